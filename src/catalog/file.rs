@@ -1,0 +1,289 @@
+//! A catalog or schema as its author wrote it, and the checks that it must pass to be used.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fmt,
+    sync::Arc,
+};
+
+use jsonschema::ValidationError;
+use serde_json::{Map, Value, json};
+
+use super::{builtin, effective, role};
+use crate::{
+    dialect::Dialect,
+    fault::wording,
+    schema::{self, Source},
+};
+
+/// Why a catalog or schema cannot be used.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub struct CatalogError {
+    /// The name of the file at fault.
+    pub file: String,
+    /// A JSON Pointer into it, empty for the whole file.
+    pub pointer: String,
+    /// What is wrong there.
+    pub cause: String,
+}
+
+impl CatalogError {
+    pub(super) fn new(file: &str, pointer: &str, cause: impl fmt::Display) -> Self {
+        Self { file: file.to_owned(), pointer: pointer.to_owned(), cause: wording::plain(cause.to_string(), 300) }
+    }
+
+    fn invalid(file: &str, pointer: &str, error: &ValidationError<'_>) -> Self {
+        Self::new(file, &format!("{pointer}{}", error.instance_path()), format_args!("not valid JSON Schema: {error}"))
+    }
+}
+
+impl fmt::Display for CatalogError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.pointer.as_str() {
+            "" => write!(f, "{}: {}", self.file, self.cause),
+            pointer => write!(f, "{}: at {}: {}", self.file, wording::plain(pointer, 300), self.cause),
+        }
+    }
+}
+
+/// A catalog or a plain schema, with the other documents that it refers to.
+///
+/// ```
+/// use emitgate::{CatalogFile, Catalogs};
+///
+/// let file = CatalogFile::parse("maps.json", r#"{"components": {"Map": {"$ref": "map.json"}}}"#)?
+///     .with_id("https://example.com/maps")
+///     .extending("basic");
+/// assert_eq!(file.missing_documents(), ["map.json"]);
+/// let file = file.with_document("map.json", r#"{"properties": {"zoom": {"type": "number"}}}"#)?;
+/// let catalogs = Catalogs::builtin().with(file)?;
+/// # Ok::<(), emitgate::CatalogError>(())
+/// ```
+#[derive(Debug, Clone)]
+pub struct CatalogFile {
+    pub(super) name: String,
+    pub(super) json: Value,
+    pub(super) documents: BTreeMap<String, Value>,
+    id: Option<String>,
+    extends: Option<String>,
+}
+
+impl CatalogFile {
+    /// Reads JSON text. `name` is what errors call it.
+    ///
+    /// # Errors
+    /// If the text is not JSON.
+    pub fn parse(name: &str, text: impl AsRef<[u8]>) -> Result<Self, CatalogError> {
+        Ok(Self::new(name, parse(name, text.as_ref())?))
+    }
+
+    /// Takes JSON that has been parsed already.
+    pub fn new(name: &str, json: Value) -> Self {
+        Self { name: name.to_owned(), json, documents: BTreeMap::new(), id: None, extends: None }
+    }
+
+    /// The id that streams will use for it: the one that it was given, or else its own.
+    pub fn id(&self) -> Option<&str> {
+        self.id.as_deref().or_else(|| self.json.get("catalogId").or_else(|| self.json.get("$id"))?.as_str())
+    }
+
+    /// Gives it another id than its own.
+    #[must_use]
+    pub fn with_id(self, id: &str) -> Self {
+        Self { id: Some(id.to_owned()), ..self }
+    }
+
+    /// Gives it the components, functions and theme of a built-in catalog too, named by its id or as `basic`.
+    #[must_use]
+    pub fn extending(self, base: &str) -> Self {
+        Self { extends: Some(base.to_owned()), ..self }
+    }
+
+    /// Adds a document under the name that `$ref`s use for it, relative to this file. Nothing is ever fetched.
+    ///
+    /// # Errors
+    /// If the text is not JSON.
+    pub fn with_document(mut self, name: &str, text: impl AsRef<[u8]>) -> Result<Self, CatalogError> {
+        self.documents.insert(join("", name), parse(name, text.as_ref())?);
+        Ok(self)
+    }
+
+    /// The files, relative to this one, that are referred to and have not been given.
+    pub fn missing_documents(&self) -> Vec<String> {
+        let mut missing = BTreeSet::new();
+        for (name, json) in self.documents.iter().map(|(name, json)| (name.as_str(), json)).chain([("", &self.json)]) {
+            for reference in objects(json).filter_map(|object| object.get("$ref")?.as_str()) {
+                let file = reference.split('#').next().unwrap_or_default();
+                if file.contains('.') && !file.contains(':') && !file.starts_with('/') && file != "catalog.json" {
+                    missing.insert(join(name, file));
+                }
+            }
+        }
+        missing.into_iter().filter(|name| !self.documents.contains_key(name)).collect()
+    }
+
+    /// Checks it as a plain schema.
+    pub(super) fn into_schema(self) -> Result<Arc<Source>, CatalogError> {
+        for (name, json) in self.documents.iter().chain([(&self.name, &self.json)]) {
+            jsonschema::meta::options().validate(json).map_err(|error| CatalogError::invalid(name, "", &error))?;
+        }
+        let mut root = self.json.clone();
+        let documents = self.documents.into_iter().map(|(name, json)| (name, Arc::new(json))).collect();
+        let source = Arc::new(Source::new(Arc::new(self.json), documents));
+        if let Err(cause) = source.validator() {
+            let place = blame(&mut root, &cause);
+            return Err(CatalogError::new(&self.name, &place.unwrap_or_default(), cause));
+        }
+        Ok(source)
+    }
+}
+
+/// The pointer to the reference or pattern that an error's text names.
+fn blame(schema: &mut Value, cause: &str) -> Option<String> {
+    let map = schema.as_object_mut()?;
+    let named = |keyword: &&str| {
+        let text = map.get(*keyword).and_then(Value::as_str).unwrap_or_default();
+        let quoted = Value::from(text).to_string();
+        cause.contains(&quoted) || text.split('#').any(|part| !part.is_empty() && cause.contains(&format!("{part}'")))
+    };
+    if let Some(keyword) = ["$ref", "pattern"].into_iter().find(named) {
+        return Some(format!("/{keyword}"));
+    }
+    schema::subschemas_mut(map).into_iter().find_map(|(pointer, inner)| Some(pointer + &blame(inner, cause)?))
+}
+
+fn parse(name: &str, text: &[u8]) -> Result<Value, CatalogError> {
+    let text = str::from_utf8(text).map_err(|_| CatalogError::new(name, "", "not UTF-8 text; save it as UTF-8"))?;
+    serde_json::from_str(text.trim_start_matches('\u{feff}'))
+        .map_err(|error| CatalogError::new(name, "", format_args!("not JSON: {error}")))
+}
+
+/// The name of the file that `relative` means when it is written in the file called `from`.
+pub(super) fn join(from: &str, relative: &str) -> String {
+    if relative.contains(':') {
+        return relative.to_owned();
+    }
+    let mut parts: Vec<_> = from.split('/').collect();
+    parts.pop();
+    for part in relative.split('/') {
+        match part {
+            "." => {}
+            ".." if parts.last().is_some_and(|last| *last != "..") => _ = parts.pop(),
+            part => parts.push(part),
+        }
+    }
+    parts.join("/")
+}
+
+/// Every object in a JSON value.
+pub(super) fn objects(value: &Value) -> impl Iterator<Item = &Map<String, Value>> {
+    let mut stack = vec![value];
+    std::iter::from_fn(move || {
+        loop {
+            match stack.pop()? {
+                Value::Array(items) => stack.extend(items),
+                Value::Object(map) => {
+                    stack.extend(map.values());
+                    return Some(map);
+                }
+                _ => {}
+            }
+        }
+    })
+}
+
+/// A catalog that has passed its checks.
+#[derive(Debug)]
+pub(crate) struct Catalog {
+    pub id: String,
+    pub(super) file: CatalogFile,
+    pub(super) extends_basic: bool,
+    pub(super) is_built_in: bool,
+    /// The dialect that it was most likely written for.
+    pub(super) dialect: Dialect,
+    /// Whether it shows no sign of being for v0.8 or for a later dialect, and so can serve both.
+    neutral: bool,
+    /// What `"v1.0"` means to it, if it declares the binding or call key itself.
+    pub(super) spelling: Option<Dialect>,
+}
+
+impl Catalog {
+    pub(super) fn built_in(dialect: Dialect, json: Value) -> Self {
+        let (id, file) = (dialect.basic_catalog_id().to_owned(), CatalogFile::new("the basic catalog", json));
+        Self { id, file, extends_basic: false, is_built_in: true, dialect, neutral: false, spelling: None }
+    }
+
+    pub(super) fn load(file: CatalogFile) -> Result<Self, CatalogError> {
+        let error = |pointer, cause: &str| Err(CatalogError::new(&file.name, pointer, cause));
+        if !file.json.get("components").is_some_and(Value::is_object) {
+            return error("/components", "a catalog needs an object that maps each component's name to its schema");
+        }
+        let Some(id) = file.id().map(str::to_owned) else {
+            return error("/catalogId", "the catalog has no id; add one, or give one when you load it");
+        };
+        if let Some(base) = file.extends.as_ref().filter(|base| !builtin::is_basic(base)) {
+            return error(
+                "",
+                &format!("cannot extend {base:?}: only the built-in catalog, \"basic\", can be extended"),
+            );
+        }
+        let (dialect, neutral, spelling) = signs(&file);
+        // A union that takes in the basic catalog's is another way of extending it.
+        let takes_in_basic = objects(&file.json)
+            .filter_map(|object| object.get("$ref")?.as_str()?.split_once('#'))
+            .any(|(target, pointer)| {
+                builtin::is_basic(target) && matches!(pointer, "/$defs/anyComponent" | "/$defs/anyFunction")
+            });
+        let extends_basic = file.extends.is_some() || takes_in_basic;
+        let catalog = Self { id, file, extends_basic, is_built_in: false, dialect, neutral, spelling };
+        catalog.check()?;
+        Ok(catalog)
+    }
+
+    pub(super) fn suits(&self, dialect: Dialect) -> bool {
+        self.neutral || (self.dialect == Dialect::V0_8) == (dialect == Dialect::V0_8)
+    }
+
+    fn check(&self) -> Result<(), CatalogError> {
+        let effective = effective::build(self, self.dialect)?;
+        for (schema, file, pointer) in &effective.given {
+            jsonschema::draft202012::meta::validate(schema)
+                .map_err(|error| CatalogError::invalid(file, pointer, &error))?;
+        }
+        for (pattern, (file, pointer)) in &effective.patterns {
+            if schema::options().build(&json!({ "pattern": pattern })).is_err() {
+                return Err(CatalogError::new(file, pointer, format_args!("{pattern:?} is not a regular expression")));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Reads from a catalog's own schemas its likely dialect, whether that is a mere guess, and its spelling.
+fn signs(file: &CatalogFile) -> (Dialect, bool, Option<Dialect>) {
+    let (mut old, mut later, mut v1) = (file.json.get("styles").is_some(), file.json.get("functions").is_some(), false);
+    let (mut bare, mut at) = (false, false);
+    for object in file.documents.values().chain([&file.json]).flat_map(objects) {
+        let declares = |key: &str| object.get("properties").is_some_and(|properties| properties.get(key).is_some());
+        let reference = object.get("$ref").and_then(Value::as_str).unwrap_or_default();
+        old |= declares("literalString") || declares("explicitList") || reference.contains("/v0_8/");
+        later |= declares("component") || reference.contains("common_types.json") || reference.starts_with("Dynamic");
+        v1 |= reference.contains("/v1_0/");
+        if role::of_schema(object).has(role::BINDING | role::CALL) {
+            at |= declares("@path") || declares("@call");
+            bare |= declares("path") || declares("call");
+        }
+    }
+    let stated = file.json.get("protocolVersion").and_then(Value::as_str).unwrap_or_default().trim_start_matches('v');
+    v1 |= stated.starts_with('1') || file.id().is_some_and(|id| id.contains("/v1_0/"));
+    let dialect = match () {
+        () if stated == "0.8" || (old && !later) => Dialect::V0_8,
+        () if at || (v1 && !bare) => Dialect::V1,
+        () if v1 => Dialect::V1Draft,
+        () => Dialect::V0_9,
+    };
+    let spelling =
+        (bare != at && dialect != Dialect::V0_8).then_some(if at { Dialect::V1Sdk } else { Dialect::V1Draft });
+    (dialect, !(old || later || v1), spelling)
+}

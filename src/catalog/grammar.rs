@@ -1,0 +1,144 @@
+//! Everything that a stream in one dialect is matched against.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::{Catalog, effective, link::THEME, role};
+use crate::{
+    dialect::Dialect,
+    json::Kind,
+    schema::{Compiler, Names, Object, ShapeId, Shapes, Slot, Source, Tag, Tagging},
+};
+
+/// Which component types may stand above and below one. `None` allows any.
+#[derive(Debug)]
+pub struct Nesting {
+    pub parents: Option<Vec<String>>,
+    pub children: Option<Vec<String>>,
+}
+
+impl Nesting {
+    pub(super) fn of(component: &Value) -> Option<Self> {
+        // The official renderer takes an empty list to allow anything.
+        let list = |key| {
+            let names = component.get(key)?.as_array().filter(|names| !names.is_empty())?;
+            Some(names.iter().filter_map(|name| name.as_str().map(String::from)).collect())
+        };
+        let (parents, children) = (list("allowedParents"), list("allowedChildren"));
+        (parents.is_some() || children.is_some()).then_some(Self { parents, children })
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+pub struct ComponentType {
+    pub shape: ShapeId,
+    pub object: Object,
+    /// An index into [`Grammar::nestings`].
+    pub nesting: Option<u32>,
+}
+
+/// One compiled catalog.
+#[derive(Debug)]
+pub struct Vocabulary {
+    pub id: String,
+    pub components: Names<ComponentType>,
+    /// `None` if the catalog does not list its functions.
+    pub functions: Option<Names<()>>,
+    pub call: Object,
+    pub theme: Object,
+}
+
+impl Vocabulary {
+    pub fn has_function(&self, name: &[u8]) -> bool {
+        name == b"@index" || self.functions.as_ref().is_none_or(|functions| functions.get(name).is_some())
+    }
+}
+
+#[derive(Debug)]
+pub struct Grammar {
+    pub dialect: Dialect,
+    pub shapes: Shapes,
+    pub message: Slot,
+    /// Given catalogs first, then the built-in one.
+    pub vocabularies: Vec<Vocabulary>,
+    pub nestings: Vec<Arc<Nesting>>,
+}
+
+impl Grammar {
+    pub(super) fn plain(source: Arc<Source>) -> Self {
+        let mut shapes = Shapes::default();
+        let mut compiler = Compiler::new(&mut shapes, &source, Tagging::NONE);
+        let root = compiler.add(&source.root);
+        compiler.finish();
+        Self {
+            dialect: Dialect::V0_9,
+            message: shapes.slot(root),
+            shapes,
+            vocabularies: Vec::new(),
+            nestings: Vec::new(),
+        }
+    }
+
+    pub(super) fn compile<'c>(
+        dialect: Dialect,
+        catalogs: impl Iterator<Item = &'c Catalog>,
+        child_properties: &[(String, String)],
+    ) -> Self {
+        let mut grammar = Self {
+            dialect,
+            shapes: Shapes::default(),
+            message: Slot::default(),
+            vocabularies: Vec::new(),
+            nestings: Vec::new(),
+        };
+        catalogs.for_each(|catalog| grammar.add(catalog, child_properties));
+        grammar
+    }
+
+    fn add(&mut self, catalog: &Catalog, child_properties: &[(String, String)]) {
+        // Linking was proved on loading, and references fall back across dialects, so it fails for none.
+        let Ok(effective) = effective::build(catalog, self.dialect) else { return };
+        let source = Arc::new(Source::new(Arc::new(effective.schema), Vec::new()));
+        let def = |name: &str| &source.root["$defs"][name];
+        let hosted = if self.dialect.is_v1() { role::FUNCTION } else { Tag::NONE };
+        let tagging = Tagging { tag: role::of_schema, deferred: role::COMPONENT | role::THEME, hosted };
+        let (first_table, first_list) = (self.shapes.tables.len(), self.shapes.lists.len());
+
+        let mut compiler = Compiler::new(&mut self.shapes, &source, tagging);
+        let components: Vec<_> = effective.components.iter().map(|entry| compiler.add(def(&entry.def))).collect();
+        let call = effective.call.map_or(Shapes::ANY, |call| compiler.add(def(&call)));
+        let (theme, message) = (compiler.add(def(THEME)), compiler.add(&source.root));
+        compiler.finish();
+
+        role::assign(&mut self.shapes, first_table, first_list, !catalog.is_built_in);
+        let mut types = Vec::new();
+        for (entry, shape) in effective.components.iter().zip(components) {
+            let children = child_properties.iter().filter(|(component, _)| *component == entry.name);
+            let children: Vec<_> = children.map(|(_, property)| property.as_str()).collect();
+            role::assign_component(&mut self.shapes, shape, &entry.name, self.dialect, &children);
+            let nesting = entry.nesting.clone().map(|nesting| {
+                self.nestings.push(nesting);
+                self.nestings.len() as u32 - 1
+            });
+            if self.shapes.shape(shape).kinds.has(Kind::Object) {
+                types.push((
+                    entry.name.as_str(),
+                    ComponentType { shape, object: self.shapes.shape(shape).object, nesting },
+                ));
+            }
+        }
+        self.message = self.shapes.slot(message);
+        self.vocabularies.push(Vocabulary {
+            id: catalog.id.clone(),
+            components: Names::new(types),
+            functions: effective.functions.map(|names| Names::new(names.iter().map(|name| (name.as_str(), ())))),
+            call: self.shapes.usual(self.shapes.shape(call).object),
+            theme: self.shapes.shape(theme).object,
+        });
+    }
+
+    pub fn catalog_index(&self, id: &[u8]) -> Option<usize> {
+        self.vocabularies.iter().position(|vocabulary| vocabulary.id.as_bytes() == id)
+    }
+}

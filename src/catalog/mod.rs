@@ -1,0 +1,164 @@
+//! Catalogs: loading them, putting each together with its dialect, and finding the roles in the result.
+//!
+//! A catalog is checked when it is added. It is compiled the first time that a stream in some dialect needs it:
+//! `link` makes its effective schema, `schema` compiles that, and `role` marks the children, bindings and calls.
+
+mod builtin;
+mod effective;
+mod file;
+mod grammar;
+mod link;
+pub(crate) mod role;
+mod summary;
+
+use std::{
+    fmt,
+    sync::{Arc, LazyLock, OnceLock},
+};
+
+use serde_json::Value;
+
+pub(crate) use file::Catalog;
+pub use file::{CatalogError, CatalogFile};
+pub(crate) use grammar::{Grammar, Nesting, Vocabulary};
+pub use summary::{CatalogSummary, ComponentSummary, PropertySummary};
+
+use crate::dialect::Dialect;
+
+/// What a [`Gate`](crate::Gate) checks messages against: the built-in catalogs and any that were added, or one plain
+/// JSON Schema. It is compiled once, cheap to clone, and can be shared between threads.
+///
+/// ```
+/// let catalog = r#"{
+///     "catalogId": "harbour",
+///     "components": {"Tide": {"properties": {"height": {"$ref": "DynamicNumber"}}}}
+/// }"#;
+/// let catalogs = emitgate::Catalogs::builtin().with_json(catalog)?;
+/// # Ok::<(), emitgate::CatalogError>(())
+/// ```
+#[derive(Clone)]
+pub struct Catalogs(Arc<Inner>);
+
+#[derive(Default)]
+struct Inner {
+    given: Vec<Arc<Catalog>>,
+    /// Further properties that refer to children, as pairs of component type and property.
+    child_properties: Vec<(String, String)>,
+    grammars: [OnceLock<Grammar>; Dialect::ALL.len()],
+    /// Set when a plain schema stands in for A2UI.
+    plain: Option<Arc<Grammar>>,
+}
+
+impl Catalogs {
+    /// The basic catalog of each dialect.
+    pub fn builtin() -> Self {
+        static BUILTIN: LazyLock<Catalogs> = LazyLock::new(|| Catalogs(Arc::default()));
+        BUILTIN.clone()
+    }
+
+    /// Adds a catalog under its own id.
+    ///
+    /// # Errors
+    /// If it is not JSON, has no id, or holds a schema that is not valid.
+    pub fn with_json(self, json: impl AsRef<[u8]>) -> Result<Self, CatalogError> {
+        self.with(CatalogFile::parse("catalog", json)?)
+    }
+
+    /// Adds a catalog. It replaces any other of the same id, built-in or not.
+    ///
+    /// # Errors
+    /// If it has no id, holds a schema that is not valid, or refers to one that was not given.
+    pub fn with(self, file: CatalogFile) -> Result<Self, CatalogError> {
+        let catalog = Arc::new(Catalog::load(file)?);
+        Ok(self.changed(|inner| {
+            inner.given.retain(|other| other.id != catalog.id);
+            inner.given.push(catalog);
+        }))
+    }
+
+    /// Says that a property which its catalog types as a plain string, or a list of them, refers to children.
+    #[must_use]
+    pub fn with_child_property(self, component: &str, property: &str) -> Self {
+        self.changed(|inner| inner.child_properties.push((component.to_owned(), property.to_owned())))
+    }
+
+    /// Replaces A2UI with a JSON Schema of any draft. Each top-level JSON value is then one message, and only
+    /// syntax and schema faults apply.
+    ///
+    /// # Errors
+    /// If the schema is not valid, or refers to a document that was not given.
+    pub fn schema(file: CatalogFile) -> Result<Self, CatalogError> {
+        let plain = Some(Arc::new(Grammar::plain(file.into_schema()?)));
+        Ok(Self(Arc::new(Inner { plain, ..Inner::default() })))
+    }
+
+    /// The ids that a stream in this dialect may use, given catalogs first.
+    pub fn ids(&self, dialect: Dialect) -> Vec<&str> {
+        self.for_dialect(dialect).map(|catalog| catalog.id.as_str()).collect()
+    }
+
+    /// The dialect that a catalog was most likely written for.
+    pub fn dialect_of(&self, id: &str) -> Option<Dialect> {
+        let given = self.0.given.iter().find(|catalog| catalog.id == id).map(|catalog| catalog.dialect);
+        given.or_else(|| Dialect::ALL.into_iter().rev().find(|dialect| dialect.basic_catalog_id() == id))
+    }
+
+    /// One self-contained JSON Schema for a message that uses this catalog: the envelope, the common types and the
+    /// catalog put together. A stateless gate gives the same verdicts as it does, with `format` asserted.
+    pub fn effective_schema(&self, id: &str, dialect: Dialect) -> Option<Value> {
+        let catalog = self.for_dialect(dialect).find(|catalog| catalog.id == id)?;
+        effective::build(catalog, dialect).ok().map(|effective| effective.schema)
+    }
+
+    /// A catalog's components and functions as the gate understands them.
+    pub fn summary(&self, id: &str, dialect: Dialect) -> Option<CatalogSummary> {
+        let grammar = self.grammar(dialect);
+        grammar.vocabularies.iter().find(|vocabulary| vocabulary.id == id).map(|found| summary::of(grammar, found))
+    }
+
+    pub(crate) fn is_plain(&self) -> bool {
+        self.0.plain.is_some()
+    }
+
+    #[inline]
+    pub(crate) fn grammar(&self, dialect: Dialect) -> &Grammar {
+        let compile = || Grammar::compile(dialect, self.for_dialect(dialect), &self.0.child_properties);
+        self.0.plain.as_deref().unwrap_or_else(|| self.0.grammars[dialect as usize].get_or_init(compile))
+    }
+
+    /// What `"v1.0"` means, if the given catalogs settle it by declaring the binding or call key themselves.
+    pub(crate) fn declared_spelling(&self) -> Option<Dialect> {
+        let mut spellings = self.0.given.iter().filter_map(|catalog| catalog.spelling);
+        spellings.next().filter(|first| spellings.all(|other| other == *first))
+    }
+
+    fn for_dialect(&self, dialect: Dialect) -> impl Iterator<Item = &Catalog> {
+        let given = self.0.given.iter().map(|catalog| &**catalog).filter(move |catalog| catalog.suits(dialect));
+        let replaced = given.clone().any(|catalog| catalog.id == dialect.basic_catalog_id());
+        given.chain((!replaced).then(|| builtin::basic(dialect)))
+    }
+
+    fn changed(self, change: impl FnOnce(&mut Inner)) -> Self {
+        let Inner { given, child_properties, plain, .. } = &*self.0;
+        let mut inner = Inner {
+            given: given.clone(),
+            child_properties: child_properties.clone(),
+            plain: plain.clone(),
+            ..Inner::default()
+        };
+        change(&mut inner);
+        Self(Arc::new(inner))
+    }
+}
+
+impl Default for Catalogs {
+    fn default() -> Self {
+        Self::builtin()
+    }
+}
+
+impl fmt::Debug for Catalogs {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Catalogs").field(&self.0.given.iter().map(|catalog| &catalog.id).collect::<Vec<_>>()).finish()
+    }
+}

@@ -1,0 +1,139 @@
+//! `emitgate catalog`
+
+use std::{
+    collections::BTreeSet,
+    io::{self, Write},
+    path::Path,
+};
+
+use anyhow::Context;
+
+use super::{
+    Outcome,
+    settings::{CatalogArgs, Settings},
+};
+use crate::{
+    CatalogSummary, Dialect,
+    fault::wording::{count, plain},
+    report::text::BOLD,
+};
+
+/// Look into catalogs
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// List the catalogs that a stream may use: the built-in ones and any given
+    List(CatalogArgs),
+    /// Show a catalog's components and properties, the roles found in them, and the keywords handed to jsonschema
+    #[command(
+        after_help = "Examples:\n  emitgate catalog show ops.json\n  emitgate catalog show basic --protocol 1.0 --schema"
+    )]
+    Show {
+        /// A catalog file, the id of a loaded catalog, or "basic"
+        #[arg(value_name = "FILE")]
+        file: String,
+        /// Print the effective schema: the envelope, the common types and the catalog as one JSON Schema
+        #[arg(long)]
+        schema: bool,
+        #[command(flatten)]
+        catalogs: CatalogArgs,
+    },
+}
+
+/// A catalog that a command is about, loaded along with the others.
+pub struct Chosen {
+    pub settings: Settings,
+    pub id: String,
+    pub dialect: Dialect,
+}
+
+impl Chosen {
+    pub fn load(name: &str, catalogs: &CatalogArgs) -> anyhow::Result<Self> {
+        let loaded = if Path::new(name).exists() { None } else { Some(catalogs.load()?) };
+        let (settings, id) = match loaded {
+            Some(settings) if matches!(name, "basic" | "standard") => {
+                let id = settings.options.protocol.unwrap_or(Dialect::V0_9).basic_catalog_id().to_owned();
+                (settings, id)
+            }
+            Some(settings) if settings.catalogs.dialect_of(name).is_some() => (settings, name.to_owned()),
+            _ => catalogs.load_with(Some(name))?,
+        };
+        let dialect = settings.options.protocol.or(settings.catalogs.dialect_of(&id)).unwrap_or(Dialect::V0_9);
+        anyhow::ensure!(settings.catalogs.ids(dialect).contains(&id.as_str()), "{name} is not a catalog for {dialect}");
+        Ok(Self { settings, id, dialect })
+    }
+}
+
+pub fn run(command: &Command) -> anyhow::Result<Outcome> {
+    let mut out = super::stdout();
+    match command {
+        Command::List(catalogs) => list(&mut out, &catalogs.load()?)?,
+        Command::Show { file, schema, catalogs } => {
+            let Chosen { settings, id, dialect } = Chosen::load(file, catalogs)?;
+            match schema {
+                true => {
+                    writeln!(out, "{:#}", settings.catalogs.effective_schema(&id, dialect).context("no such catalog")?)?
+                }
+                false => show(&mut out, &settings.catalogs.summary(&id, dialect).context("no such catalog")?)?,
+            }
+        }
+    }
+    out.flush()?;
+    Ok(Outcome::Clean)
+}
+
+fn list(out: &mut dyn Write, Settings { catalogs, options, .. }: &Settings) -> io::Result<()> {
+    writeln!(out, "{BOLD}{:12}{:>10}{:>11}  id{BOLD:#}", "protocol", "components", "functions")?;
+    for dialect in Dialect::ALL.into_iter().filter(|dialect| options.protocol.is_none_or(|only| only == *dialect)) {
+        let is_listed = |id: &&str| {
+            options.protocol.is_some() || *id == dialect.basic_catalog_id() || catalogs.dialect_of(id) == Some(dialect)
+        };
+        for summary in
+            catalogs.ids(dialect).into_iter().filter(is_listed).filter_map(|id| catalogs.summary(id, dialect))
+        {
+            writeln!(
+                out,
+                "{dialect:12}{:>10}{:>11}  {}",
+                summary.components.len(),
+                summary.functions.len(),
+                plain(&summary.id, 300)
+            )?;
+        }
+    }
+    Ok(())
+}
+
+fn show(out: &mut dyn Write, catalog: &CatalogSummary) -> io::Result<()> {
+    let (components, functions) = (catalog.components.len() as u64, catalog.functions.len() as u64);
+    writeln!(out, "{BOLD}{}{BOLD:#}", plain(&catalog.id, 300))?;
+    writeln!(
+        out,
+        "{}: {} and {}. * marks a required property.",
+        catalog.dialect,
+        count(components, "component"),
+        count(functions, "function")
+    )?;
+    let handed_over = |keywords: &BTreeSet<&str>| match keywords.is_empty() {
+        true => String::new(),
+        false => format!("  (handed over: {})", keywords.iter().copied().collect::<Vec<_>>().join(", ")),
+    };
+    for component in &catalog.components {
+        let open = if component.open { "  (open)" } else { "" };
+        writeln!(out, "\n{BOLD}{}{BOLD:#}{open}{}", plain(&component.name, 80), handed_over(&component.handed_over))?;
+        let width = component.properties.iter().map(|property| property.name.chars().count()).max().unwrap_or(0) + 1;
+        for property in &component.properties {
+            let name = plain(&property.name, 80) + if property.required { "*" } else { "" };
+            let roles =
+                if property.roles.is_empty() { String::new() } else { format!("  [{}]", property.roles.join(", ")) };
+            writeln!(
+                out,
+                "  {name:width$}  {}{roles}{}",
+                plain(&property.accepts, 90),
+                handed_over(&property.handed_over)
+            )?;
+        }
+    }
+    if functions > 0 {
+        writeln!(out, "\n{BOLD}Functions{BOLD:#}\n  {}", plain(catalog.functions.join(", "), 4000))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,76 @@
+//! The `emitgate` command. This module is not part of the library's API.
+
+mod catalog;
+mod check;
+mod config;
+mod explain;
+mod settings;
+mod sources;
+
+use std::{
+    io::{self, BufWriter, Write},
+    process::ExitCode,
+};
+
+use clap::{Parser, Subcommand};
+
+use crate::{fault::wording::is_unprintable, report::text::ERROR};
+
+/// Checks a language model's A2UI output as it streams, and lets through only what a renderer can safely apply.
+#[derive(Parser)]
+#[command(name = "emitgate", version, max_term_width = 110)]
+#[command(after_help = "Exit status: 0 no error, 1 errors in the input, 2 could not run.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Check(check::Args),
+    #[command(subcommand)]
+    Catalog(catalog::Command),
+    Explain(explain::Args),
+}
+
+/// How a command ends, from best to worst. The number is its exit status.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Outcome {
+    Clean = 0,
+    Faulty = 1,
+    CouldNotRun = 2,
+}
+
+impl Outcome {
+    fn of(errors: u64) -> Self {
+        if errors == 0 { Self::Clean } else { Self::Faulty }
+    }
+}
+
+/// Runs the command that the process was started with.
+pub fn main() -> ExitCode {
+    let result = match Cli::parse().command {
+        Command::Check(args) => check::run(&args),
+        Command::Catalog(command) => catalog::run(&command),
+        Command::Explain(args) => explain::run(&args),
+    };
+    ExitCode::from(result.unwrap_or_else(|error| complain(&error)) as u8)
+}
+
+/// Says why something could not be done. A reader that has gone away needs no telling.
+fn complain(error: &anyhow::Error) -> Outcome {
+    if !is_closed_pipe(error) {
+        let text = format!("{error:#}").replace(|c| c != '\n' && is_unprintable(c), "\u{fffd}");
+        _ = writeln!(anstream::stderr(), "{ERROR}error{ERROR:#}: {}", text.trim_end());
+    }
+    Outcome::CouldNotRun
+}
+
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+}
+
+/// Standard output, with colour only where it is wanted.
+fn stdout() -> impl Write {
+    BufWriter::new(anstream::stdout().lock())
+}

@@ -1,0 +1,151 @@
+//! The options that the commands share, merged with `emitgate.toml`.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use anyhow::Context;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+use super::config::{CatalogEntry, Config};
+use crate::{CatalogFile, Catalogs, Code, Dialect, Framing, Level, Options};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Catalogs")]
+pub struct CatalogArgs {
+    /// Add a catalog, under its own id or under ID. Repeatable
+    #[arg(long, value_name = "[ID=]FILE")]
+    catalog: Vec<String>,
+    /// The version of A2UI. By default it is read from the stream
+    #[arg(long, value_name = "VERSION", value_parser = str::parse::<Dialect>)]
+    #[arg(
+        long_help = "The version of A2UI: v0.8, v0.9, v1.0-draft, v1.0-sdk or 1.0. By default it is read from the stream"
+    )]
+    protocol: Option<Dialect>,
+    /// Read settings from this file, not from the nearest emitgate.toml
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+}
+
+#[derive(clap::Args)]
+pub struct GateArgs {
+    #[command(flatten)]
+    catalogs: CatalogArgs,
+    /// Check each top-level JSON value against this JSON Schema instead of A2UI
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["catalog", "protocol"], help_heading = "Catalogs")]
+    schema: Option<PathBuf>,
+    /// auto finds messages in any model text; jsonl wants exactly one a line [default: auto]
+    #[arg(long, help_heading = "Input")]
+    #[arg(value_parser = PossibleValuesParser::new(["auto", "jsonl"]).map(|name| if name == "auto" { Framing::Auto } else { Framing::Jsonl }))]
+    framing: Option<Framing>,
+    /// Judge each message alone, by syntax and schema only
+    #[arg(long, help_heading = "Input")]
+    stateless: bool,
+    /// The input starts in mid-conversation: surfaces that it never creates exist
+    #[arg(long, help_heading = "Input")]
+    continued: bool,
+    /// Do not report this fault. Repeatable, or comma-separated
+    #[arg(long, value_name = "CODE", value_delimiter = ',', help_heading = "Rules")]
+    allow: Vec<Code>,
+    /// Report this fault as a warning, and let its message through
+    #[arg(long, value_name = "CODE", value_delimiter = ',', help_heading = "Rules")]
+    warn: Vec<Code>,
+    /// Report this fault as an error. If a code is named twice, the stricter level wins
+    #[arg(long, value_name = "CODE", value_delimiter = ',', help_heading = "Rules")]
+    deny: Vec<Code>,
+}
+
+/// What a gate is made from.
+pub struct Settings {
+    pub catalogs: Catalogs,
+    pub options: Options,
+    /// The catalogs and schemas that were read, which are not answers even if they lie among them.
+    pub files: Vec<PathBuf>,
+}
+
+impl CatalogArgs {
+    /// The catalogs, and the settings that come from `emitgate.toml`.
+    pub fn load(&self) -> anyhow::Result<Settings> {
+        self.load_with(None).map(|(settings, _)| settings)
+    }
+
+    /// Also loads the catalog named by `last`, and gives its id.
+    pub fn load_with(&self, last: Option<&str>) -> anyhow::Result<(Settings, String)> {
+        let config = Config::find(self.config.as_deref())?;
+        let mut entries = config.catalogs.clone();
+        for argument in self.catalog.iter().map(String::as_str).chain(last) {
+            let mut entry = entry(argument);
+            // A file that the settings name too keeps what they say of it.
+            if let Some(known) = config.catalogs.iter().find(|known| same_file(&known.path, &entry.path)) {
+                (entry.id, entry.extends) = (entry.id.or(known.id.clone()), known.extends.clone());
+            }
+            entries.push(entry);
+        }
+        let (mut catalogs, mut id) = (Catalogs::builtin(), String::new());
+        for entry in &entries {
+            let file = read_catalog(entry)?;
+            file.id().unwrap_or_default().clone_into(&mut id);
+            catalogs = catalogs.with(file)?;
+        }
+        for (component, properties) in &config.child_properties {
+            catalogs = properties
+                .iter()
+                .fold(catalogs, |catalogs, property| catalogs.with_child_property(component, property));
+        }
+        let (protocol, framing) = (self.protocol.or(config.protocol), config.framing.unwrap_or_default());
+        let mut options = Options { protocol, framing, limits: config.limits, ..Options::default() };
+        for (code, level) in config.rules {
+            options.levels.set(code, level).context("in the [rules] of the settings file")?;
+        }
+        Ok((Settings { catalogs, options, files: entries.into_iter().map(|entry| entry.path).collect() }, id))
+    }
+}
+
+impl GateArgs {
+    pub fn load(&self) -> anyhow::Result<Settings> {
+        let mut settings = self.catalogs.load()?;
+        if let Some(path) = &self.schema {
+            settings.catalogs = Catalogs::schema(read_with_documents(path)?)?;
+            settings.files.push(path.clone());
+        }
+        let options = &mut settings.options;
+        (options.stateless, options.continued) = (self.stateless, self.continued);
+        options.framing = self.framing.unwrap_or(options.framing);
+        for (codes, level) in [(&self.allow, Level::Allow), (&self.warn, Level::Warn), (&self.deny, Level::Deny)] {
+            codes.iter().try_for_each(|&code| options.levels.set(code, level))?;
+        }
+        Ok(settings)
+    }
+}
+
+pub fn same_file(a: &Path, b: &Path) -> bool {
+    a.file_name() == b.file_name() && fs::canonicalize(a).is_ok_and(|a| fs::canonicalize(b).is_ok_and(|b| a == b))
+}
+
+/// `FILE` or `ID=FILE`. An id may hold `=` itself, and so may the name of a file.
+fn entry(argument: &str) -> CatalogEntry {
+    let mut splits = argument.match_indices('=').map(|(at, _)| (&argument[..at], &argument[at + 1..]));
+    let split = splits.find(|(_, file)| Path::new(file).exists()).or_else(|| argument.rsplit_once('='));
+    match split.filter(|_| !Path::new(argument).exists()) {
+        Some((id, file)) => CatalogEntry { path: file.into(), id: Some(id.to_owned()), ..CatalogEntry::default() },
+        None => CatalogEntry { path: argument.into(), ..CatalogEntry::default() },
+    }
+}
+
+fn read_catalog(entry: &CatalogEntry) -> anyhow::Result<CatalogFile> {
+    let file = read_with_documents(&entry.path)?;
+    // A catalog with no id can still be looked at, and can serve where any catalog may.
+    let id = entry.id.as_deref().or(file.id()).map_or_else(|| entry.path.display().to_string(), str::to_owned);
+    Ok(entry.extends.iter().fold(file.with_id(&id), |file, base| file.extending(base)))
+}
+
+/// Reads a catalog or a schema, with the files beside it that it refers to.
+pub fn read_with_documents(path: &Path) -> anyhow::Result<CatalogFile> {
+    let read = |path: &Path| fs::read(path).with_context(|| format!("cannot read {}", path.display()));
+    let mut file = CatalogFile::parse(&path.display().to_string(), read(path)?)?;
+    while let Some(name) = file.missing_documents().into_iter().find(|name| path.with_file_name(name).is_file()) {
+        file = file.with_document(&name, read(&path.with_file_name(&name))?)?;
+    }
+    Ok(file)
+}

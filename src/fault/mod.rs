@@ -1,0 +1,88 @@
+//! What can be wrong with a stream: codes, levels, the [`Fault`] that users see, and the helpers that word it.
+
+mod code;
+mod limits;
+mod position;
+pub(crate) mod wording;
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+pub use code::{Class, Code, Level, Levels, RuleError};
+pub use limits::Limits;
+pub(crate) use position::Position;
+
+/// How much a fault matters.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Severity {
+    /// Only some renderers would mind, or it is probably not meant. The message goes through.
+    Warning,
+    /// A renderer would refuse the text, lose data or show a broken screen.
+    Error,
+}
+
+impl fmt::Display for Severity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Warning => "warning",
+            Self::Error => "error",
+        })
+    }
+}
+
+/// One thing that is wrong with the model's text.
+///
+/// Offsets count bytes from the start of the turn. It serialises to the fields of `--format json`.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Fault {
+    /// The rule that was broken.
+    pub code: Code,
+    /// The family of that rule.
+    pub class: Class,
+    /// Whether it is an error or a warning.
+    pub severity: Severity,
+    /// The line of `start`, from 1.
+    pub line: u64,
+    /// The column of `start`, in characters from 1.
+    pub column: u64,
+    /// The first byte at fault.
+    pub start: u64,
+    /// One past the last byte at fault.
+    pub end: u64,
+    /// How many bytes had to be read for the fault to be certain.
+    pub known_at: u64,
+    /// The surface concerned, if its id had been read by then.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub surface: Option<String>,
+    /// The component concerned, if its id had been read by then.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub component: Option<String>,
+    /// The type of that component, such as `Button`.
+    #[serde(skip)]
+    pub component_type: Option<String>,
+    /// A JSON Pointer into the message.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pointer: Option<String>,
+    /// What is wrong, in one sentence of at most 200 characters.
+    pub message: String,
+    /// What to write instead.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub hint: Option<String>,
+}
+
+impl Fault {
+    /// Whether this is an error rather than a warning.
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}: {}[{}]: {}", self.line, self.column, self.severity, self.code, self.message)
+    }
+}

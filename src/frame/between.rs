@@ -1,0 +1,189 @@
+//! What lies between messages and is not prose: white space, the punctuation of a list, and wreckage to skip.
+
+use super::{
+    Break, Closers, Flaw, Frame, Framer, Framing, List, Region, Subject,
+    opening::{Ahead, Miss},
+};
+use crate::json::{Expect, is_space};
+
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
+/// How much of a JSONL line has been read.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Line {
+    Fresh,
+    /// It has had its message.
+    Used,
+    /// It has had its fault.
+    Spoilt,
+}
+
+impl Framer {
+    pub(super) fn byte_order_mark(&mut self) -> Option<Frame> {
+        match Ahead::new(self.window.rest(), self.ended).literal(BYTE_ORDER_MARK) {
+            Ok(end) => self.window.skip_invisible(end.at),
+            Err(Miss::NotYet) => return Some(Frame::Wait),
+            Err(Miss::No) => {}
+        }
+        self.region = match self.framing {
+            Framing::Auto => Region::Gap(Closers::Prose),
+            Framing::Jsonl => Region::Line(Line::Fresh),
+        };
+        None
+    }
+
+    pub(super) fn out_of_text(&mut self) -> Frame {
+        if !self.ended || !matches!(self.region, Region::List(_)) || self.forgiving() {
+            return Frame::Wait;
+        }
+        self.begin_skipping();
+        Frame::Stray(Break { flaw: Flaw::Truncated, start: 0, end: 0, known_at: 0 })
+    }
+
+    /// Passes over white space, and gives the byte that follows it if there is one yet.
+    fn next_mark(&mut self) -> Option<u8> {
+        self.window.advance(self.window.rest().iter().take_while(|&&byte| is_space(byte)).count());
+        self.window.release();
+        self.window.rest().first().copied()
+    }
+
+    pub(super) fn gap(&mut self, closers: Closers) -> Option<Frame> {
+        match self.next_mark()? {
+            b'{' => return self.open(),
+            closer @ (b'}' | b']') if closers == Closers::Extra => {
+                self.region = Region::Gap(Closers::Forgiven);
+                return Some(Frame::Stray(Break::at(0, Flaw::ExtraCloser(closer))));
+            }
+            b',' | b'}' | b']' if closers != Closers::Prose => self.window.advance(1),
+            _ => self.region = Region::Prose { line_start: true },
+        }
+        None
+    }
+
+    pub(super) fn begin_list(&mut self, list: List) {
+        self.seen.list = true;
+        (self.region, self.list) = (Region::List(Expect::FirstItem), Some(list));
+    }
+
+    pub(super) fn between_items(&mut self, expect: Expect) -> Option<Frame> {
+        let byte = self.next_mark()?;
+        if self.forgiving() {
+            return self.forgive(byte);
+        }
+        let flaw = match (byte, expect) {
+            (b'{', Expect::FirstItem | Expect::Item) => return self.open(),
+            (b',', Expect::Separator) => {
+                self.window.advance(1);
+                self.region = Region::List(Expect::Item);
+                return None;
+            }
+            (b']', Expect::FirstItem | Expect::Separator) => return self.end_list(),
+            (b'{', _) => Flaw::MissingComma,
+            (b']', _) => Flaw::TrailingComma,
+            (b'}', _) => Flaw::Mismatched { found: byte, wanted: b']' },
+            (b'"' | b'[' | b'-' | b'0'..=b'9', Expect::FirstItem | Expect::Item) => Flaw::NotAMessage,
+            (b',' | b'/' | b'#' | b'.', _) => Flaw::Unexpected(byte, expect),
+            _ => Flaw::Unclosed(b']'),
+        };
+        match flaw {
+            Flaw::NotAMessage | Flaw::Unexpected(..) => self.begin_skipping(),
+            // The messages are intact, and so is any prose that follows them.
+            _ => self.list = self.list.map(|list| List { forgiving: true, ..list }),
+        }
+        Some(Frame::Stray(Break::at(0, flaw)))
+    }
+
+    fn forgive(&mut self, byte: u8) -> Option<Frame> {
+        match byte {
+            b'{' => return self.open(),
+            b']' => return self.end_list(),
+            b',' | b'}' => self.window.advance(1),
+            _ => (self.region, self.list) = (Region::Prose { line_start: true }, None),
+        }
+        None
+    }
+
+    fn end_list(&mut self) -> Option<Frame> {
+        self.window.advance(1);
+        self.window.release();
+        if self.list.is_some_and(|list| list.in_wrapper) {
+            self.lexer.reset_inside_object();
+            self.region = Region::WrapperTail;
+        } else {
+            self.leave_list();
+        }
+        None
+    }
+
+    pub(super) fn leave_list(&mut self) {
+        self.region = Region::Gap(if self.forgiving() { Closers::Forgiven } else { Closers::Extra });
+        self.list = None;
+    }
+
+    pub(super) fn begin_skipping(&mut self) {
+        self.region = match self.framing {
+            Framing::Auto => Region::Skipping { last: 0 },
+            Framing::Jsonl => Region::Line(Line::Spoilt),
+        };
+    }
+
+    /// Scans for the next message, with no regard for strings.
+    pub(super) fn skip(&mut self, last: u8) -> Option<Frame> {
+        if self.subject == Subject::Json {
+            return self.skip_to_margin(last);
+        }
+        let rest = self.window.rest();
+        let found = memchr::memchr_iter(b'{', rest)
+            .map(|at| (at, Ahead::new(&rest[at..], self.ended).message(self.subject).err()))
+            .find(|(_, miss)| *miss != Some(Miss::No));
+        let (at, miss) = found.unwrap_or((rest.len(), Some(Miss::NotYet)));
+        let last = rest[..at].trim_ascii_end().last().copied().unwrap_or(last);
+        self.window.advance(at);
+        if miss.is_some() {
+            self.region = Region::Skipping { last };
+            self.window.release();
+            return Some(Frame::Wait);
+        }
+        if self.list.is_some() || matches!(last, b'[' | b',') {
+            self.list = Some(List { in_wrapper: true, forgiving: true });
+        }
+        self.open()
+    }
+
+    /// With no key to know a message by, the next one is a bracket in the first column.
+    fn skip_to_margin(&mut self, last: u8) -> Option<Frame> {
+        let rest = self.window.rest();
+        let before = |at: usize| at.checked_sub(1).map_or(last, |at| rest[at]);
+        let found = memchr::memchr2_iter(b'{', b'[', rest).find(|&at| before(at) == b'\n');
+        self.region = Region::Skipping { last: before(rest.len()) };
+        self.window.advance(found.unwrap_or(rest.len()));
+        found.and_then(|_| self.open())
+    }
+
+    pub(super) fn line(&mut self, line: Line) -> Option<Frame> {
+        let rest = self.window.rest();
+        let flaw = match (line, rest[0]) {
+            (_, b'\n') => {
+                self.window.advance(1);
+                self.region = Region::Line(Line::Fresh);
+                return None;
+            }
+            (Line::Spoilt, _) => {
+                self.window.advance(memchr::memchr(b'\n', rest).unwrap_or(rest.len()));
+                return None;
+            }
+            (_, b' ' | b'\t' | b'\r') => {
+                self.window.advance(1);
+                return None;
+            }
+            (Line::Fresh, b'{') => return self.open(),
+            (Line::Fresh, b'[' | b'"' | b'-' | b'0'..=b'9' | b't' | b'f' | b'n') if self.subject == Subject::Json => {
+                return self.open();
+            }
+            (Line::Used, closer @ (b'}' | b']')) => Flaw::ExtraCloser(closer),
+            (_, byte) => Flaw::StrayText(byte),
+        };
+        self.region = Region::Line(Line::Spoilt);
+        Some(Frame::Stray(Break::at(0, flaw)))
+    }
+}

@@ -1,0 +1,105 @@
+//! Tells from a syntax error what the model most likely did.
+
+use crate::json::{Expect, Lexer, Problem, SyntaxError};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Flaw {
+    MissingEnvelopeBrace,
+    /// This closer was dropped.
+    Unclosed(u8),
+    Mismatched {
+        found: u8,
+        wanted: u8,
+    },
+    /// A closer after a whole message.
+    ExtraCloser(u8),
+    TrailingComma,
+    MissingComma,
+    /// A list of messages holds something else.
+    NotAMessage,
+    /// A byte that cannot stand where this was expected.
+    Unexpected(u8, Expect),
+    /// Something wrong inside a string, a number or a literal, or nesting past the limit.
+    Lexeme(Problem),
+    StrayText(u8),
+    Truncated,
+    TooLarge,
+}
+
+/// A syntax fault. Its offsets count from the framer's origin.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Break {
+    pub flaw: Flaw,
+    pub start: usize,
+    pub end: usize,
+    pub known_at: usize,
+}
+
+impl Break {
+    pub(super) fn at(byte: usize, flaw: Flaw) -> Self {
+        Self { flaw, start: byte, end: byte + 1, known_at: byte + 1 }
+    }
+
+    /// A dropped closer, shown where it belongs: after the last lexeme.
+    fn dropped(lexer: &Lexer, body_closed: bool, known_at: usize) -> Self {
+        let flaw = if body_closed { Flaw::MissingEnvelopeBrace } else { Flaw::Unclosed(closer(lexer)) };
+        let start = lexer.tokens().last().map_or(0, |token| token.end as usize);
+        Self { flaw, start, end: start, known_at }
+    }
+}
+
+fn closer(lexer: &Lexer) -> u8 {
+    if lexer.in_array() { b']' } else { b'}' }
+}
+
+/// The input ends, `length` bytes into a value.
+pub fn at_end(lexer: &Lexer, body_closed: bool, length: usize) -> Break {
+    if body_closed && lexer.expect() == Expect::Separator {
+        return Break::dropped(lexer, true, length);
+    }
+    Break { flaw: Flaw::Truncated, start: length, end: length, known_at: length }
+}
+
+/// The line ends inside a message that must fit on it.
+pub fn at_line_end(lexer: &Lexer, body_closed: bool) -> Break {
+    Break::dropped(lexer, body_closed, lexer.pos())
+}
+
+pub fn of_error(lexer: &Lexer, body_closed: bool, text: &[u8]) -> Break {
+    let SyntaxError { start, at, problem } = lexer.error();
+    if problem != Problem::Unexpected {
+        let end = match problem {
+            Problem::BadNumber => at,
+            Problem::BadUtf8 => start + 1,
+            _ => at + 1,
+        };
+        return Break { flaw: Flaw::Lexeme(problem), start, end, known_at: at + 1 };
+    }
+    let (byte, expect, wanted) = (text[at], lexer.expect(), closer(lexer));
+    let last_end = lexer.tokens().last().map_or(0, |token| token.end as usize);
+    let starts_line = at > 0 && text[at - 1] == b'\n';
+    let after_line_break = text[last_end..at].contains(&b'\n');
+    let dropped = Break::dropped(lexer, body_closed, at + 1);
+    let flaw = match (expect, byte) {
+        (Expect::Key | Expect::Item, _) if byte == wanted => {
+            let comma = last_end + memchr::memchr(b',', &text[last_end..at]).unwrap_or(0);
+            return Break { known_at: at + 1, ..Break::at(comma, Flaw::TrailingComma) };
+        }
+        (Expect::Separator, b'"') if !(body_closed && after_line_break) => Flaw::MissingComma,
+        (Expect::Separator, b'/' | b'#' | b'\'' | b';') if !after_line_break || !body_closed => {
+            Flaw::Unexpected(byte, expect)
+        }
+        (Expect::Separator, _) | (Expect::Key, b'{' | b']') if body_closed => return dropped,
+        (Expect::Separator | Expect::FirstKey | Expect::FirstItem | Expect::Key | Expect::Item, b'}' | b']') => {
+            Flaw::Mismatched { found: byte, wanted }
+        }
+        (Expect::Separator, b'{' | b'[') if lexer.in_array() && !starts_line => Flaw::MissingComma,
+        // What follows belongs to a container further out: the next item, a key's colon, or the end of the block.
+        (Expect::Separator | Expect::Key, b'{' | b'[') => return dropped,
+        (Expect::Separator, b':') if lexer.in_array() => return Break::at(at, Flaw::Unclosed(b']')),
+        (Expect::Separator, b'`' | b'<') if !text[..at].ends_with(b"\"") => return dropped,
+        (Expect::Separator, _) if starts_line => return dropped,
+        _ => Flaw::Unexpected(byte, expect),
+    };
+    Break::at(at, flaw)
+}

@@ -1,0 +1,331 @@
+//! Finds messages in model text, and the next one after a broken one.
+//!
+//! The [`Framer`] is fed bytes and then asked for [`Frame`]s until it says `Wait`. Between messages it reads prose,
+//! markers and the punctuation of lists and wrappers. Inside one it drives the lexer. Wherever the bytes so far
+//! could be read in two ways it waits, so the frames do not depend on how the text was cut.
+
+mod between;
+mod flaw;
+mod opening;
+mod prose;
+mod window;
+
+use serde::{Deserialize, Serialize};
+
+pub(crate) use flaw::{Break, Flaw};
+use window::Window;
+
+use crate::{
+    dialect::{Kind as MessageKind, WRAPPER_KEYS},
+    fault::{Limits, Position},
+    json::{Expect, Kind, Lexer, Step, Tape},
+};
+
+/// How messages are told from the text around them.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Framing {
+    /// Find them in whatever models write: lines, arrays, wrappers, fences and tags, with prose between.
+    #[default]
+    Auto,
+    /// Every line that is not blank is exactly one message.
+    Jsonl,
+}
+
+/// What counts as a message.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Subject {
+    /// An A2UI envelope. Arrays and wrappers hold several.
+    A2ui,
+    /// Any top-level JSON value.
+    Json,
+}
+
+/// What the framer has come to. The tape may have grown before any of these.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) enum Frame {
+    /// Nothing more can be told from the bytes so far.
+    Wait,
+    Text(String),
+    /// A value begins, which is a message unless `Unwrapped` follows.
+    Open,
+    /// The newest token repeats a key. The message goes on.
+    DuplicateKey,
+    /// The message is complete.
+    Close,
+    /// The value is a wrapper, and these are its top-level strings so far.
+    Unwrapped(String),
+    /// The message ends in a syntax fault.
+    Broken(Break),
+    /// A syntax fault outside any message.
+    Stray(Break),
+}
+
+/// What the framer is reading.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Region {
+    /// The first bytes, which may be a byte order mark.
+    Start,
+    Prose {
+        line_start: bool,
+    },
+    /// Inside `<think>`.
+    Thought,
+    /// The white space after JSON or a marker.
+    Gap(Closers),
+    /// Between the messages of an array.
+    List(Expect),
+    Message,
+    /// The members of a wrapper that follow its messages.
+    WrapperTail,
+    /// After a syntax fault, until something starts a message again. `last` is the last byte that is not a space.
+    Skipping {
+        last: u8,
+    },
+    /// Under JSONL framing, outside a message.
+    Line(between::Line),
+}
+
+/// What a closing bracket in a gap is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Closers {
+    Prose,
+    /// One too many.
+    Extra,
+    /// Part of a fault that has been reported.
+    Forgiven,
+}
+
+/// The array that the messages are in.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+struct List {
+    in_wrapper: bool,
+    /// After a fault nobody knows which brackets are still open, so none of them is held against the text.
+    forgiving: bool,
+}
+
+/// What the text so far has shown about itself.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Seen {
+    /// A message that stood on one line, outside any array.
+    jsonl: bool,
+    /// The opening of a code fence around JSON, not yet closed.
+    fence: bool,
+    /// An array of messages, even an empty one.
+    pub list: bool,
+    /// Prose that is not UTF-8.
+    pub bad_utf8: bool,
+}
+
+#[derive(Debug)]
+pub(crate) struct Framer {
+    framing: Framing,
+    subject: Subject,
+    max_bytes: usize,
+    window: Window,
+    lexer: Lexer,
+    region: Region,
+    list: Option<List>,
+    seen: Seen,
+    /// No more bytes will come in this turn.
+    ended: bool,
+}
+
+impl Framer {
+    pub fn new(framing: Framing, subject: Subject, limits: &Limits) -> Self {
+        Self {
+            framing,
+            subject,
+            // Offsets within a message are 32 bits wide, and a few values at the top of that range are markers.
+            max_bytes: limits.message_bytes.min(u32::MAX - 16) as usize,
+            window: Window::default(),
+            lexer: Lexer::new(limits.nesting as usize),
+            region: Region::Start,
+            list: None,
+            seen: Seen::default(),
+            ended: false,
+        }
+    }
+
+    #[inline]
+    pub fn feed(&mut self, bytes: &[u8]) {
+        self.window.feed(bytes);
+    }
+
+    /// Says that no more bytes will come, so that whatever is pending gets settled.
+    pub fn end(&mut self) {
+        self.ended = true;
+    }
+
+    /// Makes ready for the next turn.
+    pub fn reset(&mut self) {
+        self.window.reset();
+        self.lexer.reset();
+        self.lexer.shrink_to(1024);
+        (self.region, self.list, self.seen, self.ended) = (Region::Start, None, Seen::default(), false);
+    }
+
+    pub fn seen(&self) -> Seen {
+        self.seen
+    }
+
+    /// The message that is being read, or that has just ended.
+    #[inline]
+    pub fn tape(&self) -> Tape<'_> {
+        Tape { text: self.window.value(), tokens: self.lexer.tokens() }
+    }
+
+    /// Where the text of [`Framer::tape`] starts. The offsets in a [`Break`] count from here.
+    pub fn origin(&mut self) -> Position {
+        self.window.origin()
+    }
+
+    /// Where the text fed so far ends.
+    pub fn end_position(&mut self) -> Position {
+        self.window.origin().after(self.window.value())
+    }
+
+    #[inline]
+    pub fn next(&mut self) -> Frame {
+        loop {
+            let frame = match self.region {
+                Region::Message | Region::WrapperTail => self.json(),
+                _ => self.outside_json(),
+            };
+            if let Some(frame) = frame {
+                return frame;
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn outside_json(&mut self) -> Option<Frame> {
+        self.window.release();
+        if self.window.rest().is_empty() {
+            return Some(self.out_of_text());
+        }
+        match self.region {
+            Region::Prose { line_start } => self.prose(line_start),
+            Region::Thought => self.thought(),
+            Region::Gap(closers) => self.gap(closers),
+            Region::List(expect) => self.between_items(expect),
+            Region::Skipping { last } => self.skip(last),
+            Region::Line(line) => self.line(line),
+            _ => self.byte_order_mark(),
+        }
+    }
+
+    /// Starts a message at the next byte.
+    fn open(&mut self) -> Option<Frame> {
+        self.window.release();
+        self.lexer.reset();
+        self.region = Region::Message;
+        Some(Frame::Open)
+    }
+
+    #[inline(always)]
+    fn json(&mut self) -> Option<Frame> {
+        let text = self.window.value();
+        let fits = text.len() <= self.max_bytes;
+        match self.lexer.run(if fits { text } else { &text[..self.max_bytes] }) {
+            Step::More if fits && !self.ended => Some(Frame::Wait),
+            step => self.after(step),
+        }
+    }
+
+    #[inline(never)]
+    fn after(&mut self, step: Step) -> Option<Frame> {
+        let in_message = self.region == Region::Message;
+        let length = self.window.value().len();
+        match step {
+            Step::More if length > self.max_bytes => self.broken(Break::at(self.max_bytes, Flaw::TooLarge)),
+            Step::More => match self.lexer.finish(self.window.value()) {
+                Step::Done => self.after(Step::Done),
+                _ => self.broken(flaw::at_end(&self.lexer, self.body_closed(), length)),
+            },
+            Step::Done if in_message => Some(self.close()),
+            Step::Done => {
+                let text = self.wrapper_text();
+                self.window.seek(self.lexer.pos());
+                self.leave_list();
+                (!text.is_empty()).then_some(Frame::Text(text))
+            }
+            Step::Opened if self.opens_wrapped_list() => {
+                let text = self.wrapper_text();
+                self.window.seek(self.lexer.pos());
+                self.begin_list(List { in_wrapper: true, forgiving: false });
+                if in_message { Some(Frame::Unwrapped(text)) } else { (!text.is_empty()).then_some(Frame::Text(text)) }
+            }
+            Step::LineBreak => {
+                let declared = self.framing == Framing::Jsonl;
+                let body_closed = self.body_closed();
+                let ends = declared || (body_closed && self.seen.jsonl && self.list.is_none());
+                ends.then(|| self.broken(flaw::at_line_end(&self.lexer, body_closed)))?
+            }
+            Step::DuplicateKey if in_message => Some(Frame::DuplicateKey),
+            Step::Opened | Step::DuplicateKey => None,
+            Step::Error => self.broken(flaw::of_error(&self.lexer, self.body_closed(), self.window.value())),
+        }
+    }
+
+    fn close(&mut self) -> Frame {
+        self.window.seek(self.lexer.pos());
+        self.seen.jsonl |= self.list.is_none() && !self.lexer.is_multiline();
+        self.region = match (self.framing, self.list) {
+            (Framing::Jsonl, _) => Region::Line(between::Line::Used),
+            (_, Some(_)) => Region::List(Expect::Separator),
+            (_, None) => Region::Gap(Closers::Extra),
+        };
+        Frame::Close
+    }
+
+    /// Gives up on the JSON that is being read, and goes on from the faulty byte.
+    fn broken(&mut self, fault: Break) -> Option<Frame> {
+        let in_message = self.region == Region::Message;
+        let resume = if fault.flaw == Flaw::Truncated { fault.known_at } else { fault.known_at - 1 };
+        self.window.seek(resume.max(usize::from(in_message)));
+        if !in_message && self.forgiving() {
+            self.leave_list();
+            return None;
+        }
+        self.begin_skipping();
+        Some(if in_message { Frame::Broken(fault) } else { Frame::Stray(fault) })
+    }
+
+    fn forgiving(&self) -> bool {
+        self.list.is_some_and(|list| list.forgiving)
+    }
+
+    fn has_kind(&self) -> bool {
+        let tape = self.tape();
+        tape.keys(0).any(|key| MessageKind::named(&tape.bytes(key)).is_some())
+    }
+
+    /// Whether all that the message lacks is its last brace.
+    fn body_closed(&self) -> bool {
+        self.subject == Subject::A2ui
+            && self.lexer.depth() == 1
+            && matches!(self.lexer.expect(), Expect::Separator | Expect::Key)
+            && self.has_kind()
+    }
+
+    fn opens_wrapped_list(&self) -> bool {
+        let tape = self.tape();
+        let value = tape.len() - 1;
+        tape.kind(value) == Some(Kind::Array)
+            && (self.subject, self.framing) == (Subject::A2ui, Framing::Auto)
+            && (self.list.is_none() || self.region == Region::WrapperTail)
+            && tape.kind(value - 1) == Some(Kind::Key)
+            && WRAPPER_KEYS.iter().any(|name| tape.says(value - 1, name.as_bytes()))
+            && !self.has_kind()
+    }
+
+    /// The top-level strings of a wrapper, a line each.
+    fn wrapper_text(&self) -> String {
+        let tape = self.tape();
+        let strings =
+            tape.keys(0).filter(|&key| tape.kind(key + 1) == Some(Kind::String) && !tape.says(key, b"version"));
+        strings.map(|key| tape.str(key + 1) + "\n").collect()
+    }
+}

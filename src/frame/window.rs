@@ -1,0 +1,92 @@
+//! The part of the text that is still needed.
+
+use crate::fault::Position;
+
+/// The room that the buffer starts with, and goes back to between turns.
+const ROOM: usize = 2048;
+
+/// Holds the text from `start` on, and knows the line and column of what it has let go.
+///
+/// Invariant: `counted <= start <= pos <= bytes.len()`.
+#[derive(Debug)]
+pub struct Window {
+    bytes: Vec<u8>,
+    /// The start of the value that is being read.
+    start: usize,
+    /// The next byte to read outside a value.
+    pos: usize,
+    /// The byte that `position` describes.
+    counted: usize,
+    position: Position,
+}
+
+impl Default for Window {
+    fn default() -> Self {
+        Self { bytes: Vec::new(), start: 0, pos: 0, counted: 0, position: Position::START }
+    }
+}
+
+impl Window {
+    #[inline]
+    pub fn feed(&mut self, bytes: &[u8]) {
+        if bytes.len() > self.bytes.capacity() - self.bytes.len() {
+            self.make_room(bytes.len());
+        }
+        self.bytes.extend_from_slice(bytes);
+    }
+
+    #[cold]
+    fn make_room(&mut self, wanted: usize) {
+        self.origin();
+        self.bytes.drain(..self.start);
+        (self.pos, self.start, self.counted) = (self.pos - self.start, 0, 0);
+        self.bytes.reserve(wanted.max(ROOM.saturating_sub(self.bytes.len())));
+    }
+
+    pub fn reset(&mut self) {
+        let mut bytes = std::mem::take(&mut self.bytes);
+        bytes.clear();
+        bytes.shrink_to(8 * ROOM);
+        *self = Self { bytes, ..Self::default() };
+    }
+
+    /// The text from the start of the current value.
+    #[inline]
+    pub fn value(&self) -> &[u8] {
+        &self.bytes[self.start..]
+    }
+
+    /// The text that has not been read.
+    pub fn rest(&self) -> &[u8] {
+        &self.bytes[self.pos..]
+    }
+
+    pub fn advance(&mut self, count: usize) {
+        self.pos += count;
+    }
+
+    /// Goes on reading at an offset within the current value.
+    pub fn seek(&mut self, offset: usize) {
+        self.pos = self.start + offset;
+    }
+
+    /// Lets go of everything that has been read.
+    pub fn release(&mut self) {
+        self.start = self.pos;
+    }
+
+    /// Passes over the first bytes of the text, which have offsets but take no column.
+    pub fn skip_invisible(&mut self, count: usize) {
+        (self.start, self.pos, self.counted) = (count, count, count);
+        self.position.offset = count as u64;
+    }
+
+    /// Where the current value starts.
+    pub fn origin(&mut self) -> Position {
+        if self.counted < self.start {
+            self.position = self.position.after(&self.bytes[self.counted..self.start]);
+            self.counted = self.start;
+        }
+        self.position
+    }
+}

@@ -1,0 +1,194 @@
+//! What is known of the message being read, and what it will do if it is accepted.
+
+use std::{ops::Range, sync::Arc};
+
+use crate::{
+    dialect::{Dialect, Kind as MessageKind, Operation},
+    fault::Position,
+    json::Index,
+    surface::{Definition, Home, Mark, NodeId, Sheet, Surface},
+};
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Phase {
+    /// Between messages.
+    #[default]
+    Idle,
+    /// Looking along the envelope for what tells the dialect.
+    Head,
+    Matching,
+}
+
+/// Where the choice between the two spellings of `"v1.0"` stands.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Spelling {
+    #[default]
+    Fixed,
+    /// The draft is being tried, and nothing has spoken for or against it.
+    Open,
+    /// The draft failed at this token, and the SDK's dialect is being tried. If that fails no later, the fault was
+    /// not one of dialect.
+    Trying(Index),
+}
+
+/// Why the matcher must go back.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Rerun {
+    Message(Dialect),
+    Component,
+}
+
+/// A component that is being read.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Current {
+    pub object: Index,
+    pub id: Option<Index>,
+    /// Its node, unless another component of the message has claimed it.
+    pub node: Option<NodeId>,
+    pub type_name: Option<Index>,
+    /// The catalog that it names itself.
+    pub own: Option<Home>,
+    /// The catalog that it is being matched against.
+    pub vocabulary: Option<usize>,
+    pub nesting: Option<u32>,
+    pub first_mark: usize,
+    /// A fault in it has been held back, so it is not matched again until its catalog is certain.
+    pub held: bool,
+}
+
+/// A component that has closed.
+#[derive(Debug, Clone)]
+pub struct Staged {
+    pub node: NodeId,
+    pub id: Index,
+    pub type_name: Index,
+    pub marks: Range<u32>,
+    pub nesting: Option<u32>,
+}
+
+/// A change to the data model that has passed its checks.
+#[derive(Debug)]
+pub struct Write {
+    pub path: Vec<u8>,
+    /// `None` deletes.
+    pub value: Option<(Arc<Sheet>, Index)>,
+}
+
+/// The part of a draft that starts afresh with each message.
+#[derive(Default)]
+pub struct Facts {
+    pub phase: Phase,
+    /// The tokens that the judge has seen.
+    pub judged: Index,
+    /// The next key to look at, in the envelope and then in the body.
+    pub scan: Index,
+    pub version: Option<Index>,
+    pub kind: Option<&'static MessageKind>,
+    pub body: Index,
+    /// The message gives no usable version and the stream has shown none.
+    pub guessed: bool,
+    pub spelling: Spelling,
+    /// It has a binding or a call.
+    pub spelled: bool,
+    pub rerun: Option<Rerun>,
+    pub version_reported: bool,
+    pub envelope_reported: bool,
+    /// The body breaks its schema.
+    pub malformed: bool,
+    /// What it would have done cannot be told.
+    pub unreadable: bool,
+    /// It is not forwarded, for a reason that an earlier fault gave.
+    pub withheld: bool,
+    pub surface_id: Option<Index>,
+    pub catalog_id: Option<Index>,
+    /// Whether the surface and its catalog are as known as they will be.
+    pub placed: bool,
+    pub home: Home,
+    /// How many nodes the surface had before the message.
+    pub nodes_before: usize,
+    pub component: Current,
+    /// Some component has no usable id.
+    pub anonymous: bool,
+    /// Some component names no catalog, and that has been reported.
+    pub unnamed: bool,
+    pub binds_urls: bool,
+    pub tainted: bool,
+    pub body_closed: bool,
+    pub weight: u64,
+}
+
+pub struct Draft {
+    pub facts: Facts,
+    pub dialect: Dialect,
+    pub origin: Position,
+    /// Counts messages, from 1.
+    pub serial: u64,
+    /// The surface that it is for, taken out of the conversation until the message ends.
+    pub surface: Option<Box<Surface>>,
+    pub components: Vec<Staged>,
+    pub marks: Vec<Mark>,
+    pub paths: Vec<u8>,
+    /// The definitions that its components have replaced in the graph, for taking them back.
+    pub replaced: Vec<(NodeId, Option<Definition>)>,
+    pub write: Option<Write>,
+    /// Keys whose absence a misspelt or misplaced key explains.
+    pub explained: Vec<Box<str>>,
+    /// The objects in which a key has been refused.
+    pub strays: Vec<Index>,
+}
+
+impl Draft {
+    pub fn new() -> Self {
+        Self {
+            facts: Facts::default(),
+            dialect: Dialect::V0_9,
+            origin: Position::START,
+            serial: 0,
+            surface: None,
+            components: Vec::new(),
+            marks: Vec::new(),
+            paths: Vec::new(),
+            replaced: Vec::new(),
+            write: None,
+            explained: Vec::new(),
+            strays: Vec::new(),
+        }
+    }
+
+    pub fn open(&mut self, origin: Position) {
+        self.facts = Facts { phase: Phase::Head, scan: 1, ..Facts::default() };
+        (self.origin, self.serial) = (origin, self.serial + 1);
+        self.clear_staging();
+    }
+
+    pub fn clear_staging(&mut self) {
+        self.facts.component = Current::default();
+        self.components.clear();
+        self.marks.clear();
+        self.paths.clear();
+        self.explained.clear();
+        self.strays.clear();
+    }
+
+    /// Gives back the room that an unusually large message took.
+    pub fn shrink(&mut self) {
+        self.clear_staging();
+        self.components.shrink_to(64);
+        self.replaced.shrink_to(64);
+        self.marks.shrink_to(128);
+        self.paths.shrink_to(1024);
+    }
+
+    pub fn operation(&self) -> Option<Operation> {
+        self.facts.kind.map(|kind| kind.operation)
+    }
+}
+
+impl std::fmt::Debug for Draft {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Draft")
+            .field("phase", &self.facts.phase)
+            .field("dialect", &self.dialect)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,247 @@
+//! Follows one message from its first token to its verdict.
+
+use super::{
+    Options,
+    draft::{Draft, Phase, Rerun},
+    hooks::Hooks,
+};
+use crate::{
+    catalog::Catalogs,
+    dialect::{Dialect, Operation},
+    fault::{Code, Position},
+    frame::Flaw,
+    json::{Kind, Tape},
+    rules::{Findings, envelope, pathless_update},
+    schema::Matcher,
+    surface::{Conversation, Home, Status, Surface},
+};
+
+#[derive(Debug)]
+pub struct Judge {
+    pub catalogs: Catalogs,
+    pub options: Options,
+    pub conversation: Conversation,
+    pub findings: Findings,
+    pub draft: Draft,
+    matcher: Matcher,
+}
+
+impl Judge {
+    pub fn new(catalogs: Catalogs, mut options: Options) -> Self {
+        options.stateless |= catalogs.is_plain();
+        let findings = Findings::new(options.levels, options.limits.faults);
+        Self {
+            catalogs,
+            options,
+            conversation: Conversation::default(),
+            findings,
+            draft: Draft::new(),
+            matcher: Matcher::default(),
+        }
+    }
+
+    pub fn is_a2ui(&self) -> bool {
+        !self.catalogs.is_plain()
+    }
+
+    pub fn origin(&self) -> Position {
+        self.draft.origin
+    }
+
+    pub fn open(&mut self, origin: Position) {
+        self.draft.open(origin);
+        self.findings.reset();
+    }
+
+    /// Forgets a value that has turned out to be a wrapper.
+    pub fn dismiss(&mut self) {
+        self.draft.facts.phase = Phase::Idle;
+        if let Some(surface) = self.draft.surface.take() {
+            self.reject(None, surface);
+        }
+    }
+
+    /// Whether a message has tokens that have not been judged.
+    #[inline]
+    pub fn is_behind(&self, tape: Tape<'_>) -> bool {
+        self.draft.facts.judged != tape.len() && self.draft.facts.phase != Phase::Idle
+    }
+
+    #[inline(never)]
+    pub fn advance(&mut self, tape: Tape<'_>) {
+        self.draft.facts.judged = tape.len();
+        if self.draft.facts.phase == Phase::Head {
+            if self.is_a2ui() && self.read_head(tape).is_none() {
+                return;
+            }
+            self.draft.facts.phase = Phase::Matching;
+            self.matcher.start(self.catalogs.grammar(self.draft.dialect).message, 0);
+        }
+        loop {
+            let Self { catalogs, options, conversation, findings, draft, matcher } = self;
+            let grammar = catalogs.grammar(draft.dialect);
+            _ = matcher.run(
+                &grammar.shapes,
+                tape,
+                &mut Hooks { tape, grammar, options, conversation, findings, draft },
+            );
+            match self.draft.facts.rerun.take() {
+                None => return,
+                Some(rerun) => self.go_back(rerun),
+            }
+        }
+    }
+
+    #[cold]
+    fn go_back(&mut self, rerun: Rerun) {
+        self.findings.replay();
+        match rerun {
+            Rerun::Component => {
+                self.draft.marks.truncate(self.draft.facts.component.first_mark);
+                self.matcher.redo(self.draft.facts.component.object);
+            }
+            Rerun::Message(dialect) => {
+                self.draft.dialect = dialect;
+                self.draft.clear_staging();
+                self.matcher.start(self.catalogs.grammar(dialect).message, 0);
+            }
+        }
+    }
+
+    /// Ends a message that is complete, and tells whether it is accepted.
+    pub fn close(&mut self, tape: Tape<'_>) -> bool {
+        let Draft { facts, dialect, .. } = &self.draft;
+        if facts.kind.is_some()
+            && dialect.version().is_some()
+            && facts.version.or_else(|| tape.member(0, b"version")).is_none()
+        {
+            self.findings.reach(tape.len() - 1);
+            self.findings.add(Code::BadVersion, 0, || envelope::missing_version(*dialect));
+        }
+        let valid = self.findings.errors == 0;
+        self.end(tape, valid)
+    }
+
+    /// Ends a message at a syntax fault.
+    pub fn abandon(&mut self, tape: Tape<'_>, flaw: Flaw) {
+        // What a cut answer would have gone on to say is anyone's guess.
+        self.draft.facts.unreadable |= flaw == Flaw::Truncated;
+        self.end(tape, false);
+    }
+
+    fn end(&mut self, tape: Tape<'_>, valid: bool) -> bool {
+        self.draft.facts.phase = Phase::Idle;
+        if self.options.stateless {
+            return valid;
+        }
+        let accepted = valid && !self.draft.facts.withheld;
+        self.remember_dialect(accepted);
+        let touches_nothing = self.draft.operation() == Some(Operation::Remote);
+        let is_lost = self.draft.facts.unreadable || (self.draft.facts.surface_id.is_none() && !touches_nothing);
+        self.conversation.unreadable |= is_lost && !valid;
+        match self.draft.surface.take() {
+            Some(surface) if self.draft.facts.surface_id.is_some() && valid => self.commit(tape, surface),
+            Some(surface) if self.draft.facts.surface_id.is_some() => self.reject(Some(tape), surface),
+            _ => {}
+        }
+        self.draft.replaced.clear();
+        self.draft.write = None;
+        accepted
+    }
+
+    fn remember_dialect(&mut self, accepted: bool) {
+        let (conversation, facts) = (&mut self.conversation, &self.draft.facts);
+        // Every dialect has `deleteSurface`, so without a version it shows nothing.
+        let shown = facts.kind.is_some_and(|kind| facts.version.is_some() || kind.operation != Operation::Delete);
+        if shown && !facts.guessed && conversation.dialect.is_none() {
+            conversation.dialect = Some(self.draft.dialect);
+        }
+        conversation.dialect_settled |= accepted && conversation.dialect.is_some();
+        if accepted && facts.spelled && !conversation.spelling_settled {
+            (conversation.dialect, conversation.spelling_settled) = (Some(self.draft.dialect), true);
+        }
+    }
+
+    /// Applies a valid message. If it is withheld, its surface is one that the renderer does not have.
+    fn commit(&mut self, tape: Tape<'_>, mut surface: Box<Surface>) {
+        let Self { draft, conversation, options, .. } = self;
+        match draft.operation() {
+            Some(Operation::Delete) => {
+                if options.continued {
+                    conversation.put(Surface::new(&surface.id, Status::Absent));
+                }
+                return;
+            }
+            Some(Operation::Create) if draft.facts.withheld => return,
+            Some(Operation::Create) => {
+                conversation.take(&surface.id);
+                (surface.status, surface.home) = (Status::Live, draft.facts.home);
+            }
+            Some(Operation::Begin) => {
+                surface.root =
+                    tape.string_member(draft.facts.body, b"root").map(|root| surface.graph.intern(&tape.bytes(root)));
+                surface.home = draft.facts.home;
+            }
+            _ => {}
+        }
+        if surface.status == Status::Absent {
+            surface.status = Status::Live;
+        }
+        surface.graph.hold(&draft.marks);
+        if let Some(write) = draft.write.take() {
+            let known = surface.status != Status::Assumed;
+            surface.weight += surface.data.write(&write.path, write.value, conversation.turn, known);
+        }
+        surface.weight += draft.facts.weight;
+        surface.tainted |= draft.facts.tainted;
+        surface.binds_urls |= draft.facts.binds_urls;
+        surface.changed = true;
+        surface.redrawn |= draft.operation() != Some(Operation::Data);
+        if let (None, Some(id)) = (surface.named_at, draft.facts.surface_id) {
+            let span = tape.span(id);
+            surface.named_at = Some((draft.origin.after(&tape.text[..span.start]), span.len() as u32));
+        }
+        conversation.put(surface);
+    }
+
+    /// Takes back what a rejected message did to its surface, and leaves a note of what it would have done.
+    #[cold]
+    fn reject(&mut self, tape: Option<Tape<'_>>, mut surface: Box<Surface>) {
+        let Self { draft, conversation, options, .. } = self;
+        let ids: Vec<Box<[u8]>> =
+            draft.components.iter().map(|staged| surface.graph.name(staged.node).into()).collect();
+        surface.graph.undo(draft.replaced.drain(..), &options.limits);
+        surface.graph.truncate(draft.facts.nodes_before);
+        let operation = draft.operation();
+        if operation == Some(Operation::Create) {
+            surface.home = draft.facts.home;
+            // A surface that exists already stays as it is.
+            surface = conversation.take(&surface.id).filter(|old| old.exists()).unwrap_or(surface);
+        }
+        let whole = tape.filter(|_| draft.facts.body_closed);
+        let notes = &mut surface.notes;
+        match operation {
+            Some(Operation::Delete) => notes.deletion = true,
+            Some(Operation::Data) => match whole {
+                Some(tape) => pathless_update::note_paths(&mut notes.paths, tape, draft.facts.body, draft.dialect),
+                None => notes.paths.insert(b""),
+            },
+            Some(Operation::Create) if !draft.dialect.is_v1() => {}
+            _ => {
+                notes.all_ids |= whole.is_none()
+                    || draft.facts.anonymous
+                    || (ids.is_empty() && operation != Some(Operation::Create));
+                notes.ids.extend(ids);
+                if whole.and_then(|tape| tape.kind(tape.member(draft.facts.body, b"dataModel")?)) == Some(Kind::Object)
+                {
+                    notes.paths.insert(b"");
+                }
+            }
+        }
+        // Under a guessed dialect, the index of a catalog may mean another one later.
+        if draft.facts.guessed && !surface.exists() && draft.dialect != Dialect::V0_8 {
+            surface.home = Home::Unusable;
+        }
+        conversation.put(surface);
+    }
+}

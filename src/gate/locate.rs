@@ -1,0 +1,104 @@
+//! Gives a finding its line, column, pointer and subject. None of this is worked out until a fault needs it.
+
+use crate::{
+    fault::{
+        Code, Fault, Position, Severity,
+        wording::{Words, clip},
+    },
+    frame::{Break, Flaw},
+    json::Tape,
+    rules::{Finding, Site},
+    surface::{Sheet, Surface},
+};
+
+const MAX_MESSAGE_CHARS: usize = 200;
+
+/// A fault that takes up no text.
+pub fn at(position: Position, code: Code, severity: Severity, words: Words) -> Fault {
+    let Position { offset, line, column } = position;
+    Fault {
+        code,
+        class: code.class(),
+        severity,
+        line,
+        column,
+        start: offset,
+        end: offset,
+        known_at: offset,
+        surface: None,
+        component: None,
+        component_type: None,
+        pointer: None,
+        message: clip(&words.message, MAX_MESSAGE_CHARS),
+        hint: Some(words.hint).filter(|hint| !hint.is_empty()),
+    }
+}
+
+/// A finding in the message that starts at `origin`.
+pub fn finding(finding: Finding, tape: Tape<'_>, origin: Position, a2ui: bool) -> Fault {
+    let Finding { code, severity, token, known, mut words } = finding;
+    let tape = tape.through(known);
+    let (span, site) = (tape.span(token), Site::of(tape, token));
+    let subject = site.subject().filter(|_| a2ui);
+    // A rule starts its sentence in lower case where a subject is to come before it.
+    words.message = match (subject, words.message.split_at_checked(1)) {
+        (Some(subject), _) => format!("{subject}: {}", words.message),
+        (None, Some((first, rest))) => first.to_uppercase() + rest,
+        (None, None) => words.message,
+    };
+    let fault = Fault {
+        end: origin.offset + span.end as u64,
+        known_at: origin.offset + u64::from(tape.token(known).known_at()).min(tape.text.len() as u64),
+        pointer: site.pointer(),
+        ..at(origin.after(&tape.text[..span.start]), code, severity, words)
+    };
+    if a2ui { about(fault, &site) } else { fault }
+}
+
+fn about(fault: Fault, site: &Site<'_>) -> Fault {
+    Fault { surface: site.surface(), component: site.component(), component_type: site.component_type(), ..fault }
+}
+
+/// A syntax fault. If it is `within` an A2UI message, it names the surface and component that were being read.
+pub fn syntax(
+    found: Break,
+    code: Code,
+    severity: Severity,
+    words: Words,
+    tape: Tape<'_>,
+    origin: Position,
+    within: bool,
+) -> Fault {
+    let fault = Fault {
+        end: origin.offset + found.end as u64,
+        known_at: origin.offset + found.known_at as u64,
+        ..at(origin.after(&tape.text[..found.start]), code, severity, words)
+    };
+    match tape.len().checked_sub(1).filter(|_| within) {
+        Some(last) if found.flaw == Flaw::MissingEnvelopeBrace => {
+            let body = tape.keys(0).map(|key| key + 1).find(|&value| tape.keys(value).next().is_some());
+            about(fault, &Site::of(tape, body.unwrap_or(last)))
+        }
+        Some(last) => about(fault, &Site::of(tape, last)),
+        None => fault,
+    }
+}
+
+/// A finding from the end of a turn. What an earlier turn wrote has no place in this one's text, so a fault in it is
+/// placed at the end.
+pub fn late(found: Finding, sheet: Option<&Sheet>, surface: &Surface, turn: u64, end: Position) -> Fault {
+    let mut fault = match (sheet, surface.named_at) {
+        (Some(sheet), _) => {
+            let tape = sheet.tape();
+            let fault = finding(Finding { known: tape.len() - 1, ..found }, tape, sheet.origin, true);
+            let Position { offset, line, column } = end;
+            if sheet.turn == turn { fault } else { Fault { line, column, start: offset, end: offset, ..fault } }
+        }
+        (None, Some((position, length))) => {
+            Fault { end: position.offset + u64::from(length), ..at(position, found.code, found.severity, found.words) }
+        }
+        (None, None) => at(end, found.code, found.severity, found.words),
+    };
+    (fault.known_at, fault.surface) = (end.offset, Some(String::from_utf8_lossy(&surface.id).into_owned()));
+    fault
+}

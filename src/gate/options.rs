@@ -1,0 +1,38 @@
+//! How a gate reads and judges.
+
+use crate::{
+    dialect::Dialect,
+    fault::{Levels, Limits},
+    frame::Framing,
+};
+
+/// The settings of a [`Gate`](crate::Gate). The defaults suit a guard in front of a renderer.
+///
+/// ```
+/// use emitgate::{Code, Framing, Level, Options};
+///
+/// let mut options = Options::default();
+/// options.framing = Framing::Jsonl;
+/// options.levels.set(Code::Orphan, Level::Deny)?;
+/// # Ok::<(), emitgate::RuleError>(())
+/// ```
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Options {
+    /// How messages are told from the text around them.
+    pub framing: Framing,
+    /// The dialect to hold the stream to. By default it is read from the stream.
+    pub protocol: Option<Dialect>,
+    /// Judge each message alone, by syntax and schema only.
+    pub stateless: bool,
+    /// The input starts in mid-conversation: a surface that it never creates exists, with contents unknown.
+    pub continued: bool,
+    /// A turn with no message, and no empty list of them, is the fault `no-messages`.
+    pub require_messages: bool,
+    /// Build no events for accepted messages or prose. The summary still counts the messages.
+    pub faults_only: bool,
+    /// The rules whose level is not the default.
+    pub levels: Levels,
+    /// The bounds on what the stream may cost.
+    pub limits: Limits,
+}

@@ -1,0 +1,82 @@
+//! Finding a key that an object already has.
+//!
+//! Each open object keeps a 64-bit filter of its keys, which clears nearly every key of a small object with no
+//! comparison. An object that outgrows a linear search moves its keys to a hash table.
+
+use std::hash::BuildHasher;
+
+use hashbrown::{DefaultHashBuilder, HashTable, hash_table::Entry};
+
+use super::{Index, Tape};
+
+/// The most keys that are searched one by one.
+const FEW: usize = 24;
+
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Filter(u64);
+
+impl Filter {
+    /// Marks an object whose keys are in the table. A few keys cannot set every bit.
+    const IN_TABLE: u64 = u64::MAX;
+
+    /// Adds a key, and tells whether the object may have had it already.
+    #[inline(always)]
+    pub fn insert(&mut self, key: &[u8]) -> bool {
+        let hash = match key {
+            [] => 0,
+            [only] => usize::from(*only),
+            [first, .., last] => usize::from(*first) + 5 * usize::from(*last) + 11 * key.len(),
+        };
+        let bit = 1 << (hash % 63);
+        let seen = self.0 & bit != 0;
+        self.0 |= bit;
+        seen
+    }
+}
+
+/// The keys of the large objects in one value, as pairs of object and key.
+#[derive(Debug, Default)]
+pub struct KeyTable {
+    table: HashTable<(Index, Index)>,
+    hasher: DefaultHashBuilder,
+}
+
+impl KeyTable {
+    #[inline]
+    pub fn clear(&mut self) {
+        if !self.table.is_empty() {
+            self.table = HashTable::new();
+        }
+    }
+
+    /// Whether the newest token, a key that `filter` could not clear, repeats an earlier key of `object`.
+    #[inline(never)]
+    pub fn repeats(&mut self, tape: Tape<'_>, object: Index, filter: &mut Filter) -> bool {
+        let newest = tape.len() - 1;
+        if filter.0 != Filter::IN_TABLE {
+            let name = tape.bytes(newest);
+            let earlier = || tape.keys(object).take_while(|&key| key < newest);
+            let mut count = 0;
+            let repeats = earlier().inspect(|_| count += 1).any(|key| tape.says(key, &name));
+            if count <= FEW {
+                return repeats;
+            }
+            earlier().for_each(|key| _ = self.insert(tape, object, key));
+            filter.0 = Filter::IN_TABLE;
+        }
+        !self.insert(tape, object, newest)
+    }
+
+    fn insert(&mut self, tape: Tape<'_>, object: Index, key: Index) -> bool {
+        let name = tape.bytes(key);
+        let hash = |&(object, key): &(Index, Index)| self.hasher.hash_one((object, tape.bytes(key)));
+        let same = |&(other, key): &(Index, Index)| other == object && tape.says(key, &name);
+        match self.table.entry(hash(&(object, key)), same, hash) {
+            Entry::Occupied(_) => false,
+            Entry::Vacant(entry) => {
+                entry.insert((object, key));
+                true
+            }
+        }
+    }
+}

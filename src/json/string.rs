@@ -1,0 +1,134 @@
+//! Finding the end of a string, and undoing its escapes.
+
+use wide::i8x16;
+
+use super::{Problem, SyntaxError};
+
+/// The first quote, backslash or control character at or after `at`, or the end of the text.
+/// With `ASCII`, a byte of a multi-byte character stops the scan as well.
+#[inline(always)]
+pub fn plain_run<const ASCII: bool>(text: &[u8], mut at: usize) -> usize {
+    while let Some(block) = text.get(at..).and_then(<[u8]>::first_chunk::<16>) {
+        let block = i8x16::new(block.map(u8::cast_signed));
+        // As signed numbers, the bytes of multi-byte characters are below a space too.
+        let mut stops = block.simd_lt(i8x16::splat(0x20));
+        if !ASCII {
+            stops &= block.simd_gt(i8x16::splat(-1));
+        }
+        stops |= block.simd_eq(i8x16::splat(b'"' as i8)) | block.simd_eq(i8x16::splat(b'\\' as i8));
+        match stops.to_bitmask() {
+            0 => at += 16,
+            mask => return at + mask.trailing_zeros() as usize,
+        }
+    }
+    while text.get(at).is_some_and(|&byte| is_plain(byte) || (!ASCII && byte >= 0x80)) {
+        at += 1;
+    }
+    at
+}
+
+/// Whether a string can hold this byte with nothing more to check.
+#[inline(always)]
+pub fn is_plain(byte: u8) -> bool {
+    const PLAIN: [bool; 256] = {
+        let mut table = [false; 256];
+        let mut byte = 0x20;
+        while byte < 0x80 {
+            table[byte] = byte != b'"' as usize && byte != b'\\' as usize;
+            byte += 1;
+        }
+        table
+    };
+    PLAIN[byte as usize]
+}
+
+/// What has been met so far in a string that is more than plain ASCII.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Contents {
+    pub escaped: bool,
+    pub multibyte: bool,
+}
+
+pub enum Scan {
+    /// The closing quote is here.
+    Closed(usize),
+    /// The text has run out. The scan can resume here.
+    Open(usize),
+}
+
+/// Reads on from `at` in the string that opens at `start`, through escapes and multi-byte characters.
+#[inline(never)]
+pub fn scan(text: &[u8], start: usize, mut at: usize, contents: &mut Contents) -> Result<Scan, SyntaxError> {
+    loop {
+        match text.get(at) {
+            None => return Ok(Scan::Open(at)),
+            Some(b'"') => break,
+            Some(b'\\') => match escape_length(text, at)? {
+                Some(length) => (at, contents.escaped) = (at + length, true),
+                None => return Ok(Scan::Open(at)),
+            },
+            Some(b'\n' | b'\r') => return Err(SyntaxError::at(at, Problem::LineBreakInString)),
+            Some(..0x20) => return Err(SyntaxError::at(at, Problem::ControlInString)),
+            Some(0x80..) => contents.multibyte = true,
+            Some(_) => {}
+        }
+        at = if contents.multibyte { plain_run::<false>(text, at) } else { plain_run::<true>(text, at) };
+    }
+    if contents.multibyte
+        && let Err(error) = simdutf8::compat::from_utf8(&text[start..at])
+    {
+        return Err(SyntaxError { start: start + error.valid_up_to(), at, problem: Problem::BadUtf8 });
+    }
+    Ok(Scan::Closed(at))
+}
+
+/// The length of the escape at `start`, or `None` if the text ends inside it. A surrogate pair is one escape.
+fn escape_length(text: &[u8], start: usize) -> Result<Option<usize>, SyntaxError> {
+    let error = |at, problem| Err(SyntaxError { start, at, problem });
+    let mut unit = 0;
+    for (offset, &byte) in text[start..].iter().enumerate().skip(1).take(11) {
+        let at = start + offset;
+        match (offset, byte, char::from(byte).to_digit(16)) {
+            (1, b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't', _) => return Ok(Some(2)),
+            (1 | 7, b'u', _) | (6, b'\\', _) => unit = 0,
+            (6 | 7, ..) => return error(at, Problem::LoneSurrogate),
+            (1, ..) | (_, _, None) => return error(at, Problem::BadEscape),
+            (_, _, Some(digit)) => unit = unit << 4 | digit,
+        }
+        match (offset, unit) {
+            (5, 0xD800..0xDC00) => {}
+            (11, 0xDC00..0xE000) => return Ok(Some(12)),
+            (5, 0xDC00..0xE000) | (11, _) => return error(at, Problem::LoneSurrogate),
+            (5, _) => return Ok(Some(6)),
+            _ => {}
+        }
+    }
+    Ok(None)
+}
+
+/// The inside of a string that [`scan`] has passed, with its escapes undone.
+#[inline(never)]
+pub fn unescape(mut inner: &[u8]) -> Vec<u8> {
+    let unit = |digits: &[u8]| digits.iter().fold(0, |unit, &d| unit << 4 | char::from(d).to_digit(16).unwrap_or(0));
+    let mut out = Vec::with_capacity(inner.len());
+    while let Some(at) = memchr::memchr(b'\\', inner) {
+        out.extend_from_slice(&inner[..at]);
+        inner = &inner[at..];
+        let (code, length) = match inner[1] {
+            b'b' => (8, 2),
+            b't' => (9, 2),
+            b'n' => (10, 2),
+            b'f' => (12, 2),
+            b'r' => (13, 2),
+            b'u' => match unit(&inner[2..6]) {
+                high @ 0xD800..0xDC00 => (0x10000 + ((high & 0x3FF) << 10 | unit(&inner[8..12]) & 0x3FF), 12),
+                code => (code, 6),
+            },
+            byte => (byte.into(), 2),
+        };
+        out.extend_from_slice(char::from_u32(code).unwrap_or_default().encode_utf8(&mut [0; 4]).as_bytes());
+        inner = &inner[length..];
+    }
+    out.extend_from_slice(inner);
+    out
+}

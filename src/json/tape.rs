@@ -1,0 +1,215 @@
+//! The tokens of a value, and ways to find things among them.
+
+use std::{borrow::Cow, fmt::Write, iter, ops::Range};
+
+use super::string;
+
+/// The place of a token on its tape.
+pub type Index = u32;
+
+/// What a token is. Each kind is one bit, so that a set of kinds is a byte.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[repr(u8)]
+pub enum Kind {
+    Key = 0,
+    String = 1,
+    Number = 2,
+    True = 4,
+    False = 8,
+    Null = 16,
+    Array = 32,
+    Object = 64,
+    /// The bracket that closes an array or an object.
+    Close = 128,
+}
+
+impl Kind {
+    pub const VALUES: [Self; 7] =
+        [Self::String, Self::Number, Self::True, Self::False, Self::Null, Self::Array, Self::Object];
+
+    pub fn is_container(self) -> bool {
+        matches!(self, Self::Array | Self::Object)
+    }
+
+    /// The kind as a sentence names it.
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Key | Self::String => "a string",
+            Self::Number => "a number",
+            Self::True | Self::False => "a boolean",
+            Self::Null => "null",
+            Self::Array => "an array",
+            Self::Object | Self::Close => "an object",
+        }
+    }
+}
+
+/// One lexeme. Offsets count from the start of the value, and a string's include its quotes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Token {
+    pub start: u32,
+    pub end: u32,
+    /// The first token after this value, or [`Token::OPEN`] while a container has not closed.
+    pub next: Index,
+    pub kind: Kind,
+    /// A string or key with a backslash in it.
+    pub escaped: bool,
+}
+
+impl Token {
+    pub const OPEN: Index = Index::MAX;
+
+    /// How many bytes make the lexeme certain. A number takes one more, to show that it has ended.
+    pub fn known_at(self) -> u32 {
+        self.end + u32::from(self.kind == Kind::Number)
+    }
+}
+
+/// One step from a container to something in it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Segment {
+    /// The member whose key is this token.
+    Member(Index),
+    /// The item at `position`, which starts at `token`.
+    Item { position: usize, token: Index },
+}
+
+/// A value's text and the tokens read from it so far.
+#[derive(Debug, Clone, Copy)]
+pub struct Tape<'a> {
+    pub text: &'a [u8],
+    pub tokens: &'a [Token],
+}
+
+impl<'a> Tape<'a> {
+    #[inline]
+    pub fn len(self) -> Index {
+        self.tokens.len() as Index
+    }
+
+    #[inline]
+    pub fn get(self, index: Index) -> Option<Token> {
+        self.tokens.get(index as usize).copied()
+    }
+
+    #[inline]
+    pub fn token(self, index: Index) -> Token {
+        self.tokens[index as usize]
+    }
+
+    #[inline]
+    pub fn kind(self, index: Index) -> Option<Kind> {
+        self.tokens.get(index as usize).map(|token| token.kind)
+    }
+
+    /// The tape as it was when `last` was its newest token. Faults are worded from this, so that what has been read
+    /// beyond the deciding token cannot show in them.
+    pub fn through(self, last: Index) -> Self {
+        Self { text: self.text, tokens: &self.tokens[..self.tokens.len().min(last as usize + 1)] }
+    }
+
+    /// The bytes of a value: all of it if it has closed, else its opening bracket.
+    pub fn span(self, index: Index) -> Range<usize> {
+        let token = self.token(index);
+        let last = self.get(token.next - 1).unwrap_or(token);
+        token.start as usize..last.end as usize
+    }
+
+    pub fn raw(self, index: Index) -> &'a [u8] {
+        &self.text[self.span(index)]
+    }
+
+    /// What a string or key says, with its escapes undone. It is valid UTF-8.
+    #[inline]
+    pub fn bytes(self, index: Index) -> Cow<'a, [u8]> {
+        let token = self.token(index);
+        let inner = &self.text[token.start as usize + 1..token.end as usize - 1];
+        if token.escaped { Cow::Owned(string::unescape(inner)) } else { Cow::Borrowed(inner) }
+    }
+
+    /// [`Tape::bytes`] as text.
+    pub fn str(self, index: Index) -> Cow<'a, str> {
+        match self.bytes(index) {
+            Cow::Borrowed(bytes) => Cow::Borrowed(str::from_utf8(bytes).unwrap_or_default()),
+            Cow::Owned(bytes) => Cow::Owned(String::from_utf8(bytes).unwrap_or_default()),
+        }
+    }
+
+    /// Whether a string or key says exactly this.
+    #[inline(always)]
+    pub fn says(self, index: Index, name: &[u8]) -> bool {
+        let token = self.token(index);
+        let inner = &self.text[token.start as usize + 1..token.end as usize - 1];
+        if token.escaped { string::unescape(inner) == name } else { inner == name }
+    }
+
+    pub fn number(self, index: Index) -> f64 {
+        super::number::value(self.raw(index))
+    }
+
+    /// The keys of an object, as far as they have been read. A key's value is the token after it.
+    #[inline]
+    pub fn keys(self, object: Index) -> impl Iterator<Item = Index> + 'a {
+        let is_key = move |index: &Index| self.kind(*index) == Some(Kind::Key);
+        let first = Some(object + 1).filter(|_| self.kind(object) == Some(Kind::Object)).filter(is_key);
+        iter::successors(first, move |key| Some(self.get(key + 1)?.next).filter(is_key))
+    }
+
+    /// Where the next key or the closing brace will be, once the value under `key` is complete.
+    #[inline(always)]
+    pub fn next_key(self, key: Index) -> Option<Index> {
+        Some(self.get(key + 1)?.next).filter(|&next| next != Token::OPEN)
+    }
+
+    /// The items of an array, as far as they have been read.
+    pub fn items(self, array: Index) -> impl Iterator<Item = Index> + 'a {
+        let is_item = move |index: &Index| self.kind(*index).is_some_and(|kind| kind != Kind::Close);
+        let first = Some(array + 1).filter(|_| self.kind(array) == Some(Kind::Array)).filter(is_item);
+        iter::successors(first, move |item| Some(self.token(*item).next).filter(is_item))
+    }
+
+    /// The value of an object's member, if it has begun.
+    #[inline(always)]
+    pub fn member(self, object: Index, name: &[u8]) -> Option<Index> {
+        self.keys(object).find(|&key| self.says(key, name)).map(|key| key + 1).filter(|&value| value < self.len())
+    }
+
+    /// The value of an object's member, if it is a string.
+    #[inline(always)]
+    pub fn string_member(self, object: Index, name: &[u8]) -> Option<Index> {
+        self.member(object, name).filter(|&value| self.token(value).kind == Kind::String)
+    }
+
+    /// The steps from the top of the value down to a token. A key leads to the same place as its value.
+    pub fn route(self, target: Index) -> Vec<Segment> {
+        let mut route = Vec::new();
+        let mut at = 0;
+        while at < target {
+            let member = self.keys(at).take_while(|&key| key <= target).last();
+            let item = self.items(at).take_while(|&item| item <= target).enumerate().last();
+            (at, _) = match (member, item) {
+                (Some(key), _) => (key + 1, route.push(Segment::Member(key))),
+                (_, Some((position, token))) => (token, route.push(Segment::Item { position, token })),
+                _ => break,
+            };
+        }
+        route
+    }
+
+    /// A route as a JSON Pointer.
+    pub fn pointer(self, route: &[Segment]) -> String {
+        let mut pointer = String::new();
+        for segment in route {
+            _ = match *segment {
+                Segment::Member(key) => write!(pointer, "/{}", escape_segment(&self.str(key))),
+                Segment::Item { position, .. } => write!(pointer, "/{position}"),
+            };
+        }
+        pointer
+    }
+}
+
+/// A key as a segment of a JSON Pointer.
+pub fn escape_segment(key: &str) -> String {
+    key.replace('~', "~0").replace('/', "~1")
+}

@@ -1,0 +1,46 @@
+//! emitgate stands between a language model and an [A2UI](https://a2ui.org) renderer. It reads the model's output as
+//! it arrives, reports each fault the moment it is certain, and lets through only messages that are safe to apply.
+//!
+//! ```
+//! use emitgate::{Catalogs, Event, Gate, Options};
+//!
+//! # let model = [r#"Here you are. {"version":"v0.9","createSurface":{"surfaceId":"s","#,
+//! #     r#""catalogId":"https://a2ui.org/specification/v0_9/catalogs/basic/catalog.json"}}"#];
+//! let catalogs = Catalogs::builtin();
+//! let mut gate = Gate::new(&catalogs, Options::default());
+//! for token in model {
+//!     for event in gate.push(token.as_bytes()) {
+//!         match event {
+//!             Event::Message(message) => println!("to the renderer: {message}"),
+//!             Event::Fault(fault) => eprintln!("{fault}"),
+//!             Event::Text(prose) => print!("{prose}"),
+//!         }
+//!     }
+//! }
+//! let turn = gate.end_turn();
+//! assert_eq!(turn.summary.blank_surfaces, ["s"]);
+//! ```
+
+mod catalog;
+mod dialect;
+mod fault;
+mod frame;
+mod gate;
+mod json;
+mod rules;
+mod schema;
+mod surface;
+
+#[cfg(feature = "cli")]
+mod report;
+
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+
+pub use catalog::{CatalogError, CatalogFile, CatalogSummary, Catalogs, ComponentSummary, PropertySummary};
+pub use dialect::{Dialect, UnknownDialect};
+pub use fault::{Class, Code, Fault, Level, Levels, Limits, RuleError, Severity};
+pub use frame::Framing;
+pub use gate::{Event, Gate, Message, Options, Summary, Turn};
+pub use rules::Explanation;

@@ -1,0 +1,5 @@
+//! The `emitgate` command.
+
+fn main() -> std::process::ExitCode {
+    emitgate::cli::main()
+}

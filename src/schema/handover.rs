@@ -1,0 +1,221 @@
+//! The keywords that the `jsonschema` crate judges for us.
+//!
+//! Each gets a validator of its own, built the first time that a value needs it. Only `is_valid` is ever called:
+//! listing the errors of nested unions takes exponential time.
+
+use std::{
+    cell::RefCell,
+    sync::{Arc, OnceLock},
+};
+
+use jsonschema::{
+    Draft, PatternOptions, Registry, Retrieve, ValidationOptions, Validator,
+    json::{Json, JsonText},
+};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use serde_json::{Map, Value, json};
+
+use super::walk::{MAPS, holds_schemas};
+use crate::json::escape_segment;
+
+/// The steps that a pattern with look-around or back-references may take on one string. Others run in linear time.
+const BACKTRACK_STEPS: usize = 100_000;
+/// Where documents are taken to live, so that relative references have something to resolve against.
+const BASE: &str = "json-schema:///";
+const IN_FRAGMENT: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'~').remove(b'$').remove(b'.');
+
+/// How every validator is built: offline, with `format` asserted.
+pub fn options<'a>() -> ValidationOptions<'a, Arc<dyn Retrieve>, JsonText> {
+    jsonschema::options_for::<JsonText>()
+        .offline()
+        .should_validate_formats(true)
+        .with_pattern_options(PatternOptions::fancy_regex().backtrack_limit(BACKTRACK_STEPS))
+}
+
+/// A schema document, and the others that it may refer to.
+#[derive(Debug)]
+pub struct Source {
+    pub root: Arc<Value>,
+    pub draft: Draft,
+    uri: String,
+    others: Vec<(String, Arc<Value>)>,
+    registry: OnceLock<Result<Registry<'static>, String>>,
+}
+
+impl Source {
+    pub fn new(root: Arc<Value>, others: Vec<(String, Arc<Value>)>) -> Self {
+        let draft = Draft::default().detect(&root);
+        Self { root, draft, uri: format!("{BASE}root-schema"), others, registry: OnceLock::new() }
+    }
+
+    /// Whether a schema starts a resource of its own, within which references mean something else.
+    pub(super) fn is_resource(&self, schema: &Value) -> bool {
+        let id = if self.draft == Draft::Draft4 { "id" } else { "$id" };
+        !std::ptr::eq(schema, &*self.root) && schema.get(id).is_some_and(Value::is_string)
+    }
+
+    /// The target of a reference that is a plain pointer within the root resource.
+    pub fn resolve(&self, reference: &str) -> Option<&Value> {
+        let pointer = percent_decode_str(reference.strip_prefix('#')?).decode_utf8().ok()?;
+        let mut segments = pointer.split('/');
+        segments.next().filter(|anchor| anchor.is_empty())?;
+        segments.try_fold(&*self.root, |value, segment| match value {
+            _ if self.is_resource(value) => None,
+            Value::Array(list) => list.get(segment.parse::<usize>().ok()?),
+            _ if segment.contains('~') => value.get(segment.replace("~1", "/").replace("~0", "~")),
+            _ => value.get(segment),
+        })
+    }
+
+    fn registry(&self) -> Result<&Registry<'static>, String> {
+        let build = || {
+            let mut registry = Registry::new().draft(self.draft).add(&self.uri, self.root.clone())?;
+            let own = self.root.get("$id").and_then(Value::as_str).and_then(|id| jsonschema::uri::from_str(id).ok());
+            let base = own.map_or_else(|| jsonschema::uri::from_str(BASE), Ok)?;
+            for (name, document) in &self.others {
+                let uri = jsonschema::uri::resolve_against(&base.borrow(), name)?;
+                registry = registry.add(uri.as_str(), document.clone())?;
+            }
+            registry.prepare()
+        };
+        self.registry.get_or_init(|| build().map_err(|error| error.to_string())).as_ref().map_err(String::clone)
+    }
+
+    /// A validator for the whole document, or the reason why there can be none.
+    pub fn validator(&self) -> Result<Validator<JsonText>, String> {
+        self.build(&self.reference(""))
+    }
+
+    fn build(&self, schema: &Value) -> Result<Validator<JsonText>, String> {
+        let draft = if self.draft == Draft::Unknown { Draft::default() } else { self.draft };
+        options().with_draft(draft).with_registry(self.registry()?).build(schema).map_err(|error| error.to_string())
+    }
+
+    fn reference(&self, pointer: &str) -> Value {
+        json!({ "$ref": format!("{}#{}", self.uri, utf8_percent_encode(pointer, IN_FRAGMENT)) })
+    }
+
+    /// A schema of just these keywords of the one at `pointer`, with each subschema left where it is.
+    fn excerpt(&self, pointer: &str, keywords: &[&str]) -> Option<Value> {
+        let schema = self.root.pointer(pointer)?;
+        let mut excerpt = Map::new();
+        for (&keyword, value) in keywords.iter().filter_map(|keyword| Some((keyword, schema.get(keyword)?))) {
+            let at = |rest: &str| self.reference(&format!("{pointer}/{keyword}{rest}"));
+            let value = match value {
+                Value::Array(list) if holds_schemas(keyword) => (0..list.len()).map(|n| at(&format!("/{n}"))).collect(),
+                _ if holds_schemas(keyword) => at(""),
+                Value::Object(map) if MAPS.contains(&keyword) => {
+                    let entry = |(key, value): (&String, &Value)| match value {
+                        Value::Array(_) => (key.clone(), value.clone()),
+                        _ => (key.clone(), at(&format!("/{}", escape_segment(key)))),
+                    };
+                    map.iter().map(entry).collect()
+                }
+                value => value.clone(),
+            };
+            excerpt.insert(keyword.to_owned(), value);
+        }
+        Some(excerpt.into())
+    }
+}
+
+/// The pointer from `value` to the value at `address`.
+fn pointer_to(value: &Value, address: usize) -> Option<String> {
+    match value {
+        _ if std::ptr::from_ref(value).addr() == address => Some(String::new()),
+        Value::Array(list) => {
+            list.iter().zip(0..).find_map(|(item, at)| Some(format!("/{at}{}", pointer_to(item, address)?)))
+        }
+        Value::Object(map) => map
+            .iter()
+            .find_map(|(key, value)| pointer_to(value, address).map(|rest| format!("/{}{rest}", escape_segment(key)))),
+        _ => None,
+    }
+}
+
+#[derive(Debug)]
+enum Part {
+    /// A schema that refers to nothing.
+    Leaf(Value),
+    /// Some keywords of the schema at this address in the source, or with none named, all of it.
+    Keywords(usize, &'static [&'static str]),
+}
+
+#[derive(Debug)]
+pub struct Handover {
+    /// The keyword that made the hand-over necessary.
+    pub keyword: &'static str,
+    part: Part,
+    source: Arc<Source>,
+    validator: OnceLock<Option<Validator<JsonText>>>,
+}
+
+impl Handover {
+    pub(super) fn leaf(source: &Arc<Source>, keyword: &'static str, schema: Value) -> Arc<Self> {
+        Arc::new(Self { keyword, part: Part::Leaf(schema), source: source.clone(), validator: OnceLock::new() })
+    }
+
+    pub(super) fn keywords(source: &Arc<Source>, schema: &Value, keywords: &'static [&'static str]) -> Arc<Self> {
+        Self::new(source, keywords[0], schema, keywords)
+    }
+
+    pub(super) fn whole(source: &Arc<Source>, schema: &Value, because: &'static str) -> Arc<Self> {
+        Self::new(source, because, schema, &[])
+    }
+
+    fn new(
+        source: &Arc<Source>,
+        keyword: &'static str,
+        schema: &Value,
+        keywords: &'static [&'static str],
+    ) -> Arc<Self> {
+        let part = Part::Keywords(std::ptr::from_ref(schema).addr(), keywords);
+        Arc::new(Self { keyword, part, source: source.clone(), validator: OnceLock::new() })
+    }
+
+    /// Whether it holds schemas, and so may fail for a cause that has been reported already.
+    pub fn is_compound(&self) -> bool {
+        matches!(self.part, Part::Keywords(..))
+    }
+
+    /// What the schema gives for the keyword.
+    pub fn argument(&self) -> Option<&Value> {
+        match &self.part {
+            Part::Leaf(schema) => schema.get(self.keyword),
+            Part::Keywords(address, _) => {
+                self.source.root.pointer(&pointer_to(&self.source.root, *address)?)?.get(self.keyword)
+            }
+        }
+    }
+
+    fn validator(&self) -> Option<&Validator<JsonText>> {
+        let build = || match &self.part {
+            Part::Leaf(schema) => options().with_draft(self.source.draft).build(schema).ok(),
+            Part::Keywords(address, keywords) => {
+                let pointer = pointer_to(&self.source.root, *address)?;
+                let schema = match keywords {
+                    [] => self.source.reference(&pointer),
+                    _ => self.source.excerpt(&pointer, keywords)?,
+                };
+                self.source.build(&schema).ok()
+            }
+        };
+        self.validator.get_or_init(build).as_ref()
+    }
+
+    /// Judges the text of a value. Schemas are checked on loading, so a validator can always be built; if one could
+    /// not, nothing would pass.
+    pub fn accepts(&self, json: &[u8]) -> bool {
+        let (Some(validator), Ok(document)) = (self.validator(), JsonText::parse(json)) else { return false };
+        validator.is_valid(document.root())
+    }
+
+    /// Judges a string, without allocating.
+    pub fn accepts_string(&self, string: &str) -> bool {
+        thread_local! {
+            static BUFFER: RefCell<<JsonText as Json>::StringBuffer> = RefCell::default();
+        }
+        let Some(validator) = self.validator() else { return false };
+        BUFFER.with_borrow_mut(|buffer| JsonText::with_string_node(buffer, string, |node| validator.is_valid(node)))
+    }
+}

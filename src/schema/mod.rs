@@ -1,0 +1,25 @@
+//! JSON Schema, compiled to shapes and matched against a tape as it grows.
+//!
+//! [`Compiler`] first puts what may stand at each place into a normal form (`normal`), then builds [`Shapes`] from
+//! it: one key table for an object, whatever `$ref`, `allOf` and `unevaluatedProperties` it was written with, and
+//! for a union a choice that is made once (`choice`). A keyword that does not fit is handed to the `jsonschema`
+//! crate (`handover`). The [`Matcher`] then walks tokens and shapes together.
+//!
+//! This module knows nothing of A2UI. Shapes carry opaque [`Tag`]s, and the matcher tells its [`Host`] when it passes
+//! one.
+
+mod choice;
+mod compile;
+mod handover;
+mod matcher;
+mod names;
+mod normal;
+mod shape;
+mod walk;
+
+pub use compile::{Compiler, Tagging};
+pub use handover::{Handover, Source, options};
+pub use matcher::{Broken, Flow, Frame, Host, Matcher, Violation, fails};
+pub use names::Names;
+pub use shape::{Check, Choice, Hosted, Kinds, Object, Shape, ShapeId, Shapes, Slot, Table, Tag};
+pub use walk::{in_place, subschemas_mut};

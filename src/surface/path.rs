@@ -1,0 +1,69 @@
+//! Data paths as the renderers read them: JSON Pointers, except that empty segments are dropped.
+
+use std::{borrow::Cow, hash::BuildHasher};
+
+use foldhash::fast::FixedState;
+use hashbrown::HashMap;
+
+/// The highest index that a renderer will write to.
+pub const MAX_INDEX: usize = 10_000;
+
+/// The segments of a path, unescaped.
+#[inline]
+pub fn segments(path: &[u8]) -> impl Iterator<Item = Cow<'_, [u8]>> + Clone {
+    path.split(|&byte| byte == b'/').filter(|segment| !segment.is_empty()).map(|segment| {
+        match segment.iter().any(|&byte| byte == b'~') {
+            false => Cow::Borrowed(segment),
+            true => Cow::Owned(String::from_utf8_lossy(segment).replace("~1", "/").replace("~0", "~").into_bytes()),
+        }
+    })
+}
+
+/// The path of the first `count` segments.
+pub fn prefix(path: &[u8], count: usize) -> Vec<u8> {
+    let segments = path.split(|&byte| byte == b'/').filter(|segment| !segment.is_empty()).take(count);
+    let joined: Vec<u8> = segments.flat_map(|segment| b"/".iter().chain(segment)).copied().collect();
+    if joined.is_empty() { b"/".to_vec() } else { joined }
+}
+
+/// The array index that a segment is: digits with no leading zero.
+#[inline]
+pub fn index(segment: &[u8]) -> Option<usize> {
+    let digits = !matches!(segment, [] | [b'0', _, ..]) && segment.iter().all(u8::is_ascii_digit);
+    digits.then(|| {
+        segment.iter().fold(0_usize, |n, digit| n.saturating_mul(10).saturating_add(usize::from(digit - b'0')))
+    })
+}
+
+/// A v0.8 path in the usual form. Its first renderer also reads `a.b[0]`, and `.` for a template's item.
+pub fn from_v0_8(path: &[u8]) -> Vec<u8> {
+    let relative = path.strip_prefix(b"./").unwrap_or(if path == b"." { b"" } else { path });
+    relative.iter().map(|&byte| if matches!(byte, b'.' | b'[' | b']') { b'/' } else { byte }).collect()
+}
+
+/// Paths, kept so as to tell whether another lies on, above or below one of them. All indexes count as the same.
+#[derive(Debug, Default)]
+pub struct PathSet {
+    /// The hash of each prefix of each path, and whether it is a whole path.
+    prefixes: HashMap<u64, bool>,
+}
+
+impl PathSet {
+    fn hashes(path: &[u8]) -> impl Iterator<Item = u64> {
+        let chain = segments(path).scan(0, |hash, segment| {
+            *hash = FixedState::default().hash_one((*hash, if index(&segment).is_some() { b"*" } else { &*segment }));
+            Some(*hash)
+        });
+        [0].into_iter().chain(chain)
+    }
+
+    pub fn insert(&mut self, path: &[u8]) {
+        let whole = Self::hashes(path).inspect(|&hash| _ = self.prefixes.entry(hash).or_insert(false)).last();
+        self.prefixes.extend(whole.map(|hash| (hash, true)));
+    }
+
+    pub fn overlaps(&self, path: &[u8]) -> bool {
+        let end = Self::hashes(path).map(|hash| self.prefixes.get(&hash)).find(|whole| *whole != Some(&false));
+        end.is_none_or(|whole| whole.is_some())
+    }
+}

@@ -1,0 +1,80 @@
+//! A message that state points into.
+
+use std::ops::Range;
+
+use super::NodeId;
+use crate::{
+    fault::Position,
+    json::{Document, Index, Tape},
+    schema::Kinds,
+};
+
+#[derive(Debug)]
+pub struct Sheet {
+    pub document: Document,
+    /// What its components refer to, in order.
+    pub marks: Box<[Mark]>,
+    /// The text of the marks' paths.
+    pub paths: Box<[u8]>,
+    /// The turn that it came in, and where in that turn.
+    pub turn: u64,
+    pub origin: Position,
+}
+
+/// Something in a component that refers to another component or to data.
+#[derive(Debug, Clone)]
+pub struct Mark {
+    /// The string that holds the id or the path.
+    pub token: Index,
+    pub role: Role,
+}
+
+#[derive(Debug, Clone)]
+pub enum Role {
+    Child(NodeId),
+    /// A child that is repeated for each item of a list.
+    Template(NodeId, Range<u32>),
+    Binding(Binding),
+    /// Text that starts with a slash, where a binding could stand.
+    Literal,
+    /// A plain string that may be meant as an id.
+    Mention,
+}
+
+#[derive(Debug, Clone)]
+pub struct Binding {
+    pub path: Range<u32>,
+    /// The kinds of data that the property can use.
+    pub wants: Kinds,
+    /// Whether the user sees it, rather than an action or a check.
+    pub shown: bool,
+    /// Whether the renderer writes to it.
+    pub written: bool,
+    pub is_url: bool,
+}
+
+impl Mark {
+    #[inline]
+    pub fn child(&self) -> Option<NodeId> {
+        match self.role {
+            Role::Child(child) | Role::Template(child, _) => Some(child),
+            _ => None,
+        }
+    }
+}
+
+impl Sheet {
+    #[inline]
+    pub fn tape(&self) -> Tape<'_> {
+        self.document.tape()
+    }
+
+    #[inline]
+    pub fn path(&self, range: &Range<u32>) -> &[u8] {
+        &self.paths[range.start as usize..range.end as usize]
+    }
+
+    pub fn weight(&self) -> u64 {
+        (size_of::<Self>() + self.document.weight() + size_of_val(&*self.marks) + self.paths.len()) as u64
+    }
+}
