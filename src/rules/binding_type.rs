@@ -26,10 +26,10 @@ pub const EXPLANATION: Explanation = Explanation::new(
 pub fn check(settling: &mut Settling<'_>, visit: &Visit<'_, '_>, path: &[u8]) -> Option<bool> {
     let wants = match &visit.mark.role {
         Role::Binding(binding) => binding.wants,
-        // v0.8 data has no arrays, so its templates repeat over maps.
-        _ if settling.dialect == Dialect::V0_8 => Kinds::NONE.with(Kind::Array).with(Kind::Object),
         _ => Kinds::NONE.with(Kind::Array),
     };
+    // v0.8 data has no arrays, so a map serves as a list.
+    let wants = if settling.dialect == Dialect::V0_8 && wants.has(Kind::Array) { wants.with(Kind::Object) } else { wants };
     let mut resolves = None;
     for value in visit.resolve(path) {
         resolves = resolves.max(Some(value.is_some()));

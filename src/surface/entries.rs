@@ -1,35 +1,46 @@
 //! v0.8's `contents`, a list of keys with typed values, as the JSON that it stands for.
 
-use hashbrown::HashSet;
-
+use super::path;
 use crate::json::{Document, Index, Tape};
 
 /// The value that a valid list of entries stands for.
 pub fn entries_as_json(tape: Tape<'_>, entries: Index, max_depth: usize) -> Option<Document> {
     let mut json = Vec::new();
     write_entries(tape, entries, max_depth, &mut json);
-    Document::parse(json, max_depth + 2)
+    Document::parse(json, max_depth.saturating_add(2 * MAX_SEGMENTS + 1))
 }
 
+/// The most segments of a key that are read as a path.
+const MAX_SEGMENTS: usize = 16;
+
+/// An entry, with the segments of its key.
+type Keyed = (Vec<Vec<u8>>, Index);
+
+/// Renderers read each key as a path, so `a.b` nests and `.` is the value itself.
 fn write_entries(tape: Tape<'_>, entries: Index, max_depth: usize, json: &mut Vec<u8>) {
-    let mut keyed: Vec<_> =
-        tape.items(entries).filter_map(|entry| Some((tape.string_member(entry, b"key")?, entry))).collect();
-    // A lone entry under "." is the value itself.
-    if let [(key, entry)] = keyed[..]
-        && tape.says(key, b".")
-    {
-        return write_value(tape, entry, max_depth, json);
-    }
+    let keyed = tape.items(entries).filter_map(|entry| {
+        let key = tape.bytes(tape.string_member(entry, b"key")?);
+        let segments: Vec<_> = path::segments(&path::from_v0_8(&key)).map(Vec::from).collect();
+        Some((if segments.len() > MAX_SEGMENTS { vec![key.into_owned()] } else { segments }, entry))
+    });
+    let mut keyed: Vec<Keyed> = keyed.collect();
+    keyed.sort();
+    write_level(tape, &keyed, 0, max_depth, json);
+}
+
+/// Writes sorted entries whose keys agree in their first `depth` segments.
+fn write_level(tape: Tape<'_>, keyed: &[Keyed], depth: usize, max_depth: usize, json: &mut Vec<u8>) {
+    let (here, below) = keyed.split_at(keyed.partition_point(|(segments, _)| segments.len() == depth));
     // Of two entries with the same key, the later one wins.
-    let mut seen = HashSet::new();
-    keyed.reverse();
-    keyed.retain(|&(key, _)| seen.insert(tape.bytes(key)));
+    if let (Some((_, entry)), []) = (here.last(), below) {
+        return write_value(tape, *entry, max_depth, json);
+    }
     json.push(b'{');
-    for (at, &(key, entry)) in keyed.iter().rev().enumerate() {
+    for (at, group) in below.chunk_by(|a, b| a.0[depth] == b.0[depth]).enumerate() {
         json.extend((at > 0).then_some(b','));
-        json.extend_from_slice(tape.raw(key));
+        _ = serde_json::to_writer(&mut *json, &String::from_utf8_lossy(&group[0].0[depth]));
         json.push(b':');
-        write_value(tape, entry, max_depth, json);
+        write_level(tape, group, depth + 1, max_depth, json);
     }
     json.push(b'}');
 }
