@@ -36,6 +36,9 @@ mod report;
 
 #[cfg(feature = "cli")]
 #[doc(hidden)]
+pub mod bench;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
 pub mod cli;
 
 pub use catalog::{CatalogError, CatalogFile, CatalogSummary, Catalogs, ComponentSummary, PropertySummary};

@@ -46,7 +46,7 @@ struct Inner {
     child_properties: Vec<(String, String)>,
     grammars: [OnceLock<Grammar>; Dialect::ALL.len()],
     /// Set when a plain schema stands in for A2UI.
-    plain: Option<Arc<Grammar>>,
+    plain: Option<Arc<(Grammar, Arc<Value>)>>,
 }
 
 impl Catalogs {
@@ -88,7 +88,8 @@ impl Catalogs {
     /// # Errors
     /// If the schema is not valid, or refers to a document that was not given.
     pub fn schema(file: CatalogFile) -> Result<Self, CatalogError> {
-        let plain = Some(Arc::new(Grammar::plain(file.into_schema()?)));
+        let source = file.into_schema()?;
+        let plain = Some(Arc::new((Grammar::plain(source.clone()), source.root.clone())));
         Ok(Self(Arc::new(Inner { plain, ..Inner::default() })))
     }
 
@@ -116,6 +117,16 @@ impl Catalogs {
         grammar.vocabularies.iter().find(|vocabulary| vocabulary.id == id).map(|found| summary::of(grammar, found))
     }
 
+    /// The plain schema, or else the effective schema of each catalog in each dialect.
+    #[cfg(feature = "cli")]
+    pub(crate) fn schemas(&self) -> impl Iterator<Item = Value> {
+        let dialects = Dialect::ALL.into_iter().filter(|_| !self.is_plain());
+        let effective = dialects.flat_map(move |dialect| {
+            self.ids(dialect).into_iter().filter_map(move |id| self.effective_schema(id, dialect))
+        });
+        effective.chain(self.0.plain.iter().map(|plain| Value::clone(&plain.1)))
+    }
+
     pub(crate) fn is_plain(&self) -> bool {
         self.0.plain.is_some()
     }
@@ -123,7 +134,7 @@ impl Catalogs {
     #[inline]
     pub(crate) fn grammar(&self, dialect: Dialect) -> &Grammar {
         let compile = || Grammar::compile(dialect, self.for_dialect(dialect), &self.0.child_properties);
-        self.0.plain.as_deref().unwrap_or_else(|| self.0.grammars[dialect as usize].get_or_init(compile))
+        self.0.plain.as_deref().map_or_else(|| self.0.grammars[dialect as usize].get_or_init(compile), |plain| &plain.0)
     }
 
     /// What `"v1.0"` means, if the given catalogs settle it by declaring the binding or call key themselves.

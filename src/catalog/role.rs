@@ -133,7 +133,8 @@ fn wanted(shapes: &Shapes, slot: Slot) -> Tag {
         branches.iter().flat_map(|table| LITERAL_KEYS.iter().filter_map(|key| table.members.get(key.as_bytes())));
     kinds = literals.fold(kinds, |kinds, literal| Kinds(kinds.0 | shapes.shape(literal.shape).kinds.0));
     // `DynamicValue` lists no plain object only because that could be mistaken for a binding.
-    let is_any = kinds == Kinds::NONE || [Kind::String, Kind::Number, Kind::True, Kind::Array].iter().all(|&kind| kinds.has(kind));
+    let is_any = kinds == Kinds::NONE
+        || [Kind::String, Kind::Number, Kind::True, Kind::Array].iter().all(|&kind| kinds.has(kind));
     Tag(u32::from(if is_any { Kinds::ANY } else { kinds }.0) << WANTS_SHIFT)
 }
 

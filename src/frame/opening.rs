@@ -65,7 +65,8 @@ impl<'a> Ahead<'a> {
     /// `{` and one of these keys.
     fn object_with(self, keys: impl IntoIterator<Item = &'static str>) -> Match<'a> {
         let key = self.literal(b"{")?.spaces().literal(b"\"")?;
-        keys.into_iter().fold(Err(Miss::No), |found, name| or(found, || key.literal(name.as_bytes())?.literal(b"\"")))
+        let mut matches = keys.into_iter().map(|name| key.literal(name.as_bytes())?.literal(b"\""));
+        matches.find(|found| !matches!(found, Err(Miss::No))).unwrap_or(Err(Miss::No))
     }
 
     /// What starts a message wherever it stands.

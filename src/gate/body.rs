@@ -1,6 +1,6 @@
 //! The body of a message: which surface it is for, and what it does to it.
 
-use std::sync::Arc;
+use std::{borrow::Cow, sync::Arc};
 
 use super::{draft::Write, hooks::Hooks};
 use crate::{
@@ -20,7 +20,7 @@ use crate::{
 /// The most segments in a path that is written to, however far the limit on nesting is raised.
 const MAX_PATH_DEPTH: usize = 1024;
 
-impl Hooks<'_> {
+impl<'a> Hooks<'a> {
     /// A string that is a member of the body itself, or that names a catalog.
     pub(super) fn head_string(&mut self, token: Index, tag: Tag, outer: Tag) -> Flow {
         if tag.has(role::SURFACE_ID) {
@@ -137,9 +137,9 @@ impl Hooks<'_> {
         surface
     }
 
-    fn update_path(&self, token: Index) -> Vec<u8> {
+    fn update_path(&self, token: Index) -> Cow<'a, [u8]> {
         let path = self.tape.bytes(token);
-        if self.grammar.dialect == Dialect::V0_8 { path::from_v0_8(&path) } else { path.into_owned() }
+        if self.grammar.dialect == Dialect::V0_8 { path::from_v0_8(&path).into() } else { path }
     }
 
     fn check_update_path(&mut self, token: Index) {
@@ -272,7 +272,7 @@ impl Hooks<'_> {
     fn update_data(&mut self, surface: &mut Surface, body: Index) {
         let token = self.tape.string_member(body, b"path");
         let write = Write {
-            path: token.map(|token| self.update_path(token)).unwrap_or_default(),
+            path: token.map(|token| self.update_path(token).into_owned()).unwrap_or_default(),
             value: self.written_value(body),
         };
         let known = surface.status != Status::Assumed;

@@ -23,7 +23,7 @@ pub const EXPLANATION: Explanation = Explanation::new(
 #[inline]
 pub fn check_text(findings: &mut Findings, token: Index, path: &[u8]) -> bool {
     // Each forbidden segment is at least nine bytes long.
-    let suspect = path.iter().any(|&byte| byte == b'~')
+    let suspect = path.contains(&b'~')
         || path
             .split(|&byte| byte == b'/')
             .any(|segment| matches!(segment, [b'_' | b'c' | b'p', _, _, _, _, _, _, _, _, ..]));

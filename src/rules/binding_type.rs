@@ -29,7 +29,8 @@ pub fn check(settling: &mut Settling<'_>, visit: &Visit<'_, '_>, path: &[u8]) ->
         _ => Kinds::NONE.with(Kind::Array),
     };
     // v0.8 data has no arrays, so a map serves as a list.
-    let wants = if settling.dialect == Dialect::V0_8 && wants.has(Kind::Array) { wants.with(Kind::Object) } else { wants };
+    let wants =
+        if settling.dialect == Dialect::V0_8 && wants.has(Kind::Array) { wants.with(Kind::Object) } else { wants };
     let mut resolves = None;
     for value in visit.resolve(path) {
         resolves = resolves.max(Some(value.is_some()));

@@ -6,9 +6,9 @@ use crate::fault::wording::{Words, quote, words};
 pub const EXPLANATION: Explanation = Explanation::new(
     "Two components in one message have the same id, so one of them is lost. A later message may use an id again: \
      that replaces the component.",
-    concat!(create!(), show!(r#"{"id":"root","component":"Row","children":["a","b"]}"#)),
-    show!(r#"{"id":"a","component":"Divider"},{"id":"a","component":"Divider"}"#),
-    show!(r#"{"id":"a","component":"Divider"},{"id":"b","component":"Divider"}"#),
+    create!(),
+    show!(r#"{"id":"root","component":"Card","child":"a"},{"id":"root","component":"Divider"}"#),
+    show!(r#"{"id":"root","component":"Card","child":"a"},{"id":"a","component":"Divider"}"#),
 );
 
 pub fn describe(id: &[u8]) -> Words {

@@ -20,6 +20,8 @@ const MAX_STEPS: usize = 256;
 
 /// A union, and the rule found so far for each set of its branches.
 struct Union<'u, 's> {
+    whole: &'u [Form<'s>],
+    /// The branches, less what cannot tell them apart.
     forms: &'u [Form<'s>],
     rules: HashMap<Vec<usize>, Object>,
     steps: usize,
@@ -33,12 +35,14 @@ enum Constant<'s> {
 
 impl<'s> Compiler<'s> {
     pub(super) fn object(&mut self, forms: &[Form<'s>]) -> Result<Object, TooHard> {
-        let mut union = Union { forms, rules: HashMap::new(), steps: 0 };
+        let mut telling = if forms.len() > 1 { forms.to_vec() } else { Vec::new() };
+        telling.iter_mut().for_each(|form| form.members.retain(|members| !members.closes_branch));
+        let mut union = Union { whole: forms, forms: &telling, rules: HashMap::new(), steps: 0 };
         self.narrow(&mut union, (0..forms.len()).collect(), false)
     }
 
     fn narrow(&mut self, union: &mut Union<'_, 's>, branches: Vec<usize>, hosted: bool) -> Result<Object, TooHard> {
-        let shared = branches.iter().fold(Tag(u32::MAX), |tag, &branch| tag & union.forms[branch].tag);
+        let shared = branches.iter().fold(Tag(u32::MAX), |tag, &branch| tag & union.whole[branch].tag);
         if !hosted && shared.has(self.normalizer.tagging.hosted) {
             let usual = self.narrow(union, branches, true)?;
             return Ok(self.hosted(shared, usual));
@@ -47,7 +51,7 @@ impl<'s> Compiler<'s> {
             return Ok(rule);
         }
         let rule = match branches[..] {
-            [only] => self.table(&union.forms[only])?,
+            [only] => self.table(&union.whole[only])?,
             _ if branches.is_empty() || union.steps > MAX_STEPS => return Err(TooHard),
             _ => {
                 union.steps += 1;

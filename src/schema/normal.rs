@@ -30,6 +30,9 @@ pub struct Members<'s> {
     pub patterns: Vec<(&'s str, &'s Value)>,
     /// For a key that is neither named nor matched.
     pub other: Option<&'s Value>,
+    /// It closes one branch of a union from outside. That cannot tell the branches apart, since which keys count as
+    /// evaluated depends on all the branches that match.
+    pub closes_branch: bool,
 }
 
 /// What one schema says of an array's items.
@@ -216,7 +219,8 @@ impl<'s> Normalizer<'s> {
         if let (Some(rest), Kind::Object, true) =
             (map.get("unevaluatedProperties"), kind, self.since(Draft::Draft201909))
         {
-            forms.iter_mut().for_each(|form| self.close(form, schema, rest));
+            let is_union = forms.len() > 1;
+            forms.iter_mut().for_each(|form| self.close(form, schema, rest, is_union));
         }
         Ok(forms)
     }
@@ -415,11 +419,11 @@ impl<'s> Normalizer<'s> {
     }
 
     /// Applies `unevaluatedProperties` to a form that holds everything else in its schema.
-    fn close(&mut self, form: &mut Form<'s>, schema: &'s Value, rest: &'s Value) {
+    fn close(&mut self, form: &mut Form<'s>, schema: &'s Value, rest: &'s Value, closes_branch: bool) {
         if form.members.iter().any(|members| members.other.is_some()) {
             return;
         }
-        let mut closing = Members { other: Some(rest), ..Members::default() };
+        let mut closing = Members { other: Some(rest), closes_branch, ..Members::default() };
         for members in &form.members {
             closing.named.extend(members.named.iter().map(|&(key, _)| (key, &TRUE)));
             closing.patterns.extend(members.patterns.iter().map(|&(pattern, _)| (pattern, &TRUE)));
@@ -464,6 +468,7 @@ fn members(map: &Map<String, Value>) -> Members<'_> {
         named: entries("properties"),
         patterns: entries("patternProperties"),
         other: map.get("additionalProperties"),
+        closes_branch: false,
     }
 }
 

@@ -43,8 +43,8 @@ impl Conversation {
     /// Puts a surface in. No other may have its id.
     pub fn put(&mut self, surface: Box<Surface>) {
         self.weight += surface.weight;
-        let hash = |surface: &Box<Surface>| self.hasher.hash_one(&*surface.id);
-        self.surfaces.insert_unique(hash(&surface), surface, hash);
+        let hash = |id: &[u8]| self.hasher.hash_one(id);
+        self.surfaces.insert_unique(hash(&surface.id), surface, |surface| hash(&surface.id));
     }
 
     pub fn surfaces(&self) -> impl Iterator<Item = &Surface> {

@@ -12,7 +12,7 @@ pub const MAX_INDEX: usize = 10_000;
 #[inline]
 pub fn segments(path: &[u8]) -> impl Iterator<Item = Cow<'_, [u8]>> + Clone {
     path.split(|&byte| byte == b'/').filter(|segment| !segment.is_empty()).map(|segment| {
-        match segment.iter().any(|&byte| byte == b'~') {
+        match segment.contains(&b'~') {
             false => Cow::Borrowed(segment),
             true => Cow::Owned(String::from_utf8_lossy(segment).replace("~1", "/").replace("~0", "~").into_bytes()),
         }

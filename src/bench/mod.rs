@@ -1,0 +1,23 @@
+//! What `emitgate bench` and the benchmarks share. This module is not part of the library's API.
+
+mod peer;
+mod screen;
+mod workload;
+
+use std::hint::black_box;
+
+pub use peer::Peer;
+pub use workload::Workload;
+
+use crate::{Gate, Options};
+
+/// The options of `check`, with every rule on or with `--stateless`.
+pub fn checking(options: &Options, stateless: bool) -> Options {
+    Options { stateless, faults_only: true, ..options.clone() }
+}
+
+/// Feeds one answer to a gate, and gives the messages that it accepted.
+pub fn feed<'a>(mut gate: Gate, chunks: impl Iterator<Item = &'a [u8]>) -> u64 {
+    chunks.for_each(|chunk| drop(black_box(gate.push(chunk))));
+    gate.end_turn().summary.accepted
+}

@@ -1,0 +1,45 @@
+//! Chunking never matters, and a fault comes with the byte that makes it certain.
+
+use emitgate::{Catalogs, Event, Framing, Gate, Options};
+use fastrand::Rng;
+use proptest::prelude::*;
+
+use crate::common::{answers, check_with, options, random, turn};
+
+fn modes() -> Vec<Options> {
+    vec![
+        Options::default(),
+        options(|options| options.stateless = true),
+        options(|options| options.continued = true),
+        options(|options| options.framing = Framing::Jsonl),
+    ]
+}
+
+#[test]
+fn any_chunking_of_any_damage_gives_the_same_events() {
+    let (catalogs, answers) = (Catalogs::builtin(), answers());
+    let config = ProptestConfig { cases: 4000, failure_persistence: None, ..ProptestConfig::default() };
+    proptest!(config, |(answer in 0..answers.len(), mode in prop::sample::select(modes()), seed: u64)| {
+        let rng = &mut Rng::with_seed(seed);
+        let text = if rng.u8(..4) == 0 { answers[answer].clone() } else { random::damage(rng, &answers[answer]) };
+        let cut = turn(&mut Gate::new(&catalogs, mode.clone()), random::chunks(rng, &text));
+        prop_assert_eq!(cut, check_with(&catalogs, &mode, &text), "{}", String::from_utf8_lossy(&text));
+    });
+}
+
+#[test]
+fn known_at_is_the_byte_that_brings_the_fault() {
+    let mut faults = 0;
+    for answer in answers() {
+        let mut gate = Gate::new(&Catalogs::builtin(), Options::default());
+        for (read, byte) in (1..).zip(&answer) {
+            for event in gate.push(&[*byte]) {
+                if let Event::Fault(fault) = event {
+                    assert_eq!(fault.known_at, read, "{fault} in {}", String::from_utf8_lossy(&answer));
+                    faults += 1;
+                }
+            }
+        }
+    }
+    assert!(faults > 40);
+}

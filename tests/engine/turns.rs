@@ -1,0 +1,78 @@
+//! What lasts from one answer to the next, and what one fault explains.
+
+use emitgate::{Catalogs, Code, Gate, Options, Severity};
+
+use crate::common::{CREATE, Outcome, check, check_with, fill, lines, options, show, turn};
+
+const TIDE: &str = r#"{"id":"root","component":"Text","text":{"path":"/tide"}}"#;
+
+fn conversation<const N: usize>(answers: [&[&str]; N]) -> [Outcome; N] {
+    let mut gate = Gate::new(&Catalogs::builtin(), Options::default());
+    answers.map(|answer| turn(&mut gate, [lines(answer).as_bytes()]))
+}
+
+#[test]
+fn a_late_fault_is_reported_once_in_the_turn_that_causes_it() {
+    let (card, other) = (show(r#"{"id":"root","component":"Card","child":"a"}"#), fill(r#""path":"/b","value":1"#));
+    let turns = conversation([&[CREATE], &[&other], &[&card], &[&other]]);
+    assert_eq!(turns[1].summary.blank_surfaces, ["s"]);
+    assert_eq!(turns.map(|turn| turn.codes()), [vec![Code::MissingRoot], vec![], vec![Code::DanglingChild], vec![]]);
+}
+
+#[test]
+fn the_pathless_update_is_judged_by_what_it_destroys() {
+    let first = fill(r#""value":{"tide":1,"spare":[1,2]}"#);
+    for (update, same_turn, later_turn) in [
+        (r#""value":{"tide":2,"spare":[1]}"#, None, None),
+        (r#""value":[1]"#, Some(Severity::Error), Some(Severity::Error)),
+        (r#""value":{"spare":[]}"#, Some(Severity::Error), Some(Severity::Error)),
+        (r#""value":{"tide":2}"#, Some(Severity::Error), Some(Severity::Warning)),
+        (r#""path":"/","value":{"tide":2}"#, None, None),
+        (r#""value":{"spare":1},"path":"/""#, Some(Severity::Warning), Some(Severity::Warning)),
+    ] {
+        let verdict = |outcome: &Outcome| {
+            assert!(outcome.codes().iter().all(|&code| code == Code::PathlessUpdate), "{update}");
+            outcome.faults.first().map(|fault| fault.severity)
+        };
+        assert_eq!(verdict(&conversation([&[CREATE, &show(TIDE), &first, &fill(update)]])[0]), same_turn, "{update}");
+        let turns = conversation([&[CREATE, &show(TIDE), &first], &[&fill(update)]]);
+        assert_eq!(verdict(&turns[1]), later_turn, "{update}");
+    }
+}
+
+#[test]
+fn a_rejected_message_explains_what_it_would_have_defined_and_no_more() {
+    let row = show(r#"{"id":"root","component":"Row","children":["a","b"]}"#);
+    let outcome = check(lines(&[CREATE, &row, &show(r#"{"id":"a","component":"Txet","text":""}"#)]));
+    assert_eq!(outcome.codes(), [Code::UnknownComponent, Code::DanglingChild]);
+    assert!(outcome.faults[1].message.contains("\"b\""));
+}
+
+#[test]
+fn nothing_is_forwarded_to_a_surface_whose_creation_was_rejected() {
+    let create = CREATE.replace("\"surfaceId\"", "\"colour\":1,\"surfaceId\"");
+    let outcome = check(lines(&[&create, &show(TIDE), &show(r#"{"id":"a","component":"Txet"}"#)]));
+    assert_eq!(outcome.codes(), [Code::UnknownProperty, Code::UnknownComponent]);
+    assert_eq!((outcome.summary.rejected, outcome.summary.blank_surfaces), (3, vec!["s".to_owned()]));
+}
+
+#[test]
+fn a_continued_conversation_takes_its_surfaces_on_trust() {
+    let text = show(r#"{"id":"a","component":"Card","child":"old"}"#);
+    assert_eq!(check(&text).codes(), [Code::UnknownSurface]);
+    assert_eq!(check_with(&Catalogs::builtin(), &options(|options| options.continued = true), &text).faults, []);
+}
+
+#[test]
+fn the_first_binding_settles_what_v1_0_means() {
+    let text = |keys: [&str; 2]| {
+        let bound = keys.map(|key| show(&TIDE.replace("path", key)));
+        lines(&[CREATE, &fill(r#""value":{"tide":1}"#), &bound[0], &bound[1]])
+            .replace("v0.9", "v1.0")
+            .replace("v0_9", "v1_0")
+    };
+    for (one, other) in [("path", "@path"), ("@path", "path")] {
+        assert_eq!(check(text([one, one])).faults, []);
+        assert_eq!(check(text([one, other])).codes(), [Code::WrongSpelling]);
+    }
+}
