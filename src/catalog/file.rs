@@ -123,6 +123,10 @@ impl CatalogFile {
         missing.into_iter().filter(|name| !self.documents.contains_key(name)).collect()
     }
 
+    pub(super) fn mentions(&self, key: &str) -> bool {
+        self.documents.values().chain([&self.json]).flat_map(objects).any(|object| object.contains_key(key))
+    }
+
     /// Checks it as a plain schema.
     pub(super) fn into_schema(self) -> Result<Arc<Source>, CatalogError> {
         for (name, json) in self.documents.iter().chain([(&self.name, &self.json)]) {

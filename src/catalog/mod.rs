@@ -77,9 +77,15 @@ impl Catalogs {
     }
 
     /// Says that a property which its catalog types as a plain string, or a list of them, refers to children.
-    #[must_use]
-    pub fn with_child_property(self, component: &str, property: &str) -> Self {
-        self.changed(|inner| inner.child_properties.push((component.to_owned(), property.to_owned())))
+    ///
+    /// # Errors
+    /// If no catalog added so far has that component and mentions that property.
+    pub fn with_child_property(self, component: &str, property: &str) -> Result<Self, CatalogError> {
+        if !self.0.given.iter().any(|catalog| catalog.file.mentions(component) && catalog.file.mentions(property)) {
+            let cause = format_args!("no catalog has a component {component:?} with a property {property:?}");
+            return Err(CatalogError::new("the catalogs", "", cause));
+        }
+        Ok(self.changed(|inner| inner.child_properties.push((component.to_owned(), property.to_owned()))))
     }
 
     /// Replaces A2UI with a JSON Schema of any draft. Each top-level JSON value is then one message, and only

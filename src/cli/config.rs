@@ -26,7 +26,7 @@ pub struct Config {
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = "a [[catalogs]] table with path = \"FILE\"")]
 pub struct CatalogEntry {
     pub path: PathBuf,
     pub id: Option<String>,

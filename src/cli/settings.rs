@@ -89,9 +89,9 @@ impl CatalogArgs {
             catalogs = catalogs.with(file)?;
         }
         for (component, properties) in &config.child_properties {
-            catalogs = properties
-                .iter()
-                .fold(catalogs, |catalogs, property| catalogs.with_child_property(component, property));
+            for property in properties {
+                catalogs = catalogs.with_child_property(component, property).context("in [child-properties]")?;
+            }
         }
         let (protocol, framing) = (self.protocol.or(config.protocol), config.framing.unwrap_or_default());
         let mut options = Options { protocol, framing, limits: config.limits, ..Options::default() };

@@ -16,6 +16,8 @@ pub enum Line {
     Used,
     /// It has had its fault.
     Spoilt,
+    /// It is stray text.
+    Stray,
 }
 
 impl Framer {
@@ -33,7 +35,9 @@ impl Framer {
     }
 
     pub(super) fn out_of_text(&mut self) -> Frame {
-        if !self.ended || !matches!(self.region, Region::List(_)) || self.forgiving() {
+        // A thought that never ends may have swallowed the messages.
+        let is_open = matches!(self.region, Region::List(_) | Region::Thought { has_json: true });
+        if !self.ended || !is_open || self.forgiving() {
             return Frame::Wait;
         }
         self.begin_skipping();
@@ -122,42 +126,40 @@ impl Framer {
 
     pub(super) fn begin_skipping(&mut self) {
         self.region = match self.framing {
-            Framing::Auto => Region::Skipping { last: 0 },
+            Framing::Auto => Region::Skipping { last: 0, margin: self.window.starts_line() },
             Framing::Jsonl => Region::Line(Line::Spoilt),
         };
     }
 
     /// Scans for the next message, with no regard for strings.
-    pub(super) fn skip(&mut self, last: u8) -> Option<Frame> {
-        if self.subject == Subject::Json {
-            return self.skip_to_margin(last);
-        }
+    pub(super) fn skip(&mut self, last: u8, margin: bool) -> Option<Frame> {
         let rest = self.window.rest();
-        let found = memchr::memchr_iter(b'{', rest)
-            .map(|at| (at, Ahead::new(&rest[at..], self.ended).message(self.subject).err()))
-            .find(|(_, miss)| *miss != Some(Miss::No));
+        let in_margin = |at: usize| at.checked_sub(1).map_or(margin, |before| rest[before] == b'\n');
+        let start = |at: usize| {
+            let ahead = Ahead::new(&rest[at..], self.ended);
+            match (self.subject, in_margin(at)) {
+                // With no key to know a message by, the next one is a bracket in the first column.
+                (Subject::Json, margin) => (!margin).then_some(Miss::No),
+                (Subject::A2ui, true) => ahead.message(self.subject).err(),
+                // Further in, a `version` alone is more likely the broken message's data.
+                (Subject::A2ui, false) => ahead.envelope().err(),
+            }
+        };
+        let found =
+            memchr::memchr2_iter(b'{', b'[', rest).map(|at| (at, start(at))).find(|(_, miss)| *miss != Some(Miss::No));
         let (at, miss) = found.unwrap_or((rest.len(), Some(Miss::NotYet)));
         let last = rest[..at].trim_ascii_end().last().copied().unwrap_or(last);
+        let margin = in_margin(at);
         self.window.advance(at);
         if miss.is_some() {
-            self.region = Region::Skipping { last };
+            self.region = Region::Skipping { last, margin };
             self.window.release();
             return Some(Frame::Wait);
         }
-        if self.list.is_some() || matches!(last, b'[' | b',') {
+        if self.subject == Subject::A2ui && (self.list.is_some() || matches!(last, b'[' | b',')) {
             self.list = Some(List { in_wrapper: true, forgiving: true });
         }
         self.open()
-    }
-
-    /// With no key to know a message by, the next one is a bracket in the first column.
-    fn skip_to_margin(&mut self, last: u8) -> Option<Frame> {
-        let rest = self.window.rest();
-        let before = |at: usize| at.checked_sub(1).map_or(last, |at| rest[at]);
-        let found = memchr::memchr2_iter(b'{', b'[', rest).find(|&at| before(at) == b'\n');
-        self.region = Region::Skipping { last: before(rest.len()) };
-        self.window.advance(found.unwrap_or(rest.len()));
-        found.and_then(|_| self.open())
     }
 
     pub(super) fn line(&mut self, line: Line) -> Option<Frame> {
@@ -168,8 +170,10 @@ impl Framer {
                 self.region = Region::Line(Line::Fresh);
                 return None;
             }
-            (Line::Spoilt, _) => {
-                self.window.advance(memchr::memchr(b'\n', rest).unwrap_or(rest.len()));
+            (Line::Spoilt | Line::Stray, _) => {
+                let length = memchr::memchr(b'\n', rest).unwrap_or(rest.len());
+                self.seen.stray_json |= line == Line::Stray && rest[..length].contains(&b'{');
+                self.window.advance(length);
                 return None;
             }
             (_, b' ' | b'\t' | b'\r') => {
@@ -183,7 +187,7 @@ impl Framer {
             (Line::Used, closer @ (b'}' | b']')) => Flaw::ExtraCloser(closer),
             (_, byte) => Flaw::StrayText(byte),
         };
-        self.region = Region::Line(Line::Spoilt);
+        self.region = Region::Line(Line::Stray);
         Some(Frame::Stray(Break::at(0, flaw)))
     }
 }

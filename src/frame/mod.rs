@@ -13,6 +13,7 @@ mod window;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use flaw::{Break, Flaw};
+use opening::{Ahead, Miss};
 use window::Window;
 
 use crate::{
@@ -71,17 +72,23 @@ enum Region {
         line_start: bool,
     },
     /// Inside `<think>`.
-    Thought,
+    Thought {
+        has_json: bool,
+    },
     /// The white space after JSON or a marker.
     Gap(Closers),
     /// Between the messages of an array.
     List(Expect),
     Message,
+    /// In a stream of one message a line, a line has ended where a value was to come.
+    CutLine,
     /// The members of a wrapper that follow its messages.
     WrapperTail,
-    /// After a syntax fault, until something starts a message again. `last` is the last byte that is not a space.
+    /// After a syntax fault, until something starts a message again. `last` is the last byte that is not a space,
+    /// and `margin` says that the next one starts a line.
     Skipping {
         last: u8,
+        margin: bool,
     },
     /// Under JSONL framing, outside a message.
     Line(between::Line),
@@ -116,6 +123,8 @@ pub(crate) struct Seen {
     pub list: bool,
     /// Prose that is not UTF-8.
     pub bad_utf8: bool,
+    /// JSON on a line of stray text, which may have been a message.
+    pub stray_json: bool,
 }
 
 #[derive(Debug)]
@@ -191,6 +200,7 @@ impl Framer {
         loop {
             let frame = match self.region {
                 Region::Message | Region::WrapperTail => self.json(),
+                Region::CutLine => self.after_cut_line(),
                 _ => self.outside_json(),
             };
             if let Some(frame) = frame {
@@ -207,10 +217,10 @@ impl Framer {
         }
         match self.region {
             Region::Prose { line_start } => self.prose(line_start),
-            Region::Thought => self.thought(),
+            Region::Thought { has_json } => self.thought(has_json),
             Region::Gap(closers) => self.gap(closers),
             Region::List(expect) => self.between_items(expect),
-            Region::Skipping { last } => self.skip(last),
+            Region::Skipping { last, margin } => self.skip(last, margin),
             Region::Line(line) => self.line(line),
             _ => self.byte_order_mark(),
         }
@@ -260,13 +270,31 @@ impl Framer {
             Step::LineBreak => {
                 let declared = self.framing == Framing::Jsonl;
                 let body_closed = self.body_closed();
-                let ends = declared || (body_closed && self.seen.jsonl && self.list.is_none());
+                let shown = self.seen.jsonl && self.list.is_none();
+                if shown && in_message && self.subject == Subject::A2ui && self.lexer.expect().takes_value() {
+                    self.region = Region::CutLine;
+                }
+                let ends = declared || (body_closed && shown);
                 ends.then(|| self.broken(flaw::at_line_end(&self.lexer, body_closed)))?
             }
             Step::DuplicateKey if in_message => Some(Frame::DuplicateKey),
             Step::Opened | Step::DuplicateKey => None,
             Step::Error => self.broken(flaw::of_error(&self.lexer, self.body_closed(), self.window.value())),
         }
+    }
+
+    /// If a whole envelope starts the next line, it is the next message and not a value within this one.
+    #[cold]
+    fn after_cut_line(&mut self) -> Option<Frame> {
+        let (text, line) = (self.window.value(), self.lexer.pos());
+        let next = Ahead::new(&text[line..], self.ended).envelope().map(|end| end.at);
+        if next == Err(Miss::NotYet) {
+            return Some(Frame::Wait);
+        }
+        self.region = Region::Message;
+        let (known_at, fault) = (line + next.ok()?, flaw::at_line_end(&self.lexer, false));
+        self.broken(fault);
+        Some(Frame::Broken(Break { known_at, ..fault }))
     }
 
     fn close(&mut self) -> Frame {
@@ -282,7 +310,7 @@ impl Framer {
 
     /// Gives up on the JSON that is being read, and goes on from the faulty byte.
     fn broken(&mut self, fault: Break) -> Option<Frame> {
-        let in_message = self.region == Region::Message;
+        let in_message = self.region != Region::WrapperTail;
         let resume = if fault.flaw == Flaw::Truncated { fault.known_at } else { fault.known_at - 1 };
         self.window.seek(resume.max(usize::from(in_message)));
         if !in_message && self.forgiving() {

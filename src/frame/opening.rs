@@ -64,7 +64,11 @@ impl<'a> Ahead<'a> {
 
     /// `{` and one of these keys.
     fn object_with(self, keys: impl IntoIterator<Item = &'static str>) -> Match<'a> {
-        let key = self.literal(b"{")?.spaces().literal(b"\"")?;
+        self.literal(b"{")?.key(keys)
+    }
+
+    fn key(self, keys: impl IntoIterator<Item = &'static str>) -> Match<'a> {
+        let key = self.spaces().literal(b"\"")?;
         let mut matches = keys.into_iter().map(|name| key.literal(name.as_bytes())?.literal(b"\""));
         matches.find(|found| !matches!(found, Err(Miss::No))).unwrap_or(Err(Miss::No))
     }
@@ -77,6 +81,14 @@ impl<'a> Ahead<'a> {
         }
     }
 
+    /// A start that data is unlikely to have: a message's kind, perhaps after its version.
+    pub fn envelope(self) -> Match<'a> {
+        let kinds = || KINDS.iter().map(|kind| kind.name);
+        or(self.object_with(kinds()), || {
+            self.object_with(["version"])?.many(|byte| !b",{}".contains(&byte)).literal(b",")?.key(kinds())
+        })
+    }
+
     pub fn wrapper(self) -> Match<'a> {
         self.object_with(WRAPPER_KEYS)?.spaces().literal(b":")?.spaces().literal(b"[")
     }
@@ -86,7 +98,9 @@ impl<'a> Ahead<'a> {
         let inside = self.literal(b"[")?.spaces();
         match (line_start, subject) {
             (false, _) => inside.message(subject),
-            (true, Subject::A2ui) => inside.byte(|byte| matches!(byte, b'{' | b']')),
+            (true, Subject::A2ui) => or(inside.byte(|byte| matches!(byte, b'{' | b']')), || {
+                inside.literal(b"/")?.byte(|byte| matches!(byte, b'/' | b'*'))
+            }),
             (true, Subject::Json) => [&b"true"[..], b"false", b"null"].into_iter().fold(
                 inside.byte(|byte| matches!(byte, b'{' | b'[' | b']' | b'"' | b'-' | b'0'..=b'9')),
                 |found, word| or(found, || inside.literal(word)),

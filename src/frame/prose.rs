@@ -13,6 +13,8 @@ enum Turn {
     Message,
     List,
     Thought,
+    /// Text that only speaks of a marker.
+    Quoted(usize),
     Marker(usize),
     Fence(usize),
 }
@@ -51,8 +53,11 @@ impl Framer {
                 Err(Miss::No) => ahead.tag().map(|end| Turn::Marker(end.at)),
                 found => found.map(|_| Turn::Thought),
             },
-            b'`' if self.seen.fence => ahead.fence().map(|end| Turn::Fence(end.at)),
-            b'`' => ahead.json_fence(self.subject).map(|end| Turn::Fence(end.at)),
+            b'`' => match ahead.literal(b"`<think>") {
+                Err(Miss::No) if self.seen.fence => ahead.fence().map(|end| Turn::Fence(end.at)),
+                Err(Miss::No) => ahead.json_fence(self.subject).map(|end| Turn::Fence(end.at)),
+                found => found.map(|end| Turn::Quoted(end.at)),
+            },
             _ => ahead.literal(b"---a2ui_JSON---").map(|end| Turn::Marker(end.at)),
         }
     }
@@ -65,7 +70,11 @@ impl Framer {
                 // In mid-line the array may be a member of a wrapper whose start passed for prose.
                 self.begin_list(List { in_wrapper: !line_start, forgiving: !line_start });
             }
-            Turn::Thought => self.region = Region::Thought,
+            Turn::Thought => self.region = Region::Thought { has_json: false },
+            Turn::Quoted(length) => {
+                self.region = Region::Prose { line_start: false };
+                return Some(self.text(length));
+            }
             Turn::Marker(length) | Turn::Fence(length) => {
                 self.seen.fence ^= matches!(turn, Turn::Fence(_));
                 self.window.advance(length);
@@ -76,12 +85,13 @@ impl Framer {
     }
 
     /// A model's thinking is text to its end, whatever it holds.
-    pub(super) fn thought(&mut self) -> Option<Frame> {
+    pub(super) fn thought(&mut self, has_json: bool) -> Option<Frame> {
         let rest = self.window.rest();
         if let Some(at) = memchr::memmem::find(rest, THOUGHT_END) {
             self.region = Region::Prose { line_start: true };
             return Some(self.text(at + THOUGHT_END.len()));
         }
+        self.region = Region::Thought { has_json: has_json || rest.contains(&b'{') };
         let tail = rest.len().saturating_sub(THOUGHT_END.len());
         let partial_tag = (tail..rest.len()).find(|&at| !self.ended && THOUGHT_END.starts_with(&rest[at..]));
         Some(self.text(partial_tag.unwrap_or_else(|| self.whole_characters())))

@@ -61,6 +61,11 @@ impl Window {
         &self.bytes[self.pos..]
     }
 
+    /// Whether the unread text follows a line break within the current value.
+    pub fn starts_line(&self) -> bool {
+        self.bytes[self.start..self.pos].ends_with(b"\n")
+    }
+
     pub fn advance(&mut self, count: usize) {
         self.pos += count;
     }

@@ -8,7 +8,7 @@ use crate::{
     catalog::role,
     dialect::{Dialect, Kind as MessageKind},
     fault::Code,
-    json::{Kind, Tape},
+    json::{Index, Kind, Tape},
     rules::{
         envelope,
         property::{self, Intent},
@@ -38,9 +38,17 @@ impl Hooks<'_> {
             return Flow::Break(());
         }
         self.draft.facts.malformed = true;
+        let misspelt = |name: &str| {
+            let other = spelling::other(name.as_bytes()).filter(|_| is_a2ui && violation.tag.has(role::CALL))?;
+            tape.member(violation.token, other.as_bytes())
+        };
         match violation.broken {
             Broken::Key(table) => self.bad_key(violation, table, tape),
             Broken::Missing(name) if self.draft.explained.iter().any(|explained| **explained == *name) => {}
+            Broken::Missing(name) if misspelt(name).is_some() => {
+                self.draft.strays.push(violation.token);
+                misspelt(name).into_iter().for_each(|value| self.wrong_spelling(value - 1, tape));
+            }
             Broken::Missing(name) => self
                 .findings
                 .add(Code::MissingProperty, violation.token, || property::missing(tape, violation.token, name)),
@@ -107,17 +115,21 @@ impl Hooks<'_> {
         }
     }
 
+    fn wrong_spelling(&mut self, key: Index, tape: Tape<'_>) {
+        if !self.draft.facts.version_reported && !self.draft.facts.guessed {
+            self.findings.add(Code::WrongSpelling, key, || spelling::describe(tape, key, self.grammar.dialect));
+        }
+    }
+
     fn bad_key(&mut self, violation: Violation<'_>, table: &Table, tape: Tape<'_>) {
-        let (key, dialect) = (violation.token, self.grammar.dialect);
+        let key = violation.token;
         let object = violation.frames.last().map_or(0, |frame| frame.open);
         let was_stray = self.draft.strays.last() == Some(&object);
         if !was_stray && self.findings.has_room() {
             self.draft.strays.push(object);
         }
         if self.is_misspelt(violation) {
-            if !self.draft.facts.version_reported && !self.draft.facts.guessed {
-                self.findings.add(Code::WrongSpelling, key, || spelling::describe(tape, key, dialect));
-            }
+            self.wrong_spelling(key, tape);
             self.draft
                 .explained
                 .extend(spelling::other(&tape.bytes(key)).filter(|_| self.findings.has_room()).map(Box::from));
@@ -141,6 +153,14 @@ impl Hooks<'_> {
             Intent::Inside(holder) => self.draft.explained.extend([holder.into(), tape.str(key).into()]),
             Intent::Outside => self.draft.explained.push(tape.str(key).into()),
             Intent::Spelt(name) => self.draft.explained.push(name.into()),
+            // A v0.8 list of children is one mistake, though it lacks both keys of a template.
+            Intent::Invented
+                if listed
+                    && table.tag.has(role::TEMPLATE)
+                    && matches!(&*tape.bytes(key), b"explicitList" | b"template") =>
+            {
+                self.draft.explained.extend(table.legal().map(|(name, _)| name.into()));
+            }
             Intent::Invented => {}
         }
         self.findings.add(intent.code(), key, || intent.describe(tape, key, table, object));

@@ -56,6 +56,7 @@ impl Judge {
             let written = facts.version.map(|token| tape.raw(token));
             let says = |text: &[u8], part: &str| memchr::memmem::find(text, part.as_bytes()).is_some();
             match facts.kind {
+                None if written.is_some_and(|written| says(written, "0.8")) => Dialect::V0_8,
                 Some(kind) if kind.dialects[0] == Dialect::V0_8 && (written.is_none() || kind.dialects.len() == 1) => {
                     Dialect::V0_8
                 }

@@ -101,7 +101,10 @@ impl Gate {
         match frame {
             Frame::Wait => {}
             Frame::Text(text) => self.hand_on(text, events),
-            Frame::Open => self.judge.open(self.framer.origin()),
+            Frame::Open => {
+                self.judge.conversation.unreadable |= self.framer.seen().stray_json;
+                self.judge.open(self.framer.origin());
+            }
             Frame::Unwrapped(text) => {
                 self.judge.dismiss();
                 self.hand_on(text, events);

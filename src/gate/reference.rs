@@ -110,7 +110,8 @@ impl Hooks<'_> {
     #[inline]
     fn keep_path(&mut self, token: Index, path: &[u8]) -> Option<Range<u32>> {
         let v0_8 = (self.grammar.dialect == Dialect::V0_8).then(|| path::from_v0_8(path));
-        let path = v0_8.as_deref().unwrap_or(path);
+        // A lone dot is the template's item.
+        let path = v0_8.as_deref().unwrap_or(if path == b"." { b"" } else { path });
         let start = self.draft.paths.len() as u32;
         self.draft.paths.extend_from_slice(path);
         bad_path::check_text(self.findings, token, path).then_some(start..self.draft.paths.len() as u32)

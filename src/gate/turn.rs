@@ -63,6 +63,7 @@ impl Gate {
                 &mut events,
             );
         }
+        self.judge.conversation.unreadable |= seen.stray_json;
         let (faults, blank) = self.judge.end_turn(end);
         faults.into_iter().for_each(|fault| self.report(fault, &mut events));
         self.summary.blank_surfaces = blank;

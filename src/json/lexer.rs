@@ -31,7 +31,7 @@ pub enum Expect {
 
 impl Expect {
     #[inline(always)]
-    fn takes_value(self) -> bool {
+    pub fn takes_value(self) -> bool {
         matches!(self, Self::Value | Self::FirstItem | Self::Item)
     }
 

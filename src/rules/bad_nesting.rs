@@ -53,8 +53,8 @@ fn check_pair(findings: &mut Findings, token: Index, parent: Option<&Definition>
             (None, None) => return false,
         };
     let id = quote(child.sheet.tape().bytes(child.id));
+    let child = if parent.is_none() { "it".to_owned() } else { format!("{} {id}", plain(&*inner, 32)) };
     let place = if parent.is_some() { format!("inside {}", plain(&*outer, 32)) } else { "at the root".to_owned() };
-    findings
-        .add(Code::BadNesting, token, || words(format!("{} {id} may not stand {place}.", plain(&*inner, 32)), hint));
+    findings.add(Code::BadNesting, token, || words(format!("{child} may not stand {place}."), hint));
     true
 }

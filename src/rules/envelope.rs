@@ -36,7 +36,7 @@ pub fn missing_version(dialect: Dialect) -> Words {
 
 pub fn bad_version(tape: Tape<'_>, value: Index, dialect: Dialect) -> Words {
     let message = match tape.token(value).kind {
-        Kind::Key => "A v0.8 message has a version.".to_owned(),
+        _ if dialect == Dialect::V0_8 => "A v0.8 message has a version.".to_owned(),
         Kind::String if Dialect::of_version(&tape.bytes(value)).is_some() => {
             format!("The version is {}, but this stream is {dialect}.", quote(tape.bytes(value)))
         }

@@ -129,7 +129,7 @@ fn add_a_path(surface: &Surface, new: Value<'_>) -> String {
     match (alike.next(), alike.next(), keys.next(), keys.next()) {
         (Some((key, _)), None, ..) => format!("Add \"path\":{}.", pointer(&key)),
         (.., Some((key, _)), None) => {
-            format!("Write \"path\":{} with only that key's value as \"value\".", pointer(&key))
+            format!("Write \"path\":{} and send only that key's value.", pointer(&key))
         }
         (.., Some((key, _)), _) => {
             format!("Send one update for each key, such as \"path\":{}, or send all the data.", pointer(&key))

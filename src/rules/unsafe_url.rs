@@ -76,11 +76,9 @@ pub fn check_bindings(
                 findings.add(Code::UnsafeUrl, token, || {
                     let holder = Site::holder(visit.definition.sheet.tape(), visit.mark.token);
                     let (id, path) = (plain(surface.graph.name(visit.node), 24), plain(visit.absolute(path), 32));
+                    let owner = if token == elsewhere { format!(" of \"{id}\"") } else { String::new() };
                     words(
-                        format!(
-                            "{holder} of \"{id}\" would get \"{}\" from {path}, which runs script.",
-                            plain(url, 24)
-                        ),
+                        format!("{holder}{owner} would get \"{}\" from {path}, which runs script.", plain(url, 24)),
                         HINT,
                     )
                 });

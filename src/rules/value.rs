@@ -115,7 +115,7 @@ pub fn failed(tape: Tape<'_>, token: Index, check: &Check) -> Words {
         Check::MaxLength(limit) => format!("have at most {}", count(*limit, "character")),
         Check::MinItems(limit) => format!("hold at least {}", count(*limit, "item")),
         Check::Keys { .. } => "have the keys that its schema asks for".to_owned(),
-        Check::HandedOver(handover) => need(handover),
+        Check::HandedOver(handover) => lacks_on_condition(tape, token, handover).unwrap_or_else(|| need(handover)),
     };
     let name = Site::name(tape, token);
     let message = match tape.token(token).kind.is_container() {
@@ -125,8 +125,16 @@ pub fn failed(tape: Tape<'_>, token: Index, check: &Check) -> Words {
     words(message, format!("Make it {need}."))
 }
 
+/// The key that an object lacks, if that is all that an `if` can ask of it.
+fn lacks_on_condition(tape: Tape<'_>, object: Index, handover: &Handover) -> Option<String> {
+    let then = handover.argument("then").filter(|_| handover.keyword == "if" && handover.argument("else").is_none())?;
+    let mut required = then.get("required")?.as_array()?.iter().filter_map(|key| key.as_str());
+    let absent = required.find(|key| tape.member(object, key.as_bytes()).is_none())?;
+    Some(format!("have {}, given its other values", quote(absent)))
+}
+
 fn need(handover: &Handover) -> String {
-    let argument = handover.argument().map_or(String::new(), |value| match value.as_str() {
+    let argument = handover.argument(handover.keyword).map_or(String::new(), |value| match value.as_str() {
         Some(text) => plain(text, 120),
         None => plain(value.to_string(), 120),
     });

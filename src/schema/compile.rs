@@ -166,7 +166,7 @@ impl<'s> Compiler<'s> {
     }
 
     pub(super) fn table(&mut self, form: &Form<'s>) -> Result<Object, TooHard> {
-        if form.is_trivial() && form.tag == Tag::NONE {
+        if form.is_trivial() && form.loose_members.is_empty() {
             return Ok(Object::Free);
         }
         let patterns = patterns(form);
@@ -178,6 +178,13 @@ impl<'s> Compiler<'s> {
             let schemas = self.member(form, key);
             members.push((key, Slot { required: form.required.contains(&key), ..self.slot(schemas) }));
         }
+        for &(key, schema) in &form.loose_members {
+            if members.iter().all(|(other, _)| *other != key)
+                && self.member(form, key).iter().all(|schema| **schema == TRUE)
+            {
+                members.push((key, self.tags_only(schema)));
+            }
+        }
         let others = (0..1_usize << patterns.len()).map(|set| {
             let matches = |pattern: &str| {
                 patterns.iter().position(|known| *known == pattern).is_some_and(|at| set >> at & 1 == 1)
@@ -186,6 +193,14 @@ impl<'s> Compiler<'s> {
         });
         let others = others.collect();
         Ok(Object::Table(self.push_table(form.tag, members, &patterns, others, in_order(form))))
+    }
+
+    /// A slot that takes any value, with the tags of a schema.
+    fn tags_only(&mut self, schema: &'s Value) -> Slot {
+        let forms = [Kind::String, Kind::Object].map(|kind| self.normalizer.forms(&[schema], kind, true));
+        let tag = forms.iter().flatten().flatten().fold(Tag::NONE, |tag, form| tag | form.tag | form.loose);
+        self.shapes.shapes.push(Shape { kinds: Kinds::ANY, tag, ..Shape::default() });
+        self.shapes.slot(self.shapes.shapes.len() as ShapeId - 1)
     }
 
     pub(super) fn push_table(

@@ -178,12 +178,12 @@ impl Handover {
         matches!(self.part, Part::Keywords(..))
     }
 
-    /// What the schema gives for the keyword.
-    pub fn argument(&self) -> Option<&Value> {
+    /// What the schema gives for a keyword.
+    pub fn argument(&self, keyword: &str) -> Option<&Value> {
         match &self.part {
-            Part::Leaf(schema) => schema.get(self.keyword),
+            Part::Leaf(schema) => schema.get(keyword),
             Part::Keywords(address, _) => {
-                self.source.root.pointer(&pointer_to(&self.source.root, *address)?)?.get(self.keyword)
+                self.source.root.pointer(&pointer_to(&self.source.root, *address)?)?.get(keyword)
             }
         }
     }

@@ -48,6 +48,8 @@ pub struct Form<'s> {
     pub tag: Tag,
     /// The tags of branches that were handed over.
     pub loose: Tag,
+    /// The members that just one of those branches names. They are kept for their tags, and constrain nothing.
+    pub loose_members: Vec<(&'s str, &'s Value)>,
     pub names: Option<Vec<&'s str>>,
     pub checks: Vec<Check>,
     pub members: Vec<Members<'s>>,
@@ -75,6 +77,7 @@ impl<'s> Form<'s> {
     fn and(mut self, other: &Self) -> Self {
         self.tag |= other.tag;
         self.loose |= other.loose;
+        self.loose_members.extend_from_slice(&other.loose_members);
         if let Some(names) = &other.names {
             self.restrict(names.clone());
         }
@@ -404,6 +407,12 @@ impl<'s> Normalizer<'s> {
         let forms: Vec<_> = live.into_iter().flatten().collect();
         let mut merged =
             Form { loose: forms.iter().fold(Tag::NONE, |tag, form| tag | form.tag | form.loose), ..Form::default() };
+        let named = || forms.iter().flat_map(|form| &form.members).flat_map(|members| &members.named);
+        if !self.split_unions {
+            merged
+                .loose_members
+                .extend(named().filter(|(key, _)| named().filter(|other| other.0 == *key).count() == 1));
+        }
         if !exactly_one && forms.iter().any(Form::is_trivial) {
             merged.opaque.extend(branches);
         } else if kind == Kind::Object && self.split_unions {

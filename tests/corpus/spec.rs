@@ -72,7 +72,10 @@ fn edited_messages_get_the_verdict_of_the_official_schemas() {
         let (validator, messages) = (official(folder, envelope), examples(folder).concat());
         oracle::assert_agree(&catalogs, dialect, &validator, 4000, |rng| random::pick(rng, &messages).clone());
         let ours = catalogs.effective_schema(dialect.basic_catalog_id(), dialect).unwrap();
-        oracle::assert_agree(&catalogs, dialect, &validator, 6000, |rng| oracle::draw_message(rng, &ours));
+        oracle::assert_agree(&catalogs, dialect, &validator, 6000, |rng| {
+            // The schemas of v0.9 do not know v0.9.1, which differs in nothing else.
+            oracle::draw_message(rng, &ours).to_string().replace("v0.9.1", "v0.9").parse().unwrap()
+        });
     }
 }
 

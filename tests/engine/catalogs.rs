@@ -83,3 +83,11 @@ fn a_plain_schema_of_an_old_draft_gives_the_same_faults() {
     let outcome = check_with(&catalogs, &Options::default(), "So:\n{\"knots\":8}\n{\"knots\":9}\n{\"knts\":1}\n");
     assert_eq!((outcome.codes(), outcome.summary.accepted), (vec![Code::Constraint, Code::UnknownProperty], 1));
 }
+
+#[test]
+fn roles_are_found_in_a_union_whose_branches_overlap() {
+    let branches = [json!({ "to": { "$ref": "ComponentId" } }), json!({ "url": { "type": "string" } })];
+    let file = || panel(json!({ "v": { "anyOf": branches.clone().map(|branch| json!({ "properties": branch })) } }));
+    assert_eq!(codes(file(), r#"{"id":"root","component":"Panel","v":{"to":"x"}}"#), [Code::DanglingChild]);
+    assert_eq!(codes(file(), r#"{"id":"root","component":"Panel","v":{"url":"vbscript:x"}}"#), [Code::UnsafeUrl]);
+}

@@ -70,3 +70,25 @@ fn a_message_past_a_limit_costs_only_itself() {
         assert_eq!((outcome.codes(), outcome.summary.accepted), (vec![Code::LimitExceeded], 2));
     }
 }
+
+#[test]
+fn a_broken_line_takes_neither_the_next_line_nor_its_own_data_for_a_message() {
+    for (broken, code) in [
+        (hello().replace("]}}", ","), Code::UnbalancedBrackets),
+        (fill(r#""value":{"a":1,,"app":{"version":"2.1"}}"#), Code::InvalidJson),
+    ] {
+        let outcome = check(lines(&[CREATE, &broken, &hello()]));
+        assert_eq!((outcome.codes(), outcome.summary.messages, outcome.summary.accepted), (vec![code], 3, 2));
+    }
+}
+
+#[test]
+fn a_thought_never_hides_messages_in_silence() {
+    assert_eq!(check(lines(&["I omit `<think>` tags.", CREATE, &hello()])).summary.accepted, 2);
+    assert_eq!(check(lines(&["<think>", CREATE, &hello()])).codes(), [Code::Truncated]);
+}
+
+#[test]
+fn a_comment_that_opens_a_list_is_named() {
+    assert_eq!(check(format!("[\n// first\n{CREATE},\n{}\n]", hello())).codes(), [Code::InvalidJson]);
+}

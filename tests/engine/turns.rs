@@ -76,3 +76,31 @@ fn the_first_binding_settles_what_v1_0_means() {
         assert_eq!(check(text([one, other])).codes(), [Code::WrongSpelling]);
     }
 }
+
+#[test]
+fn an_unsafe_url_is_caught_wherever_the_data_holds_it() {
+    let list = show(
+        r#"{"id":"root","component":"List","children":{"componentId":"a","path":"/all"}},
+        {"id":"a","component":"Row","children":["b","c"]},
+        {"id":"b","component":"Image","url":{"path":"photo"}},{"id":"c","component":"Image","url":{"path":"."}}"#,
+    );
+    for data in [
+        r#""value":{"all":[{"photo":"U"}]}"#,
+        r#""path":"/all/0","value":{"photo":"U"}"#,
+        r#""path":"/all","value":["U"]"#,
+    ] {
+        let data = fill(&data.replace('U', " JavaScript:go()"));
+        assert_eq!(check(lines(&[CREATE, &list, &data])).errors(), [Code::UnsafeUrl], "{data}");
+        assert_eq!(check(lines(&[CREATE, &data, &list])).errors(), [Code::UnsafeUrl], "{data}");
+    }
+}
+
+#[test]
+fn another_dialects_habit_is_one_fault() {
+    for (properties, code) in [
+        (r#""component":"Text","text":{"args":{"value":"x"},"@call":"formatString"}"#, Code::WrongSpelling),
+        (r#""component":"Row","children":{"explicitList":["a"]}"#, Code::UnknownProperty),
+    ] {
+        assert_eq!(check(lines(&[CREATE, &show(&format!(r#"{{"id":"root",{properties}}}"#))])).codes(), [code]);
+    }
+}
