@@ -27,8 +27,11 @@ mod fault;
 mod frame;
 mod gate;
 mod json;
+mod provider;
 mod rules;
 mod schema;
+#[cfg(feature = "stream")]
+mod stream;
 mod surface;
 
 #[cfg(feature = "cli")]
@@ -45,5 +48,10 @@ pub use catalog::{CatalogError, CatalogFile, CatalogSummary, Catalogs, Component
 pub use dialect::{Dialect, UnknownDialect};
 pub use fault::{Class, Code, Fault, Level, Levels, Limits, RuleError, Severity};
 pub use frame::Framing;
-pub use gate::{Event, Gate, Message, Options, Summary, Turn};
+pub use gate::{Event, Gate, Message, Options, StateError, Summary, Turn};
+pub use provider::{Provider, Stop};
 pub use rules::Explanation;
+#[cfg(feature = "tokio")]
+pub use stream::GateReadExt;
+#[cfg(feature = "stream")]
+pub use stream::{Chunk, GateStreamExt, Guarded};

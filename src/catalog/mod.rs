@@ -7,6 +7,7 @@ mod builtin;
 mod effective;
 mod file;
 mod grammar;
+mod hash;
 mod link;
 pub(crate) mod role;
 mod summary;
@@ -21,6 +22,7 @@ use serde_json::Value;
 pub(crate) use file::Catalog;
 pub use file::{CatalogError, CatalogFile};
 pub(crate) use grammar::{Grammar, Nesting, Vocabulary};
+pub(crate) use hash::sha256;
 pub use summary::{CatalogSummary, ComponentSummary, PropertySummary};
 
 use crate::dialect::Dialect;

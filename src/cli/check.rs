@@ -9,7 +9,8 @@ use super::{
 };
 use crate::{
     Event, Gate, Summary,
-    report::{json, text},
+    provider::Decoder,
+    report::{Format, Printer},
 };
 
 /// Validate model output in files, folders or standard input
@@ -30,15 +31,6 @@ pub struct Args {
     format: Format,
     #[command(flatten)]
     gate: GateArgs,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
-enum Format {
-    /// For people
-    #[default]
-    Text,
-    /// One event a line
-    Json,
 }
 
 pub fn run(args: &Args) -> anyhow::Result<Outcome> {
@@ -66,29 +58,28 @@ fn check(
     buffer: &mut [u8],
     out: &mut dyn Write,
 ) -> anyhow::Result<Summary> {
-    let mut gate = Gate::new(&settings.catalogs, settings.options.clone());
-    let (name, mut recent) = (source.name(), text::Recent::default());
-    let print = |out: &mut dyn Write, events: Vec<Event>, recent: &text::Recent| {
-        events.iter().try_for_each(|event| match (event, format) {
-            (Event::Fault(fault), Format::Text) => text::fault(out, &name, fault, recent),
-            (Event::Fault(fault), Format::Json) => json::write(out, "fault", &name, fault),
+    let mut options = settings.options.clone();
+    let mut decoder = options.from.take().map(|from| Decoder::new(from, settings.catalogs.is_plain()));
+    let (mut gate, name) = (Gate::new(&settings.catalogs, options), source.name());
+    let mut printer = Printer::new(format, &name);
+    let print = |out: &mut dyn Write, printer: &Printer, events: Vec<Event>| {
+        events.iter().try_for_each(|event| match event {
+            Event::Fault(fault) => printer.fault(out, fault),
             _ => Ok(()),
         })
     };
-    source.read(buffer, |bytes| {
-        if format == Format::Text {
-            recent.extend(bytes);
-        }
-        print(out, gate.push(bytes), &recent)?;
+    let mut feed = |text: &[u8]| {
+        printer.see(text);
+        print(out, &printer, gate.push(text))?;
         out.flush()?;
-        Ok(true)
-    })?;
-    let turn = gate.end_turn();
-    print(out, turn.events, &recent)?;
-    match format {
-        Format::Text => text::summary(out, &name, &turn.summary)?,
-        Format::Json => json::write(out, "summary", &name, &turn.summary)?,
-    }
+        Ok(!gate.has_stopped())
+    };
+    source.read(buffer, |bytes| feed(decoder.as_mut().map_or(bytes, |decoder| decoder.push(bytes))))?;
+    let (rest, stop) = decoder.as_mut().map(Decoder::end).unwrap_or_default();
+    feed(&rest)?;
+    let turn = gate.end_turn_with(stop);
+    print(out, &printer, turn.events)?;
+    printer.summary(out, &turn.summary)?;
     out.flush()?;
     Ok(turn.summary)
 }

@@ -4,6 +4,8 @@ mod catalog;
 mod check;
 mod config;
 mod explain;
+mod files;
+mod guard;
 mod settings;
 mod sources;
 
@@ -28,6 +30,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Check(check::Args),
+    Guard(guard::Args),
     #[command(subcommand)]
     Catalog(catalog::Command),
     Explain(explain::Args),
@@ -51,6 +54,7 @@ impl Outcome {
 pub fn main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Check(args) => check::run(&args),
+        Command::Guard(args) => guard::run(&args),
         Command::Catalog(command) => catalog::run(&command),
         Command::Explain(args) => explain::run(&args),
     };

@@ -9,7 +9,7 @@ use anyhow::Context;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::config::{CatalogEntry, Config};
-use crate::{CatalogFile, Catalogs, Code, Dialect, Framing, Level, Options};
+use crate::{CatalogFile, Catalogs, Code, Dialect, Framing, Level, Options, Provider};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Catalogs")]
@@ -39,6 +39,22 @@ pub struct GateArgs {
     #[arg(long, help_heading = "Input")]
     #[arg(value_parser = PossibleValuesParser::new(["auto", "jsonl"]).map(|name| if name == "auto" { Framing::Auto } else { Framing::Jsonl }))]
     framing: Option<Framing>,
+    /// The input is this vendor's event stream
+    #[arg(long, value_name = "VENDOR", help_heading = "Input", value_parser = vendor())]
+    from: Option<Provider>,
+
+    /// Mend dropped or extra closers and trailing commas, where exactly one reading is valid
+    #[arg(long, help_heading = "Forwarding")]
+    repair: bool,
+
+    /// Forward each valid component as soon as it closes
+    #[arg(long, help_heading = "Forwarding")]
+    progressive: bool,
+
+    /// Stop at the first error
+    #[arg(long, help_heading = "Forwarding")]
+    fail_fast: bool,
+
     /// Judge each message alone, by syntax and schema only
     #[arg(long, help_heading = "Input")]
     stateless: bool,
@@ -54,6 +70,11 @@ pub struct GateArgs {
     /// Report this fault as an error. If a code is named twice, the stricter level wins
     #[arg(long, value_name = "CODE", value_delimiter = ',', help_heading = "Rules")]
     deny: Vec<Code>,
+}
+
+fn vendor() -> impl TypedValueParser<Value = Provider> {
+    PossibleValuesParser::new(["openai", "openai-responses", "anthropic", "gemini", "ollama"])
+        .try_map(|name| name.parse())
 }
 
 /// What a gate is made from.
@@ -110,7 +131,8 @@ impl GateArgs {
             settings.files.push(path.clone());
         }
         let options = &mut settings.options;
-        (options.stateless, options.continued) = (self.stateless, self.continued);
+        (options.stateless, options.continued, options.from) = (self.stateless, self.continued, self.from);
+        (options.repair, options.progressive, options.fail_fast) = (self.repair, self.progressive, self.fail_fast);
         options.framing = self.framing.unwrap_or(options.framing);
         for (codes, level) in [(&self.allow, Level::Allow), (&self.warn, Level::Warn), (&self.deny, Level::Deny)] {
             codes.iter().try_for_each(|&code| options.levels.set(code, level))?;

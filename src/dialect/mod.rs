@@ -149,6 +149,15 @@ impl Dialect {
         }
     }
 
+    /// The start of a message of components, up to the first one. `surface` is JSON text.
+    pub(crate) fn components_opening(self, surface: &[u8]) -> Vec<u8> {
+        let envelope = match self.version() {
+            Some(version) => format!(r#"{{"version":"{version}","updateComponents":"#),
+            None => r#"{"surfaceUpdate":"#.to_owned(),
+        };
+        [envelope.as_bytes(), br#"{"surfaceId":"#, surface, br#","components":["#].concat()
+    }
+
     pub(crate) fn kinds(self) -> impl Iterator<Item = &'static Kind> {
         KINDS.iter().filter(move |kind| kind.dialects.contains(&self))
     }

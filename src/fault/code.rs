@@ -23,6 +23,8 @@ pub enum Class {
     Data,
     /// The message could harm the user or the renderer.
     Safety,
+    /// The vendor did not deliver an answer.
+    Provider,
 }
 
 impl fmt::Display for Class {
@@ -117,6 +119,10 @@ codes! {
         UnsafePattern "unsafe-pattern" Warning,
         HandlerProperty "handler-property" Warning,
     }
+    Provider {
+        ProviderError "provider-error" Error,
+        Refusal "refusal" Error,
+    }
 }
 
 impl fmt::Display for Code {
@@ -155,7 +161,7 @@ pub enum RuleError {
     #[error("{} is not a fault code. {}", wording::quote(.0), wording::suggest(.0, Code::ALL.iter().map(|code| code.name())))]
     Unknown(String),
     /// Syntax errors and limits are always errors.
-    #[error("{0} cannot be lowered: text with a syntax error or past a limit is never forwarded")]
+    #[error("{0} cannot be lowered: syntax errors, limits and the provider's failures are always errors")]
     CannotLower(Code),
 }
 
@@ -188,7 +194,7 @@ impl Levels {
     /// # Errors
     /// Rules of the syntax class cannot be lowered.
     pub fn set(&mut self, code: Code, level: Level) -> Result<(), RuleError> {
-        if code.class() == Class::Syntax && level != Level::Deny {
+        if matches!(code.class(), Class::Syntax | Class::Provider) && level != Level::Deny {
             return Err(RuleError::CannotLower(code));
         }
         self.0[code as usize] = Some(level);

@@ -2,7 +2,7 @@
 
 use super::{
     Break, Closers, Flaw, Frame, Framer, Framing, List, Region, Subject,
-    opening::{Ahead, Miss},
+    opening::{Ahead, Miss, or},
 };
 use crate::json::{Expect, is_space};
 
@@ -21,11 +21,23 @@ pub enum Line {
 }
 
 impl Framer {
-    pub(super) fn byte_order_mark(&mut self) -> Option<Frame> {
-        match Ahead::new(self.window.rest(), self.ended).literal(BYTE_ORDER_MARK) {
-            Ok(end) => self.window.skip_invisible(end.at),
-            Err(Miss::NotYet) => return Some(Frame::Wait),
-            Err(Miss::No) => {}
+    /// The first bytes may be a byte order mark, and may show that this is not model text at all.
+    pub(super) fn start(&mut self) -> Option<Frame> {
+        let ahead = Ahead::new(self.window.rest(), self.ended);
+        let text = or(ahead.literal(BYTE_ORDER_MARK), || Ok(ahead));
+        let (mark, events) = (text.map_or(0, |text| text.at), text.and_then(Ahead::event_stream).map(|end| end.at));
+        if events == Err(Miss::NotYet) {
+            return Some(Frame::Wait);
+        }
+        self.window.skip_invisible(mark);
+        if let Ok(end) = events {
+            self.region = Region::Ignored;
+            return Some(Frame::Stray(Break {
+                flaw: Flaw::EventStream,
+                start: 0,
+                end: end - mark,
+                known_at: end - mark,
+            }));
         }
         self.region = match self.framing {
             Framing::Auto => Region::Gap(Closers::Prose),
@@ -131,20 +143,22 @@ impl Framer {
         };
     }
 
+    /// How many bytes show that a bracket in broken text starts the next message.
+    pub(super) fn restart(&self, ahead: Ahead<'_>, in_margin: bool) -> Result<usize, Miss> {
+        match (self.subject, in_margin) {
+            // With no key to know a message by, the next one is a bracket in the first column.
+            (Subject::Json, _) => in_margin.then_some(1).ok_or(Miss::No),
+            (Subject::A2ui, true) => ahead.message(self.subject).map(|end| end.at),
+            // Further in, a `version` alone is more likely the broken message's data.
+            (Subject::A2ui, false) => ahead.envelope().map(|end| end.at),
+        }
+    }
+
     /// Scans for the next message, with no regard for strings.
     pub(super) fn skip(&mut self, last: u8, margin: bool) -> Option<Frame> {
         let rest = self.window.rest();
         let in_margin = |at: usize| at.checked_sub(1).map_or(margin, |before| rest[before] == b'\n');
-        let start = |at: usize| {
-            let ahead = Ahead::new(&rest[at..], self.ended);
-            match (self.subject, in_margin(at)) {
-                // With no key to know a message by, the next one is a bracket in the first column.
-                (Subject::Json, margin) => (!margin).then_some(Miss::No),
-                (Subject::A2ui, true) => ahead.message(self.subject).err(),
-                // Further in, a `version` alone is more likely the broken message's data.
-                (Subject::A2ui, false) => ahead.envelope().err(),
-            }
-        };
+        let start = |at: usize| self.restart(Ahead::new(&rest[at..], self.ended), in_margin(at)).err();
         let found =
             memchr::memchr2_iter(b'{', b'[', rest).map(|at| (at, start(at))).find(|(_, miss)| *miss != Some(Miss::No));
         let (at, miss) = found.unwrap_or((rest.len(), Some(Miss::NotYet)));

@@ -24,6 +24,8 @@ pub enum Flaw {
     StrayText(u8),
     Truncated,
     TooLarge,
+    /// The text is a vendor's event stream.
+    EventStream,
 }
 
 /// A syntax fault. Its offsets count from the framer's origin.

@@ -9,6 +9,7 @@ mod flaw;
 mod opening;
 mod prose;
 mod window;
+mod wreck;
 
 use serde::{Deserialize, Serialize};
 
@@ -59,6 +60,8 @@ pub(crate) enum Frame {
     Unwrapped(String),
     /// The message ends in a syntax fault.
     Broken(Break),
+    /// Under repair, `Broken` once it is known that the message was meant to be this long.
+    Wrecked(Break, usize),
     /// A syntax fault outside any message.
     Stray(Break),
 }
@@ -82,6 +85,10 @@ enum Region {
     Message,
     /// In a stream of one message a line, a line has ended where a value was to come.
     CutLine,
+    /// Under repair, the rest of a message whose punctuation is broken.
+    Wreck,
+    /// The rest of a turn that is not model text.
+    Ignored,
     /// The members of a wrapper that follow its messages.
     WrapperTail,
     /// After a syntax fault, until something starts a message again. `last` is the last byte that is not a space,
@@ -139,10 +146,12 @@ pub(crate) struct Framer {
     seen: Seen,
     /// No more bytes will come in this turn.
     ended: bool,
+    repair: bool,
+    wreck: Option<Box<wreck::Wreck>>,
 }
 
 impl Framer {
-    pub fn new(framing: Framing, subject: Subject, limits: &Limits) -> Self {
+    pub fn new(framing: Framing, subject: Subject, limits: &Limits, repair: bool) -> Self {
         Self {
             framing,
             subject,
@@ -154,6 +163,8 @@ impl Framer {
             list: None,
             seen: Seen::default(),
             ended: false,
+            repair,
+            wreck: None,
         }
     }
 
@@ -173,6 +184,14 @@ impl Framer {
         self.lexer.reset();
         self.lexer.shrink_to(1024);
         (self.region, self.list, self.seen, self.ended) = (Region::Start, None, Seen::default(), false);
+    }
+
+    pub fn has_begun(&self) -> bool {
+        self.region != Region::Start || !self.window.value().is_empty()
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.ended
     }
 
     pub fn seen(&self) -> Seen {
@@ -201,6 +220,7 @@ impl Framer {
             let frame = match self.region {
                 Region::Message | Region::WrapperTail => self.json(),
                 Region::CutLine => self.after_cut_line(),
+                Region::Wreck => self.follow_wreck(),
                 _ => self.outside_json(),
             };
             if let Some(frame) = frame {
@@ -222,7 +242,11 @@ impl Framer {
             Region::List(expect) => self.between_items(expect),
             Region::Skipping { last, margin } => self.skip(last, margin),
             Region::Line(line) => self.line(line),
-            _ => self.byte_order_mark(),
+            Region::Ignored => {
+                self.window.advance(self.window.rest().len());
+                None
+            }
+            _ => self.start(),
         }
     }
 
@@ -291,8 +315,11 @@ impl Framer {
         if next == Err(Miss::NotYet) {
             return Some(Frame::Wait);
         }
-        self.region = Region::Message;
-        let (known_at, fault) = (line + next.ok()?, flaw::at_line_end(&self.lexer, false));
+        let Ok(length) = next else {
+            self.region = Region::Message;
+            return None;
+        };
+        let (known_at, fault) = (line + length, flaw::at_line_end(&self.lexer, false));
         self.broken(fault);
         Some(Frame::Broken(Break { known_at, ..fault }))
     }
@@ -310,6 +337,10 @@ impl Framer {
 
     /// Gives up on the JSON that is being read, and goes on from the faulty byte.
     fn broken(&mut self, fault: Break) -> Option<Frame> {
+        if self.repair && self.region == Region::Message && fault.flaw.is_punctuation() {
+            self.begin_wreck(fault);
+            return None;
+        }
         let in_message = self.region != Region::WrapperTail;
         let resume = if fault.flaw == Flaw::Truncated { fault.known_at } else { fault.known_at - 1 };
         self.window.seek(resume.max(usize::from(in_message)));

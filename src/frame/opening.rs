@@ -114,6 +114,44 @@ impl<'a> Ahead<'a> {
         or(name.literal(b">"), || name.byte(is_space)?.many(|byte| !matches!(byte, b'>' | b'{')).literal(b">"))
     }
 
+    /// How the vendors' streams begin: server-sent events, Ollama's lines, or Gemini's list.
+    pub fn event_stream(self) -> Match<'a> {
+        let rest_of_line = |ahead: Self| ahead.many(|byte| byte != b'\n').literal(b"\n").map(Self::spaces);
+        let mut ahead = self;
+        loop {
+            match or(ahead.literal(b":"), || or(ahead.literal(b"event:"), || ahead.literal(b"id:")))
+                .and_then(rest_of_line)
+            {
+                Err(Miss::No) => break,
+                next => ahead = next?,
+            }
+        }
+        let keys = [
+            "id",
+            "type",
+            "candidates",
+            "choices",
+            "object",
+            "created",
+            "model",
+            "error",
+            "response",
+            "promptFeedback",
+        ];
+        let ollama = || self.object_with(["model"])?.many(|byte| byte != b',').literal(b",")?.key(["created_at"]);
+        let gemini = || {
+            self.literal(b"[")?
+                .spaces()
+                .object_with(["candidates"])?
+                .literal(b":")?
+                .spaces()
+                .literal(b"[")?
+                .spaces()
+                .object_with(["content"])
+        };
+        or(ahead.literal(b"data:").and_then(|data| data.spaces().object_with(keys)), || or(ollama(), gemini))
+    }
+
     /// Three backticks or more.
     pub fn fence(self) -> Match<'a> {
         let end = self.literal(b"```")?.many(|byte| byte == b'`');

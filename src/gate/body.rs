@@ -104,6 +104,7 @@ impl<'a> Hooks<'a> {
             Some(_) => self.findings.add(Code::DuplicateSurface, token, || lifecycle::duplicate(id)),
             None => {}
         }
+        self.draft.facts.is_new_surface = true;
         let mut surface = Surface::new(id, Status::Refused);
         surface.home = if self.grammar.dialect.is_v1() { Home::Unnamed } else { Home::Unknown };
         surface
@@ -132,6 +133,7 @@ impl<'a> Hooks<'a> {
             }
         };
         self.draft.facts.withheld = status == Status::Unheard && self.conversation.unreadable;
+        self.draft.facts.is_new_surface = status != Status::Unheard || !self.options.continued;
         let mut surface = Surface::new(id, status);
         surface.root = surface.root.filter(|_| self.grammar.dialect != Dialect::V0_8);
         surface
@@ -160,6 +162,9 @@ impl<'a> Hooks<'a> {
             return;
         }
         self.draft.facts.body_closed = true;
+        if self.draft.facts.progress.is_some() {
+            return self.send_the_rest();
+        }
         let Some(mut surface) = self.draft.surface.take() else { return };
         match self.draft.operation() {
             Some(Operation::Data) if !self.draft.facts.malformed => self.update_data(&mut surface, body),
@@ -172,7 +177,14 @@ impl<'a> Hooks<'a> {
     /// The message so far, to be kept.
     fn sheet(&self, document: Document) -> Arc<Sheet> {
         let (marks, paths) = (self.draft.marks.as_slice().into(), self.draft.paths.as_slice().into());
-        Arc::new(Sheet { document, marks, paths, turn: self.conversation.turn, origin: self.draft.origin })
+        Arc::new(Sheet {
+            document,
+            marks,
+            paths,
+            turn: self.conversation.turn,
+            origin: self.draft.origin,
+            inserted: self.draft.inserted.clone(),
+        })
     }
 
     fn own_sheet(&self, body: Index) -> Arc<Sheet> {
@@ -180,7 +192,7 @@ impl<'a> Hooks<'a> {
     }
 
     /// Whether the conversation has room for what the message adds.
-    fn admit(&mut self, surface: &mut Surface, bytes: u64) -> bool {
+    pub(super) fn admit(&mut self, surface: &mut Surface, bytes: u64) -> bool {
         let nodes = surface.graph.len() - self.draft.facts.nodes_before;
         self.draft.facts.weight = bytes + Surface::weight_of(nodes, surface.weight == 0) + surface.id.len() as u64;
         let limits = &self.options.limits;
@@ -207,14 +219,18 @@ impl<'a> Hooks<'a> {
         if let Some(data) = data {
             surface.data.write(b"", Some((sheet.clone(), data)), sheet.turn, true);
         }
+        self.check_urls(surface, &sheet);
+    }
+
+    pub(super) fn check_urls(&mut self, surface: &Surface, sheet: &Arc<Sheet>) {
         let facts = &self.draft.facts;
         if (surface.tainted || facts.tainted) && (surface.binds_urls || facts.binds_urls) && !sheet.marks.is_empty() {
-            let is_new = |definition: &Definition| Arc::ptr_eq(&definition.sheet, &sheet);
-            unsafe_url::check_bindings(self.findings, surface, surface.data.root(), body, is_new);
+            let is_new = |definition: &Definition| Arc::ptr_eq(&definition.sheet, sheet);
+            unsafe_url::check_bindings(self.findings, surface, surface.data.root(), facts.body, is_new);
         }
     }
 
-    fn define(&mut self, surface: &mut Surface, sheet: &Arc<Sheet>) {
+    pub(super) fn define(&mut self, surface: &mut Surface, sheet: &Arc<Sheet>) {
         let (limits, graph) = (&self.options.limits, &mut surface.graph);
         graph.begin();
         // Parents mostly come first, so from the end each component finds its children's bounds ready.
@@ -243,7 +259,7 @@ impl<'a> Hooks<'a> {
                 });
             }
         }
-        if !self.grammar.nestings.is_empty() && !self.draft.facts.malformed {
+        if !self.grammar.nestings.is_empty() && (!self.draft.facts.malformed || self.draft.facts.progress.is_some()) {
             nodes.for_each(|node| bad_nesting::check(self.findings, surface, node, |node| new(node).is_some()));
         }
     }

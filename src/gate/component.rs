@@ -26,7 +26,11 @@ impl Hooks<'_> {
         }
         let (tape, dialect) = (self.tape, self.grammar.dialect);
         if self.draft.facts.component.object != object {
-            self.draft.facts.component = Current { object, first_mark: self.draft.marks.len(), ..Current::default() };
+            let (first_mark, errors_before) = (self.draft.marks.len(), self.findings.errors);
+            self.draft.facts.component = Current { object, first_mark, errors_before, ..Current::default() };
+            if self.options.progressive && !std::mem::replace(&mut self.draft.facts.has_components, true) {
+                self.begin_pieces();
+            }
         }
         loop {
             let at = *scan;
@@ -186,7 +190,10 @@ impl Hooks<'_> {
         }
         if let (Some(id), Some(node)) = (id, node) {
             let marks = first_mark as u32..self.draft.marks.len() as u32;
-            self.draft.components.push(Staged { node, id, type_name: type_name.unwrap_or(id), marks, nesting });
+            self.draft.components.push(Staged { node, object, id, type_name: type_name.unwrap_or(id), marks, nesting });
+        }
+        if self.draft.facts.progress.is_some() {
+            self.offer_piece(object, node.is_some());
         }
         self.draft.explained.clear();
         self.draft.strays.clear();

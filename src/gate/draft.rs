@@ -2,10 +2,11 @@
 
 use std::{ops::Range, sync::Arc};
 
+use super::{Message, piece::Progress};
 use crate::{
     dialect::{Dialect, Kind as MessageKind, Operation},
     fault::Position,
-    json::Index,
+    json::{Index, Tape},
     surface::{Definition, Home, Mark, NodeId, Sheet, Surface},
 };
 
@@ -52,6 +53,8 @@ pub struct Current {
     pub vocabulary: Option<usize>,
     pub nesting: Option<u32>,
     pub first_mark: usize,
+    /// How many errors the message had when it began.
+    pub errors_before: u64,
     /// A fault in it has been held back, so it is not matched again until its catalog is certain.
     pub held: bool,
 }
@@ -60,6 +63,7 @@ pub struct Current {
 #[derive(Debug, Clone)]
 pub struct Staged {
     pub node: NodeId,
+    pub object: Index,
     pub id: Index,
     pub type_name: Index,
     pub marks: Range<u32>,
@@ -115,6 +119,12 @@ pub struct Facts {
     pub tainted: bool,
     pub body_closed: bool,
     pub weight: u64,
+    /// Its surface is not one that the conversation held.
+    pub is_new_surface: bool,
+    /// A component has begun.
+    pub has_components: bool,
+    /// Set if it is being sent in pieces.
+    pub progress: Option<Progress>,
 }
 
 pub struct Draft {
@@ -135,6 +145,12 @@ pub struct Draft {
     pub explained: Vec<Box<str>>,
     /// The objects in which a key has been refused.
     pub strays: Vec<Index>,
+    /// Pieces that the gate has not yet taken, each with the number of fresh findings that come before it.
+    pub pieces: Vec<(usize, Message)>,
+    /// Where the last piece starts.
+    pub reached: Position,
+    /// The offsets of the closers that repair has added.
+    pub inserted: Box<[u32]>,
 }
 
 impl Draft {
@@ -152,12 +168,15 @@ impl Draft {
             write: None,
             explained: Vec::new(),
             strays: Vec::new(),
+            pieces: Vec::new(),
+            reached: Position::START,
+            inserted: Box::default(),
         }
     }
 
     pub fn open(&mut self, origin: Position) {
         self.facts = Facts { phase: Phase::Head, scan: 1, ..Facts::default() };
-        (self.origin, self.serial) = (origin, self.serial + 1);
+        (self.origin, self.serial, self.inserted) = (origin, self.serial + 1, Box::default());
         self.clear_staging();
     }
 
@@ -177,6 +196,19 @@ impl Draft {
         self.replaced.shrink_to(64);
         self.marks.shrink_to(128);
         self.paths.shrink_to(1024);
+    }
+
+    /// Notes on a surface that the message has changed it.
+    pub fn touch(&self, tape: Tape<'_>, surface: &mut Surface) {
+        surface.weight += self.facts.weight;
+        surface.tainted |= self.facts.tainted;
+        surface.binds_urls |= self.facts.binds_urls;
+        surface.changed = true;
+        surface.redrawn |= self.operation() != Some(Operation::Data);
+        if let (None, Some(id)) = (surface.named_at, self.facts.surface_id) {
+            let span = tape.span(id);
+            surface.named_at = Some((self.origin.after(&tape.text[..span.start]), span.len() as u32));
+        }
     }
 
     pub fn operation(&self) -> Option<Operation> {

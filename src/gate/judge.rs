@@ -13,8 +13,16 @@ use crate::{
     json::{Kind, Tape},
     rules::{Findings, envelope, pathless_update},
     schema::Matcher,
-    surface::{Conversation, Home, Status, Surface},
+    surface::{Conversation, Home, Mark, Status, Surface},
 };
+
+/// What becomes of a message.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Verdict {
+    Accepted,
+    SentInPieces,
+    Rejected,
+}
 
 #[derive(Debug)]
 pub struct Judge {
@@ -53,11 +61,22 @@ impl Judge {
         self.findings.reset();
     }
 
-    /// Forgets a value that has turned out to be a wrapper.
+    pub fn is_open(&self) -> bool {
+        self.draft.facts.phase != Phase::Idle
+    }
+
+    /// Forgets a value that has turned out to be a wrapper, or that is to be read again.
     pub fn dismiss(&mut self) {
         self.draft.facts.phase = Phase::Idle;
-        if let Some(surface) = self.draft.surface.take() {
-            self.reject(None, surface);
+        self.draft.write = None;
+        if self.draft.facts.progress.is_some_and(|progress| progress.sent > 0) {
+            self.remember_dialect(true);
+        }
+        if let Some(mut surface) = self.draft.surface.take() {
+            self.take_back(&mut surface);
+            if !self.draft.facts.is_new_surface || surface.changed {
+                self.conversation.put(surface);
+            }
         }
     }
 
@@ -108,8 +127,8 @@ impl Judge {
         }
     }
 
-    /// Ends a message that is complete, and tells whether it is accepted.
-    pub fn close(&mut self, tape: Tape<'_>) -> bool {
+    /// Ends a message that is complete.
+    pub fn close(&mut self, tape: Tape<'_>) -> Verdict {
         let Draft { facts, dialect, .. } = &self.draft;
         if facts.kind.is_some()
             && dialect.version().is_some()
@@ -123,30 +142,35 @@ impl Judge {
     }
 
     /// Ends a message at a syntax fault.
-    pub fn abandon(&mut self, tape: Tape<'_>, flaw: Flaw) {
+    pub fn abandon(&mut self, tape: Tape<'_>, flaw: Flaw) -> Verdict {
         // What a cut answer would have gone on to say is anyone's guess.
         self.draft.facts.unreadable |= flaw == Flaw::Truncated;
-        self.end(tape, false);
+        self.end(tape, false)
     }
 
-    fn end(&mut self, tape: Tape<'_>, valid: bool) -> bool {
+    fn end(&mut self, tape: Tape<'_>, valid: bool) -> Verdict {
         self.draft.facts.phase = Phase::Idle;
         if self.options.stateless {
-            return valid;
+            return if valid { Verdict::Accepted } else { Verdict::Rejected };
         }
         let accepted = valid && !self.draft.facts.withheld;
-        self.remember_dialect(accepted);
+        let progress = self.draft.facts.progress;
+        self.remember_dialect(accepted || progress.is_some_and(|progress| progress.sent > 0));
         let touches_nothing = self.draft.operation() == Some(Operation::Remote);
         let is_lost = self.draft.facts.unreadable || (self.draft.facts.surface_id.is_none() && !touches_nothing);
         self.conversation.unreadable |= is_lost && !valid;
         match self.draft.surface.take() {
             Some(surface) if self.draft.facts.surface_id.is_some() && valid => self.commit(tape, surface),
-            Some(surface) if self.draft.facts.surface_id.is_some() => self.reject(Some(tape), surface),
+            Some(surface) if self.draft.facts.surface_id.is_some() => self.reject(tape, surface),
             _ => {}
         }
         self.draft.replaced.clear();
         self.draft.write = None;
-        accepted
+        match progress {
+            _ if !accepted => Verdict::Rejected,
+            Some(_) => Verdict::SentInPieces,
+            None => Verdict::Accepted,
+        }
     }
 
     fn remember_dialect(&mut self, accepted: bool) {
@@ -187,38 +211,34 @@ impl Judge {
         if surface.status == Status::Absent {
             surface.status = Status::Live;
         }
-        surface.graph.hold(&draft.marks);
+        surface.graph.hold(draft.marks.iter().filter_map(Mark::child));
         if let Some(write) = draft.write.take() {
             let known = surface.status != Status::Assumed;
             surface.weight += surface.data.write(&write.path, write.value, conversation.turn, known);
         }
-        surface.weight += draft.facts.weight;
-        surface.tainted |= draft.facts.tainted;
-        surface.binds_urls |= draft.facts.binds_urls;
-        surface.changed = true;
-        surface.redrawn |= draft.operation() != Some(Operation::Data);
-        if let (None, Some(id)) = (surface.named_at, draft.facts.surface_id) {
-            let span = tape.span(id);
-            surface.named_at = Some((draft.origin.after(&tape.text[..span.start]), span.len() as u32));
-        }
+        draft.touch(tape, &mut surface);
         conversation.put(surface);
+    }
+
+    fn take_back(&mut self, surface: &mut Surface) {
+        surface.graph.undo(self.draft.replaced.drain(..), &self.options.limits);
+        surface.graph.truncate(self.draft.facts.nodes_before);
     }
 
     /// Takes back what a rejected message did to its surface, and leaves a note of what it would have done.
     #[cold]
-    fn reject(&mut self, tape: Option<Tape<'_>>, mut surface: Box<Surface>) {
-        let Self { draft, conversation, options, .. } = self;
+    fn reject(&mut self, tape: Tape<'_>, mut surface: Box<Surface>) {
         let ids: Vec<Box<[u8]>> =
-            draft.components.iter().map(|staged| surface.graph.name(staged.node).into()).collect();
-        surface.graph.undo(draft.replaced.drain(..), &options.limits);
-        surface.graph.truncate(draft.facts.nodes_before);
+            self.draft.components.iter().map(|staged| surface.graph.name(staged.node).into()).collect();
+        self.take_back(&mut surface);
+        let Self { draft, conversation, .. } = self;
         let operation = draft.operation();
         if operation == Some(Operation::Create) {
             surface.home = draft.facts.home;
             // A surface that exists already stays as it is.
             surface = conversation.take(&surface.id).filter(|old| old.exists()).unwrap_or(surface);
         }
-        let whole = tape.filter(|_| draft.facts.body_closed);
+        let whole = draft.facts.body_closed.then_some(tape);
         let notes = &mut surface.notes;
         match operation {
             Some(Operation::Delete) => notes.deletion = true,
@@ -230,7 +250,7 @@ impl Judge {
             _ => {
                 notes.all_ids |= whole.is_none()
                     || draft.facts.anonymous
-                    || (ids.is_empty() && operation != Some(Operation::Create));
+                    || (ids.is_empty() && operation != Some(Operation::Create) && draft.facts.progress.is_none());
                 notes.ids.extend(ids);
                 if whole.and_then(|tape| tape.kind(tape.member(draft.facts.body, b"dataModel")?)) == Some(Kind::Object)
                 {

@@ -30,6 +30,7 @@ pub fn at(position: Position, code: Code, severity: Severity, words: Words) -> F
         component_type: None,
         pointer: None,
         message: clip(&words.message, MAX_MESSAGE_CHARS),
+        repaired: false,
         hint: Some(words.hint).filter(|hint| !hint.is_empty()),
     }
 }
@@ -47,8 +48,8 @@ pub fn finding(finding: Finding, tape: Tape<'_>, origin: Position, a2ui: bool) -
         (None, None) => words.message,
     };
     let fault = Fault {
-        end: origin.offset + span.end as u64,
-        known_at: origin.offset + u64::from(tape.token(known).known_at()).min(tape.text.len() as u64),
+        end: origin.offset.wrapping_add(span.end as u64),
+        known_at: origin.offset.wrapping_add(u64::from(tape.token(known).known_at()).min(tape.text.len() as u64)),
         pointer: site.pointer(),
         ..at(origin.after(&tape.text[..span.start]), code, severity, words)
     };
@@ -60,19 +61,11 @@ fn about(fault: Fault, site: &Site<'_>) -> Fault {
 }
 
 /// A syntax fault. If it is `within` an A2UI message, it names the surface and component that were being read.
-pub fn syntax(
-    found: Break,
-    code: Code,
-    severity: Severity,
-    words: Words,
-    tape: Tape<'_>,
-    origin: Position,
-    within: bool,
-) -> Fault {
+pub fn syntax(found: Break, code: Code, words: Words, tape: Tape<'_>, origin: Position, within: bool) -> Fault {
     let fault = Fault {
         end: origin.offset + found.end as u64,
         known_at: origin.offset + found.known_at as u64,
-        ..at(origin.after(&tape.text[..found.start]), code, severity, words)
+        ..at(origin.after(&tape.text[..found.start]), code, Severity::Error, words)
     };
     match tape.len().checked_sub(1).filter(|_| within) {
         Some(last) if found.flaw == Flaw::MissingEnvelopeBrace => {
@@ -84,13 +77,26 @@ pub fn syntax(
     }
 }
 
+/// Moves a fault in a mended message back to where it is in the model's text.
+pub fn unmend(fault: &mut Fault, origin: Position, text: &[u8], inserted: &[u32]) {
+    let (start, end) = (fault.start.wrapping_sub(origin.offset), fault.end.wrapping_sub(origin.offset));
+    for &at in inserted {
+        fault.end -= u64::from(u64::from(at) < end);
+        if let Some(between) = text.get(at as usize..start as usize).filter(|between| !between.is_empty()) {
+            fault.start -= 1;
+            fault.column -= u64::from(!between.contains(&b'\n'));
+        }
+    }
+}
+
 /// A finding from the end of a turn. What an earlier turn wrote has no place in this one's text, so a fault in it is
 /// placed at the end.
 pub fn late(found: Finding, sheet: Option<&Sheet>, surface: &Surface, turn: u64, end: Position) -> Fault {
     let mut fault = match (sheet, surface.named_at) {
         (Some(sheet), _) => {
             let tape = sheet.tape();
-            let fault = finding(Finding { known: tape.len() - 1, ..found }, tape, sheet.origin, true);
+            let mut fault = finding(Finding { known: tape.len() - 1, ..found }, tape, sheet.origin, true);
+            unmend(&mut fault, sheet.origin, tape.text, &sheet.inserted);
             let Position { offset, line, column } = end;
             if sheet.turn == turn { fault } else { Fault { line, column, start: offset, end: offset, ..fault } }
         }

@@ -2,31 +2,42 @@
 //!
 //! The framer finds a message and the `judge` follows its tape. The judge reads the `head` to learn the dialect,
 //! then runs the matcher, which calls back into `hooks`. Those stage the message's effect in a `draft` and call the
-//! rules. When the message ends the draft is committed or dropped, and `locate` gives each finding its place.
+//! rules. When the message ends the draft is committed or dropped, `locate` gives each finding its place, and `outlet`
+//! hands on the events.
 
 mod body;
 mod component;
 mod diagnose;
 mod draft;
 mod event;
+mod feedback;
 mod head;
 mod hooks;
 mod judge;
 mod locate;
+mod mend;
 mod options;
+mod outlet;
+mod piece;
 mod reference;
+mod repair;
+mod state;
 mod turn;
 
 pub use event::{Event, Message};
-use judge::Judge;
+use feedback::Ledger;
+use judge::{Judge, Verdict};
 pub use options::Options;
+pub use state::StateError;
 pub use turn::{Summary, Turn};
 
 use crate::{
     catalog::Catalogs,
+    dialect::Dialect,
     fault::{Code, Fault, Severity},
     frame::{Break, Flaw, Frame, Framer, Subject},
-    rules::{limit, syntax},
+    provider::Decoder,
+    rules::syntax,
 };
 
 /// A large push is read in pieces of this size, so that it is never all copied and stays in the cache.
@@ -49,9 +60,19 @@ const PIECE: usize = 32 << 10;
 /// ```
 #[derive(Debug)]
 pub struct Gate {
+    decoder: Option<Box<Decoder>>,
     framer: Framer,
     judge: Judge,
     summary: Summary,
+    ledger: Ledger,
+    /// Under repair, the faults of the message being read.
+    held: Vec<Fault>,
+    /// Where the last message or piece that was forwarded ends.
+    sent_until: u64,
+    /// Under fail-fast, the turn has had its error.
+    stopped: bool,
+    /// The turn is ending for a reason of the provider's.
+    is_cut: bool,
 }
 
 impl Gate {
@@ -59,10 +80,26 @@ impl Gate {
     pub fn new(catalogs: &Catalogs, options: Options) -> Self {
         let subject = if catalogs.is_plain() { Subject::Json } else { Subject::A2ui };
         Self {
-            framer: Framer::new(options.framing, subject, &options.limits),
+            decoder: options.from.map(|provider| Box::new(Decoder::new(provider, catalogs.is_plain()))),
+            framer: Framer::new(options.framing, subject, &options.limits, options.repair),
             judge: Judge::new(catalogs.clone(), options),
             summary: Summary::default(),
+            ledger: Ledger::default(),
+            held: Vec::new(),
+            sent_until: 0,
+            stopped: false,
+            is_cut: false,
         }
+    }
+
+    /// The version of the protocol that was set, or that the stream has shown.
+    pub fn dialect(&self) -> Option<Dialect> {
+        self.judge.options.protocol.or(self.judge.conversation.dialect)
+    }
+
+    /// Whether [`Options::fail_fast`] has stopped this turn, so that the generation can be cancelled.
+    pub fn has_stopped(&self) -> bool {
+        self.stopped
     }
 
     /// Reads the next bytes of the model's answer, and gives what they make certain.
@@ -73,7 +110,10 @@ impl Gate {
     pub fn push(&mut self, bytes: &[u8]) -> Vec<Event> {
         let mut events = Vec::new();
         for piece in bytes.chunks(PIECE) {
-            self.framer.feed(piece);
+            if self.stopped {
+                break;
+            }
+            self.framer.feed(self.decoder.as_mut().map_or(piece, |decoder| decoder.push(piece)));
             self.read(&mut events);
         }
         events
@@ -81,15 +121,13 @@ impl Gate {
 
     #[inline]
     fn read(&mut self, events: &mut Vec<Event>) {
-        loop {
+        while !self.stopped {
             let frame = self.framer.next();
             if self.judge.is_behind(self.framer.tape()) {
                 self.judge.advance(self.framer.tape());
-                if !self.judge.findings.fresh.is_empty() {
-                    self.report_findings(events);
-                }
+                self.pass_findings(events);
             }
-            if matches!(frame, Frame::Wait) {
+            if matches!(frame, Frame::Wait) || self.stopped {
                 return;
             }
             self.act(frame, events);
@@ -107,79 +145,52 @@ impl Gate {
             }
             Frame::Unwrapped(text) => {
                 self.judge.dismiss();
+                self.release(events);
                 self.hand_on(text, events);
             }
             Frame::DuplicateKey => {
                 let tape = self.framer.tape();
                 let key = tape.len() - 1;
                 self.judge.findings.add(Code::DuplicateKey, key, || syntax::duplicate_key(&tape.bytes(key)));
-                self.report_findings(events);
+                self.pass_findings(events);
             }
             Frame::Close => self.close(events),
-            Frame::Broken(fault) => {
-                self.report_unlisted(fault.known_at, events);
-                self.report_break(fault, true, events);
-                self.judge.abandon(self.framer.tape(), fault.flaw);
-                self.summary.count_message(false);
-            }
-            Frame::Stray(fault) => {
-                self.judge.conversation.unreadable |= fault.flaw == Flaw::Truncated;
-                self.report_break(fault, false, events);
-            }
-        }
-    }
-
-    fn hand_on(&self, text: String, events: &mut Vec<Event>) {
-        if !text.is_empty() && !self.judge.options.faults_only {
-            events.push(Event::Text(text));
+            Frame::Wrecked(fault, length) if self.repair(fault, length, events) => self.framer.pass_wreck(),
+            Frame::Broken(fault) | Frame::Wrecked(fault, _) => self.abandon(fault, events),
+            Frame::Stray(fault) => self.stray(fault, events),
         }
     }
 
     fn close(&mut self, events: &mut Vec<Event>) {
         let tape = self.framer.tape();
-        let (accepted, length) = (self.judge.close(tape), tape.span(0).end);
-        if !self.judge.findings.fresh.is_empty() {
-            self.report_findings(events);
-        }
-        self.report_unlisted(length, events);
-        self.summary.count_message(accepted);
-        if accepted && !self.judge.options.faults_only {
-            let start = self.judge.origin().offset;
-            events.push(Event::Message(Message::new(&self.framer.tape().text[..length], start..start + length as u64)));
-        }
-    }
-
-    fn report(&mut self, fault: Fault, events: &mut Vec<Event>) {
-        self.summary.count_fault(&fault);
-        events.push(Event::Fault(fault));
+        let (verdict, length, start) = (self.judge.close(tape), tape.span(0).end, self.judge.origin().offset);
+        let is_wanted = verdict == Verdict::Accepted && !self.judge.options.faults_only;
+        let message = is_wanted.then(|| Message::new(&tape.text[..length], start..start + length as u64));
+        self.pass_findings(events);
+        self.conclude(verdict, message, length, events);
     }
 
     #[cold]
-    fn report_findings(&mut self, events: &mut Vec<Event>) {
-        for finding in std::mem::take(&mut self.judge.findings.fresh) {
-            self.report(
-                locate::finding(finding, self.framer.tape(), self.judge.origin(), self.judge.is_a2ui()),
-                events,
-            );
-        }
-    }
-
-    /// Counts the faults of a message that were too many to list. It ends `length` bytes from its start.
-    fn report_unlisted(&mut self, length: usize, events: &mut Vec<Event>) {
-        if let Some((count, severity)) = self.judge.findings.unlisted {
-            let end = self.judge.origin().after(&self.framer.tape().text[..length]);
-            self.report(locate::at(end, Code::LimitExceeded, severity, limit::unlisted(count)), events);
+    fn abandon(&mut self, fault: Break, events: &mut Vec<Event>) {
+        let described = self.describe_break(fault, true);
+        let verdict = self.judge.abandon(self.framer.tape(), fault.flaw);
+        self.conclude(verdict, None, fault.known_at, events);
+        // If the provider has said why the answer ends here, that is the fault.
+        if !(self.is_cut && self.framer.has_ended()) {
+            self.publish(described, events);
         }
     }
 
     #[cold]
-    fn report_break(&mut self, fault: Break, in_message: bool, events: &mut Vec<Event>) {
-        let (origin, tape) = (self.framer.origin(), self.framer.tape());
-        let (code, words) =
-            syntax::describe(fault.flaw, &tape.text[fault.start..fault.end], &self.judge.options.limits);
-        if let Some(severity) = self.judge.findings.levels.severity(code, Severity::Error) {
-            let within = in_message && self.judge.is_a2ui();
-            self.report(locate::syntax(fault, code, severity, words, tape, origin, within), events);
+    fn stray(&mut self, fault: Break, events: &mut Vec<Event>) {
+        self.judge.conversation.unreadable |= fault.flaw == Flaw::Truncated;
+        let mut described = self.describe_break(fault, false);
+        // The messages around it are whole, so leaving it out is all the mending that it needs.
+        if self.judge.options.repair && fault.flaw.is_punctuation() {
+            (described.severity, described.repaired) = (Severity::Warning, true);
+        }
+        if !(self.is_cut && fault.flaw == Flaw::Truncated) {
+            self.publish(described, events);
         }
     }
 }

@@ -4,6 +4,7 @@ use crate::{
     dialect::Dialect,
     fault::{Levels, Limits},
     frame::Framing,
+    provider::Provider,
 };
 
 /// The settings of a [`Gate`](crate::Gate). The defaults suit a guard in front of a renderer.
@@ -31,6 +32,15 @@ pub struct Options {
     pub require_messages: bool,
     /// Build no events for accepted messages or prose. The summary still counts the messages.
     pub faults_only: bool,
+    /// The input is this vendor's event stream, not plain model text.
+    pub from: Option<Provider>,
+    /// Mend dropped or extra closers and trailing commas, where exactly one reading gives a valid message. The faults
+    /// of a message then come when it ends.
+    pub repair: bool,
+    /// Forward each valid component in a message of its own as soon as it closes.
+    pub progressive: bool,
+    /// Read nothing more of a turn after its first error.
+    pub fail_fast: bool,
     /// The rules whose level is not the default.
     pub levels: Levels,
     /// The bounds on what the stream may cost.

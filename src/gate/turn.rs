@@ -2,11 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Event, Gate, judge::Judge, locate};
+use super::{Event, Gate, Ledger, Verdict, judge::Judge, locate};
 use crate::{
     dialect::Dialect,
     fault::{Code, Fault, Position, Severity},
-    rules::{limit, settle, syntax},
+    provider::Stop,
+    rules::{limit, provider, settle, syntax},
     surface::{Notes, Status},
 };
 
@@ -47,28 +48,61 @@ pub struct Turn {
     pub events: Vec<Event>,
     /// The counts for the whole turn.
     pub summary: Summary,
+    /// Why the answer ended.
+    pub stop: Stop,
+    pub(super) ledger: Ledger,
+    pub(super) stopped_early: bool,
 }
 
 impl Gate {
     /// Closes one model answer. The surfaces stay for the next, whose offsets start again at 0.
     #[must_use = "the turn holds the last faults and the summary"]
     pub fn end_turn(&mut self) -> Turn {
+        self.end_turn_with(Stop::default())
+    }
+
+    /// [`Gate::end_turn`], for a caller who knows why the answer ended. If it was cut, refused or failed, that is the
+    /// fault, and what it left unfinished is not. Under [`Options::from`](crate::Options::from) the vendor's word counts.
+    #[must_use = "the turn holds the last faults and the summary"]
+    pub fn end_turn_with(&mut self, mut stop: Stop) -> Turn {
         let mut events = Vec::new();
+        if let Some(decoder) = &mut self.decoder {
+            let text;
+            (text, stop) = decoder.end();
+            self.framer.feed(&text);
+            self.read(&mut events);
+        }
+        let (stopped_early, mishap) = (self.stopped, provider::describe(&stop));
+        self.is_cut = mishap.is_some();
         self.framer.end();
         self.read(&mut events);
+        // Fail-fast has stopped within a message. How much more of it was judged depends on the chunks, so none counts.
+        if self.judge.is_open() {
+            self.judge.dismiss();
+            self.conclude(Verdict::Rejected, None, 0, &mut events);
+        }
         let (end, seen) = (self.framer.end_position(), self.framer.seen());
+        if let Some((code, words)) = mishap {
+            self.publish(locate::at(end, code, Severity::Error, words), &mut events);
+        }
         if self.judge.options.require_messages && self.summary.messages == 0 && self.summary.errors == 0 && !seen.list {
-            self.report(
+            self.publish(
                 locate::at(end, Code::NoMessages, Severity::Error, syntax::no_messages(seen.bad_utf8)),
                 &mut events,
             );
         }
-        self.judge.conversation.unreadable |= seen.stray_json;
+        self.judge.conversation.unreadable |= seen.stray_json || self.is_cut || self.stopped;
         let (faults, blank) = self.judge.end_turn(end);
-        faults.into_iter().for_each(|fault| self.report(fault, &mut events));
+        // Stopping would save nothing now, and a late fault is reported only once.
+        for fault in faults {
+            self.stopped = false;
+            self.publish(fault, &mut events);
+        }
         self.summary.blank_surfaces = blank;
         self.framer.reset();
-        Turn { events, summary: std::mem::take(&mut self.summary) }
+        (self.stopped, self.is_cut, self.sent_until) = (false, false, 0);
+        let (summary, ledger) = (std::mem::take(&mut self.summary), std::mem::take(&mut self.ledger));
+        Turn { events, summary, stop, ledger, stopped_early }
     }
 }
 

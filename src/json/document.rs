@@ -29,15 +29,9 @@ impl Document {
     /// Reads one whole value. Of two members with the same key, the first counts.
     pub fn parse(text: Vec<u8>, max_depth: usize) -> Option<Self> {
         let mut lexer = Lexer::new(max_depth);
-        loop {
-            match lexer.run(&text) {
-                Step::More if lexer.finish(&text) == Step::Done => break,
-                Step::Done => break,
-                Step::More | Step::Error => return None,
-                Step::Opened | Step::LineBreak | Step::DuplicateKey => {}
-            }
-        }
-        let whole = text[lexer.pos()..].trim_ascii().is_empty();
+        let step = lexer.run_through(&text);
+        let is_done = step == Step::Done || (step == Step::More && lexer.finish(&text) == Step::Done);
+        let whole = is_done && text[lexer.pos()..].trim_ascii().is_empty();
         whole.then(|| Self { text: text.into(), tokens: lexer.into_tokens().into(), directory: OnceLock::new() })
     }
 

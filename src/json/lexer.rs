@@ -278,6 +278,20 @@ impl Lexer {
         step
     }
 
+    /// Runs to the end of the value, an error or the end of the text.
+    pub fn run_through(&mut self, text: &[u8]) -> Step {
+        loop {
+            if let step @ (Step::More | Step::Done | Step::Error) = self.run(text) {
+                return step;
+            }
+        }
+    }
+
+    /// Lets reading go on after an error, as if the comma before it were not there.
+    pub fn forget_comma(&mut self) {
+        self.expect = Expect::Separator;
+    }
+
     /// Ends a number that stands alone at the end of the input, where no later byte can.
     pub fn finish(&mut self, text: &[u8]) -> Step {
         match text.get(self.pos) {

@@ -13,6 +13,7 @@ mod tape;
 
 pub use document::Document;
 pub use lexer::{Expect, Lexer, Problem, Step, SyntaxError};
+pub use string::unescape_start;
 pub use tape::{Index, Kind, Segment, Tape, Token, escape_segment};
 
 pub fn is_space(byte: u8) -> bool {

@@ -106,6 +106,27 @@ fn escape_length(text: &[u8], start: usize) -> Result<Option<usize>, SyntaxError
     Ok(None)
 }
 
+/// Adds what the start of a string's inside says to `out`. Gives the bytes that it took, and whether the closing quote
+/// comes next. A bad escape is kept as it is.
+pub fn unescape_start(inner: &[u8], out: &mut Vec<u8>) -> (usize, bool) {
+    let mut at = 0;
+    loop {
+        let stop = memchr::memchr2(b'"', b'\\', &inner[at..]).map_or(inner.len(), |found| at + found);
+        out.extend_from_slice(&inner[at..stop]);
+        at = match inner.get(stop).filter(|&&byte| byte == b'\\').map(|_| escape_length(inner, stop)) {
+            None | Some(Ok(None)) => return (stop, inner.get(stop) == Some(&b'"')),
+            Some(Ok(Some(length))) => {
+                out.extend(unescape(&inner[stop..stop + length]));
+                stop + length
+            }
+            Some(Err(_)) => {
+                out.push(b'\\');
+                stop + 1
+            }
+        };
+    }
+}
+
 /// The inside of a string that [`scan`] has passed, with its escapes undone.
 #[inline(never)]
 pub fn unescape(mut inner: &[u8]) -> Vec<u8> {

@@ -87,7 +87,9 @@ pub fn fault(out: &mut dyn Write, source: &str, fault: &Fault, text: &Recent) ->
         writeln!(out, "{pad} {MARGIN}|{MARGIN:#}\n{MARGIN}{line} |{MARGIN:#} {before}{marked}{after}")?;
         writeln!(out, "{pad} {MARGIN}|{MARGIN:#} {indent}{style}{carets}{style:#}")?;
     }
-    if let Some(hint) = &fault.hint {
+    if fault.repaired {
+        writeln!(out, "{pad} {MARGIN}={MARGIN:#} {BOLD}note{BOLD:#}: Repaired.")?;
+    } else if let Some(hint) = &fault.hint {
         writeln!(out, "{pad} {MARGIN}={MARGIN:#} {BOLD}help{BOLD:#}: {hint}")?;
     }
     writeln!(out)

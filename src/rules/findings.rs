@@ -32,6 +32,14 @@ pub struct Findings {
     pub unlisted: Option<(u64, Severity)>,
 }
 
+#[derive(Clone, Copy)]
+pub struct Checkpoint {
+    fresh: usize,
+    listed: usize,
+    errors: u64,
+    unlisted: Option<(u64, Severity)>,
+}
+
 impl Findings {
     pub fn new(levels: Levels, most: u32) -> Self {
         let (fresh, listed) = (Vec::new(), Vec::new());
@@ -57,6 +65,17 @@ impl Findings {
     /// Says that tokens are about to be judged again.
     pub fn replay(&mut self) {
         self.replayed = self.listed.len();
+    }
+
+    pub fn checkpoint(&self) -> Checkpoint {
+        Checkpoint { fresh: self.fresh.len(), listed: self.listed.len(), errors: self.errors, unlisted: self.unlisted }
+    }
+
+    /// Forgets what has been found since a checkpoint.
+    pub fn rewind(&mut self, to: Checkpoint) {
+        self.fresh.truncate(to.fresh);
+        self.listed.truncate(to.listed);
+        (self.errors, self.unlisted) = (to.errors, to.unlisted);
     }
 
     /// Whether another finding would be listed, and so is worth wording.

@@ -25,6 +25,7 @@ mod missing_root;
 mod orphan;
 pub(crate) mod pathless_update;
 pub(crate) mod property;
+pub(crate) mod provider;
 mod settle;
 pub(crate) mod spelling;
 pub(crate) mod syntax;
@@ -88,6 +89,8 @@ impl Code {
             Self::UnsafeKey => unsafe_key::EXPLANATION,
             Self::UnsafePattern => unsafe_pattern::EXPLANATION,
             Self::HandlerProperty => handler_property::EXPLANATION,
+            Self::ProviderError => provider::PROVIDER_ERROR,
+            Self::Refusal => provider::REFUSAL,
         }
     }
 }

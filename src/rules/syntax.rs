@@ -66,6 +66,8 @@ pub const NO_MESSAGES: Explanation = Explanation::new(
     "I cannot show that as a screen.\n[]\n",
 );
 
+pub(super) const SEND_THE_REST: &str = "Send the rest in shorter messages, or allow more output tokens.";
+
 pub fn duplicate_key(key: &[u8]) -> Words {
     words(format!("the key {} appears twice in one object.", quote(key)), "Write each key once.")
 }
@@ -123,13 +125,8 @@ pub fn describe(flaw: Flaw, text: &[u8], limits: &Limits) -> (Code, Words) {
                 "Write one JSON object a line, and nothing else.",
             ),
         ),
-        Flaw::Truncated => (
-            Code::Truncated,
-            words(
-                "The answer ends before its JSON does.",
-                "Send the rest in shorter messages, or allow more output tokens.",
-            ),
-        ),
+        Flaw::Truncated => (Code::Truncated, words("The answer ends before its JSON does.", SEND_THE_REST)),
+        Flaw::EventStream => (Code::NoMessages, super::provider::event_stream()),
         Flaw::TooLarge => (Code::LimitExceeded, super::limit::message_bytes(limits)),
     }
 }

@@ -35,6 +35,12 @@ impl Definition {
         &self.sheet.marks[self.marks.start as usize..self.marks.end as usize]
     }
 
+    /// The component as it was written.
+    pub fn text(&self) -> &[u8] {
+        let tape = self.sheet.tape();
+        tape.raw((0..self.id).rev().find(|&before| tape.token(before).next > self.id).unwrap_or(0))
+    }
+
     pub fn type_name(&self) -> std::borrow::Cow<'_, str> {
         self.sheet.tape().str(self.type_name)
     }
@@ -106,8 +112,8 @@ impl Graph {
     }
 
     /// Notes that an accepted message refers to these nodes as children.
-    pub fn hold(&mut self, marks: &[Mark]) {
-        marks.iter().filter_map(Mark::child).for_each(|child| self.nodes[child as usize].held = true);
+    pub fn hold(&mut self, children: impl Iterator<Item = NodeId>) {
+        children.for_each(|child| self.nodes[child as usize].held = true);
     }
 
     pub fn parents(&self, id: NodeId) -> impl Iterator<Item = NodeId> {

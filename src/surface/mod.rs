@@ -15,7 +15,7 @@ mod walk;
 use hashbrown::HashSet;
 
 pub use conversation::Conversation;
-pub use data::{Data, Gap, Obstacle, Value};
+pub use data::{Data, Gap, Obstacle, SavedValue, Value};
 pub use entries::entries_as_json;
 pub use graph::{Definition, Graph, NodeId};
 pub use path::PathSet;
@@ -24,7 +24,8 @@ pub use walk::{Visit, walk};
 
 use crate::fault::{Code, Position};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Status {
     Live,
     /// Taken to exist from before the input began, with contents unknown.

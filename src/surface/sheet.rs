@@ -19,6 +19,8 @@ pub struct Sheet {
     /// The turn that it came in, and where in that turn.
     pub turn: u64,
     pub origin: Position,
+    /// The offsets of the closers that repair has added.
+    pub inserted: Box<[u32]>,
 }
 
 /// Something in a component that refers to another component or to data.
@@ -54,6 +56,17 @@ pub struct Binding {
 }
 
 impl Mark {
+    /// The same mark at another token, with its path copied from one sheet's paths to another's.
+    pub fn moved(&self, token: Index, from: &[u8], to: &mut Vec<u8>) -> Self {
+        let mut role = self.role.clone();
+        if let Role::Template(_, path) | Role::Binding(Binding { path, .. }) = &mut role {
+            let start = to.len() as u32;
+            to.extend_from_slice(&from[path.start as usize..path.end as usize]);
+            *path = start..to.len() as u32;
+        }
+        Self { token, role }
+    }
+
     #[inline]
     pub fn child(&self) -> Option<NodeId> {
         match self.role {
@@ -64,6 +77,12 @@ impl Mark {
 }
 
 impl Sheet {
+    /// A sheet of data alone, from before any turn that the gate has seen.
+    pub fn restored(document: Document) -> Self {
+        let (marks, paths, inserted) = Default::default();
+        Self { document, marks, paths, turn: 0, origin: Position::START, inserted }
+    }
+
     #[inline]
     pub fn tape(&self) -> Tape<'_> {
         self.document.tape()

@@ -6,6 +6,7 @@
 mod common;
 
 mod check;
+mod guard;
 mod settings;
 
 use std::{

@@ -4,6 +4,7 @@
 
 pub mod oracle;
 pub mod random;
+pub mod vendor;
 
 use std::{
     fs,

@@ -11,6 +11,10 @@ fn modes() -> Vec<Options> {
         Options::default(),
         options(|options| options.stateless = true),
         options(|options| options.continued = true),
+        options(|options| options.repair = true),
+        options(|options| options.progressive = true),
+        options(|options| options.fail_fast = true),
+        options(|options| (options.repair, options.progressive, options.fail_fast) = (true, true, true)),
         options(|options| options.framing = Framing::Jsonl),
     ]
 }
@@ -18,7 +22,7 @@ fn modes() -> Vec<Options> {
 #[test]
 fn any_chunking_of_any_damage_gives_the_same_events() {
     let (catalogs, answers) = (Catalogs::builtin(), answers());
-    let config = ProptestConfig { cases: 4000, failure_persistence: None, ..ProptestConfig::default() };
+    let config = ProptestConfig { cases: 8000, failure_persistence: None, ..ProptestConfig::default() };
     proptest!(config, |(answer in 0..answers.len(), mode in prop::sample::select(modes()), seed: u64)| {
         let rng = &mut Rng::with_seed(seed);
         let text = if rng.u8(..4) == 0 { answers[answer].clone() } else { random::damage(rng, &answers[answer]) };

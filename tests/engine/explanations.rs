@@ -1,6 +1,6 @@
 //! The examples of `emitgate explain` do what they say.
 
-use emitgate::{Catalogs, Code, Framing};
+use emitgate::{Catalogs, Class, Code, Framing, Provider};
 
 use crate::common::{check_with, options};
 
@@ -11,6 +11,7 @@ fn each_bad_example_raises_its_code_and_each_good_one_nothing() {
         let catalogs = example.catalog.iter().fold(Catalogs::builtin(), |all, json| all.with_json(json).unwrap());
         let options = options(|options| {
             options.require_messages = true;
+            options.from = (code.class() == Class::Provider).then_some(Provider::OpenAi);
             options.framing = if code == Code::StrayText { Framing::Jsonl } else { Framing::Auto };
         });
         let bad = check_with(&catalogs, &options, [example.before, example.bad].concat());

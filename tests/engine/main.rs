@@ -7,6 +7,12 @@ mod catalogs;
 mod chunking;
 mod explanations;
 mod framing;
+mod guarding;
 mod model;
+mod providers;
+mod repair;
+mod state;
+#[cfg(feature = "tokio")]
+mod streams;
 mod turns;
 mod verdicts;

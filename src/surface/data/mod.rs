@@ -3,7 +3,11 @@
 //! A written value stays as tokens in its sheet. Only the containers that a later write passes through are opened up
 //! into maps, one level at a time. Arrays are maps too, so a write far past the end costs one entry.
 
+mod saved;
+
 use std::{borrow::Cow, collections::BTreeMap, sync::Arc};
+
+pub use saved::SavedValue;
 
 use super::{Sheet, path};
 use crate::json::{Index, Kind};

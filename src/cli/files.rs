@@ -1,0 +1,37 @@
+//! Files that the commands write.
+
+use std::{
+    fs::{self, File},
+    io::{BufWriter, Write},
+    path::Path,
+};
+
+use anyhow::Context;
+
+fn cannot_write(path: &Path) -> String {
+    format!("cannot write {}", path.display())
+}
+
+/// A file to write to as things happen.
+pub fn create(path: &Path) -> anyhow::Result<File> {
+    File::create(path).with_context(|| cannot_write(path))
+}
+
+/// Writes a file whole or not at all, so that a full disk or a crash leaves the old one as it was.
+pub fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> anyhow::Result<()>) -> anyhow::Result<()> {
+    let replace = || {
+        let old = fs::metadata(path).ok();
+        // A device or a pipe cannot be replaced, and has no contents to keep.
+        if old.as_ref().is_some_and(|old| !old.is_file()) {
+            return write(&mut File::create(path)?);
+        }
+        let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+        let mut file = tempfile::Builder::new().make_in(target.with_file_name(""), |path| File::create_new(path))?;
+        old.map(|old| file.as_file().set_permissions(old.permissions())).transpose()?;
+        let mut buffered = BufWriter::new(file.as_file_mut());
+        write(&mut buffered)?;
+        buffered.into_inner().map_err(|error| error.into_error())?.sync_all()?;
+        Ok(file.persist(target).map(drop)?)
+    };
+    replace().with_context(|| cannot_write(path))
+}

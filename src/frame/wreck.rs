@@ -1,0 +1,109 @@
+//! Under repair, finding where a message with broken punctuation was meant to end.
+
+use super::{
+    Break, Closers, Flaw, Frame, Framer, List, Region,
+    between::Line,
+    opening::{Ahead, Miss},
+};
+use crate::{
+    frame::Framing,
+    json::{Expect, is_space},
+};
+
+/// How far the search has come. Offsets count from the start of the message.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Wreck {
+    fault: Break,
+    /// The next byte to look at.
+    at: usize,
+    /// One past the last closer.
+    end: usize,
+    string: Quoting,
+    one_line: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Quoting {
+    Outside,
+    Inside,
+    Escape,
+}
+
+impl Flaw {
+    /// Whether adding or removing closers and trailing commas could mend it.
+    pub fn is_punctuation(self) -> bool {
+        matches!(
+            self,
+            Self::MissingEnvelopeBrace
+                | Self::Unclosed(_)
+                | Self::Mismatched { .. }
+                | Self::ExtraCloser(_)
+                | Self::TrailingComma
+        )
+    }
+}
+
+impl Framer {
+    pub(super) fn begin_wreck(&mut self, fault: Break) {
+        let tape = self.tape();
+        let end = tape.tokens.last().map_or(0, |token| token.end as usize);
+        let one_line = !tape.text[..end].contains(&b'\n');
+        self.wreck = Some(Box::new(Wreck { fault, at: end, end, string: Quoting::Outside, one_line }));
+        self.region = Region::Wreck;
+    }
+
+    /// Reads on to the end of the line, the next message, or the first byte that cannot be JSON.
+    #[cold]
+    pub(super) fn follow_wreck(&mut self) -> Option<Frame> {
+        let (text, mut wreck) = (self.window.value(), **self.wreck.as_ref()?);
+        while let Some(&byte) = text.get(wreck.at).filter(|_| wreck.at < self.max_bytes) {
+            if matches!(byte, b'{' | b'[') {
+                match self.restart(Ahead::new(&text[wreck.at..], self.ended), text[wreck.at - 1] == b'\n') {
+                    Err(Miss::No) => {}
+                    Err(Miss::NotYet) => break,
+                    Ok(length) => return self.end_wreck(Wreck { at: wreck.at + length, ..wreck }),
+                }
+            }
+            wreck.at += 1;
+            match (wreck.string, byte) {
+                (string, b'\n') if wreck.one_line || string != Quoting::Outside => return self.end_wreck(wreck),
+                (Quoting::Outside, b'"') | (Quoting::Escape, _) => wreck.string = Quoting::Inside,
+                (Quoting::Inside, b'"') => wreck.string = Quoting::Outside,
+                (Quoting::Inside, b'\\') => wreck.string = Quoting::Escape,
+                (Quoting::Inside, _) => {}
+                (_, b'}' | b']') => wreck.end = wreck.at,
+                _ if is_space(byte) || b"{[,:+-.0123456789Eaeflnrstu".contains(&byte) => {}
+                _ => return self.end_wreck(wreck),
+            }
+        }
+        if self.ended || wreck.at >= self.max_bytes {
+            return self.end_wreck(wreck);
+        }
+        **self.wreck.as_mut()? = wreck;
+        Some(Frame::Wait)
+    }
+
+    fn end_wreck(&mut self, wreck: Wreck) -> Option<Frame> {
+        **self.wreck.as_mut()? = wreck;
+        self.broken(wreck.fault);
+        Some(Frame::Wrecked(wreck.fault, wreck.end))
+    }
+
+    /// How many bytes of the last wreck had to be read to know its end.
+    pub fn certain_at(&self) -> usize {
+        self.wreck.as_ref().map_or(0, |wreck| wreck.at.max(wreck.fault.known_at))
+    }
+
+    /// The wreck has been mended, so reading goes on after it and not from its fault.
+    pub fn pass_wreck(&mut self) {
+        let Some(wreck) = self.wreck.take() else { return };
+        self.window.seek(wreck.end);
+        self.seen.jsonl |= wreck.one_line && self.list.is_none();
+        self.list = self.list.map(|list| List { forgiving: true, ..list });
+        self.region = match (self.framing, self.list) {
+            (Framing::Jsonl, _) => Region::Line(Line::Used),
+            (_, Some(_)) => Region::List(Expect::Separator),
+            (_, None) => Region::Gap(Closers::Forgiven),
+        };
+    }
+}

@@ -1,0 +1,203 @@
+//! The search for the one reading of a message whose punctuation is wrong.
+//!
+//! Readings are tried in order of how many closers they add or remove. The first number that gives any valid message
+//! must give exactly one. Each reading is read from its start, and only a fixed number are tried, so time is linear.
+
+use std::collections::BTreeSet;
+
+use crate::json::{self, Expect, Index, Kind, Lexer, Problem, Step, Tape};
+
+const MAX_EDITS: usize = 8;
+const MAX_CLOSERS_BACK: usize = 32;
+const MAX_READINGS: usize = 400;
+/// A longer message gets fewer readings.
+const MAX_BYTES_READ: usize = 256 << 20;
+/// Stands where something was removed. It keeps the offsets, and is dropped when the message is put on one line.
+const REMOVED: u8 = b'\r';
+
+/// A message with its punctuation changed.
+#[derive(Debug, Clone, Default)]
+pub struct Reading {
+    pub text: Vec<u8>,
+    /// The offsets in `text` of the closers that were added, in order.
+    pub inserted: Vec<u32>,
+    /// Nothing before this has been changed.
+    pub untouched: usize,
+}
+
+/// What the catalog says of well-formed JSON.
+pub enum Verdict {
+    Valid,
+    /// It has a key at this offset that is not allowed there.
+    StrayKey(usize),
+    Invalid,
+}
+
+struct Search<F> {
+    lexer: Lexer,
+    judge: F,
+    readings_left: usize,
+    /// Whether the text runs to the end of the answer, which may have been cut.
+    is_last: bool,
+    seen: BTreeSet<Vec<u8>>,
+    valid: Vec<Reading>,
+    /// Readings that get further than the one that they came from, each with the offset at which it breaks.
+    promising: Vec<(Reading, usize)>,
+}
+
+pub fn mend(text: &[u8], max_depth: usize, is_last: bool, judge: impl FnMut(Tape<'_>) -> Verdict) -> Option<Reading> {
+    let readings_left = MAX_READINGS.min(MAX_BYTES_READ / text.len().max(1));
+    let (lexer, seen, valid, promising) = (Lexer::new(max_depth), BTreeSet::new(), Vec::new(), Vec::new());
+    let mut search = Search { lexer, judge, readings_left, is_last, seen, valid, promising };
+    search.consider(Reading { text: text.to_vec(), inserted: Vec::new(), untouched: text.len() }, 0)?;
+    for _ in 0..MAX_EDITS {
+        if !search.valid.is_empty() {
+            break;
+        }
+        for (reading, broken_at) in std::mem::take(&mut search.promising) {
+            search.vary(&reading, broken_at)?;
+        }
+    }
+    search.valid.pop()
+}
+
+impl Reading {
+    fn with(&self, at: usize, closer: u8) -> Self {
+        let mut new = Self { untouched: self.untouched.min(at), ..self.clone() };
+        new.text.insert(at, closer);
+        let place = new.inserted.partition_point(|&other| (other as usize) < at);
+        new.inserted[place..].iter_mut().for_each(|later| *later += 1);
+        new.inserted.insert(place, at as u32);
+        new
+    }
+
+    fn without(&self, at: usize) -> Self {
+        let mut new = Self { untouched: self.untouched.min(at), ..self.clone() };
+        new.text[at] = REMOVED;
+        new
+    }
+}
+
+/// Reads as far as it can, taking out trailing commas on the way.
+fn read(lexer: &mut Lexer, reading: &mut Reading) -> Step {
+    lexer.reset();
+    loop {
+        let (step, text) = (lexer.run(&reading.text), &mut reading.text);
+        match step {
+            Step::Opened | Step::LineBreak => {}
+            Step::Error
+                if lexer.error().problem == Problem::Unexpected
+                    && matches!((lexer.expect(), text[lexer.pos()]), (Expect::Key | Expect::Item, b'}' | b']')) =>
+            {
+                let comma = text[..lexer.pos()].trim_ascii_end().len() - 1;
+                (text[comma], reading.untouched) = (REMOVED, reading.untouched.min(comma));
+                lexer.forget_comma();
+            }
+            _ => return step,
+        }
+    }
+}
+
+/// Each method gives `None` to give up: there are two valid readings, or too many to try.
+impl<F: FnMut(Tape<'_>) -> Verdict> Search<F> {
+    /// Files a reading as valid, as promising if it breaks no earlier than `floor`, or not at all.
+    fn consider(&mut self, mut reading: Reading, floor: usize) -> Option<Verdict> {
+        self.readings_left = self.readings_left.checked_sub(1)?;
+        let (step, end) = (read(&mut self.lexer, &mut reading), self.lexer.pos());
+        let is_punctuation = |byte: &u8| json::is_space(*byte) || b"}],".contains(byte);
+        match step {
+            Step::Done if reading.text[end..].iter().all(is_punctuation) => {
+                reading.text.truncate(end);
+                let verdict = (self.judge)(Tape { text: &reading.text, tokens: self.lexer.tokens() });
+                if matches!(verdict, Verdict::Valid) && self.seen.insert(bare(&reading.text)) {
+                    self.valid.push(reading);
+                }
+                return (self.valid.len() < 2).then_some(verdict);
+            }
+            Step::More | Step::Error if end >= floor && self.seen.insert(bare(&reading.text)) => {
+                self.promising.push((reading, end));
+            }
+            _ => {}
+        }
+        Some(Verdict::Invalid)
+    }
+
+    /// Tries each closer that could be missing or extra at or before the place where a reading breaks.
+    fn vary(&mut self, reading: &Reading, broken_at: usize) -> Option<()> {
+        let mut reading = reading.clone();
+        let ran_out = read(&mut self.lexer, &mut reading) == Step::More;
+        // An answer that ends two closers short is a cut one.
+        if ran_out && self.is_last && self.lexer.depth() > 1 {
+            return Some(());
+        }
+        let tokens = self.lexer.tokens().to_vec();
+        let tape = Tape { text: &reading.text, tokens: &tokens };
+        for (closer, ends) in suspects(tape) {
+            // Closing a container early moves its later keys outward. If one is not allowed there, closing it still
+            // earlier cannot help.
+            for at in ends.into_iter().rev() {
+                let verdict = self.consider(reading.with(at, closer), broken_at + 1 + usize::from(!ran_out))?;
+                if matches!(verdict, Verdict::StrayKey(key) if key > at) {
+                    break;
+                }
+            }
+        }
+        let offender = reading.text.get(broken_at).filter(|byte| b"}]".contains(byte)).map(|_| broken_at);
+        // An extra closer soon leaves keys in an array or items in an object, so it is not far back.
+        let closers = tokens.iter().rev().filter(|token| token.kind == Kind::Close).take(MAX_CLOSERS_BACK);
+        for at in closers
+            .map(|token| token.start as usize)
+            .chain(offender)
+            .filter(|&at| !ran_out && !reading.inserted.contains(&(at as u32)))
+        {
+            self.consider(reading.without(at), broken_at + 1)?;
+        }
+        Some(())
+    }
+}
+
+/// The text without white space between closers and commas, where two readings may differ and yet be the same.
+fn bare(text: &[u8]) -> Vec<u8> {
+    text.iter().copied().filter(|&byte| !json::is_space(byte)).collect()
+}
+
+/// For each container that might have been meant to close earlier, its closer and the offsets where that could go.
+///
+/// A dropped closer shifts every later closer by one level. So it cannot lie before or inside a closer that would then meet
+/// the other kind of bracket, which rules out all but the last few containers.
+fn suspects(tape: Tape<'_>) -> Vec<(u8, Vec<usize>)> {
+    let mut places = Vec::new();
+    let mut stack: Vec<(Index, Kind)> = vec![(0, Kind::Null)];
+    while let Some((container, around)) = stack.pop() {
+        let kind = tape.token(container).kind;
+        let values: Vec<_> = tape
+            .keys(container)
+            .map(|key| key + 1)
+            .chain(tape.items(container))
+            .filter(|&at| at < tape.len())
+            .collect();
+        let is_open = |at: Index| tape.token(at).next > tape.len();
+        let closer = if kind == Kind::Object { b'}' } else { b']' };
+        let complete = values.iter().filter(|&&value| !is_open(value));
+        let mut ends: Vec<_> = [tape.token(container).end as usize]
+            .into_iter()
+            .chain(complete.map(|&value| tape.span(value).end))
+            .collect();
+        // What follows must fit the container around. If that is of the other kind, only the last key could.
+        if kind != around {
+            ends.drain(..ends.len().saturating_sub(2));
+        }
+        ends.retain(|&end| {
+            tape.text[end..]
+                .trim_ascii_start()
+                .first()
+                .is_none_or(|&next| b",}]".contains(&next) && (next != closer || is_open(container)))
+        });
+        places.push((closer, ends));
+        let inner = values.iter().copied().filter(|&value| tape.token(value).kind.is_container());
+        let is_suspect = |&value: &Index| is_open(value) || tape.token(value).kind == kind;
+
+        stack.extend(inner.filter(is_suspect).map(|value| (value, kind)));
+    }
+    places
+}

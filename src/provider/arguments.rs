@@ -1,0 +1,114 @@
+//! Finds the A2UI in a tool call's arguments as they arrive.
+//!
+//! The arguments may be a message, a list of messages, or an object with either under one key, as JSON or as a string
+//! of JSON. Those of any other tool give nothing.
+
+use crate::{
+    dialect::{Kind as MessageKind, WRAPPER_KEYS},
+    json::{self, Index, Kind, Lexer, Step, Tape},
+};
+
+/// The most bytes of arguments that are kept to follow their structure. Past it, the rest is passed on as it is.
+const MAX_BYTES: usize = 256 << 20;
+
+#[derive(Debug, Clone, Copy)]
+enum Reading {
+    /// Looking for messages, from this token on.
+    Searching(Index),
+    /// Passing on the value at this token.
+    Value(Index),
+    /// Passing on what a string says.
+    Quoted,
+    Done,
+}
+
+#[derive(Debug)]
+pub struct Arguments {
+    text: Vec<u8>,
+    lexer: Lexer,
+    is_broken: bool,
+    reading: Reading,
+    /// How much of the text has been passed on or over.
+    sent: usize,
+    /// Whether a line break must come first.
+    in_mid_line: bool,
+}
+
+impl Arguments {
+    pub fn new(take_all: bool, in_mid_line: bool) -> Self {
+        let reading = if take_all { Reading::Value(0) } else { Reading::Searching(0) };
+        Self { text: Vec::new(), lexer: Lexer::new(512), is_broken: false, reading, sent: 0, in_mid_line }
+    }
+
+    /// Tells whether the arguments are complete.
+    pub fn push(&mut self, more: &[u8], out: &mut Vec<u8>) -> bool {
+        out.extend(std::mem::take(&mut self.in_mid_line).then_some(b'\n'));
+        self.text.extend_from_slice(more);
+        let step = if self.is_broken { Step::Error } else { self.lexer.run_through(&self.text) };
+        self.is_broken = step == Step::Error || self.text.len() > MAX_BYTES;
+        if let Reading::Searching(from) = self.reading {
+            self.search(from);
+        }
+        match self.reading {
+            Reading::Value(token) => {
+                let end = self.lexer.tokens().get(token as usize).and_then(|open| self.tape().get(open.next - 1));
+                let until = end.map_or(self.text.len(), |last| last.end as usize);
+                out.extend_from_slice(&self.text[self.sent..until]);
+                self.sent = until;
+            }
+            Reading::Quoted => {
+                let (length, is_closed) = json::unescape_start(&self.text[self.sent..], out);
+                self.sent += length;
+                if is_closed {
+                    self.reading = Reading::Done;
+                }
+            }
+            Reading::Searching(_) | Reading::Done => {}
+        }
+        step == Step::Done
+    }
+
+    pub fn end(self, out: &mut Vec<u8>) {
+        match self.reading {
+            // They broke before showing what they were. If they speak of a surface, the gate is to see how.
+            Reading::Searching(_) if self.is_broken && memchr::memmem::find(&self.text, b"surfaceId").is_some() => {
+                out.extend_from_slice(&self.text);
+            }
+            Reading::Searching(_) => return,
+            _ => {}
+        }
+        out.push(b'\n');
+    }
+
+    fn tape(&self) -> Tape<'_> {
+        Tape { text: &self.text, tokens: self.lexer.tokens() }
+    }
+
+    fn search(&mut self, from: Index) {
+        let tape = self.tape();
+        // The newest key is looked at again, since its value may not have begun.
+        let mut found = (Reading::Searching(tape.len().saturating_sub(1)), 0);
+        for key in (from..tape.len()).filter(|&at| tape.token(at).kind == Kind::Key) {
+            let name = tape.bytes(key);
+            if *name == *b"a2ui_json" || WRAPPER_KEYS.iter().any(|wrapper| *name == *wrapper.as_bytes()) {
+                let start = tape.get(key + 1).map_or(self.lexer.pos(), |value| value.start as usize);
+                let is_value = key + 1 < tape.len() || self.lexer.expect().takes_value();
+                match self.text.get(start).filter(|_| is_value && name.starts_with(b"a2ui")) {
+                    Some(b'"') => found = (Reading::Quoted, start + 1),
+                    Some(b'{' | b'[') => found = (Reading::Value(key + 1), start),
+                    _ => continue,
+                }
+                break;
+            }
+            if MessageKind::named(&name).is_some() {
+                // The messages are the list that this one is in, or else this one alone.
+                let mut around = (0..key).rev().filter(|&at| tape.token(at).next > key);
+                let message = around.next().unwrap_or(0);
+                let value = around.next().filter(|&at| tape.token(at).kind == Kind::Array).unwrap_or(message);
+                found = (Reading::Value(value), tape.token(value).start as usize);
+                break;
+            }
+        }
+        (self.reading, self.sent) = found;
+    }
+}

@@ -1,0 +1,54 @@
+//! Picking values out of one event's JSON.
+
+use std::borrow::Cow;
+
+use crate::json::{Index, Kind, Lexer, Step, Tape};
+
+/// A value in an event.
+#[derive(Clone, Copy)]
+pub struct Node<'a> {
+    tape: Tape<'a>,
+    at: Index,
+}
+
+impl<'a> Node<'a> {
+    pub fn parse(lexer: &'a mut Lexer, text: &'a [u8]) -> Option<Self> {
+        lexer.reset();
+        (lexer.run_through(text) == Step::Done).then(|| Self { tape: Tape { text, tokens: lexer.tokens() }, at: 0 })
+    }
+
+    /// The value under each of these keys in turn, unless it is null.
+    #[inline]
+    pub fn get<const N: usize>(self, keys: [&str; N]) -> Option<Self> {
+        let at = keys.iter().try_fold(self.at, |at, key| self.tape.member(at, key.as_bytes()))?;
+        (self.tape.token(at).kind != Kind::Null).then_some(Self { at, ..self })
+    }
+
+    /// The string there, or else the JSON text of what is there, or else nothing.
+    #[inline]
+    pub fn text<const N: usize>(self, keys: [&str; N]) -> Cow<'a, str> {
+        match self.get(keys) {
+            Some(Self { tape, at }) if tape.token(at).kind == Kind::String => tape.str(at),
+            Some(Self { tape, at }) => String::from_utf8_lossy(tape.raw(at)),
+            None => Cow::Borrowed(""),
+        }
+    }
+
+    pub fn is_array(self) -> bool {
+        self.tape.token(self.at).kind == Kind::Array
+    }
+
+    pub fn items(self) -> impl Iterator<Item = Self> {
+        self.tape.items(self.at).map(move |at| Self { at, ..self })
+    }
+
+    pub fn list<const N: usize>(self, keys: [&str; N]) -> impl Iterator<Item = Self> {
+        self.get(keys).into_iter().flat_map(Self::items)
+    }
+
+    /// The message of the error that it holds, if it holds one.
+    pub fn error(self) -> Option<String> {
+        let error = self.get(["error"])?;
+        Some(error.get(["message"]).unwrap_or(error).text([]).into_owned())
+    }
+}

@@ -1,0 +1,60 @@
+//! `guard`.
+
+use std::{
+    fs,
+    io::Write,
+    process::{Command, Stdio},
+};
+
+use emitgate::Provider;
+
+use crate::{
+    Live,
+    common::{CREATE, emitgate, fixture, read, vendor},
+    run,
+};
+
+#[test]
+fn clean_jsonl_comes_through_byte_for_byte_and_in_silence() {
+    for name in ["good/harbour.jsonl", "good/sorted-keys.jsonl"] {
+        let text = read(fixture(name));
+        assert_eq!(run(emitgate().arg("guard").write_stdin(text.clone())), (0, text.clone(), String::new()));
+        let stream = vendor::stream(Provider::Anthropic, &text, &[], vendor::End::Finished);
+        assert_eq!(run(emitgate().args(["guard", "--from", "anthropic"]).write_stdin(stream)).1, text);
+    }
+}
+
+#[test]
+fn a_message_is_flushed_at_once_and_fail_fast_ends_with_the_input_open() {
+    let mut guard = Live::start(&["guard", "--fail-fast"]);
+    assert_eq!(guard.ask(CREATE), format!("{CREATE}\n"));
+    assert_eq!(guard.ask(&CREATE[..60]), "");
+    assert_eq!(guard.0.wait().unwrap().code(), Some(1));
+}
+
+#[test]
+fn it_ends_quietly_when_its_reader_goes_away() {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_emitgate"));
+    let mut child =
+        command.arg("guard").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    drop(child.stdout.take());
+    child.stdin.as_ref().unwrap().write_all(CREATE.as_bytes()).unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert!(output.status.success() && output.stderr.is_empty());
+}
+
+#[test]
+fn state_and_feedback_carry_a_conversation_across_processes() {
+    let folder = tempfile::tempdir().unwrap();
+    let turn = |text: &str| {
+        let args = ["guard", "--state", "state.json", "--feedback", "retry.txt"];
+        let (status, _, error) = run(emitgate().current_dir(&folder).args(args).write_stdin(text));
+        (status, read(folder.path().join("retry.txt")), error)
+    };
+    assert_eq!(turn(&read(fixture("good/harbour.jsonl"))), (0, String::new(), String::new()));
+    let (status, feedback, _) = turn(read(fixture("faulty/pathless-update.jsonl")).lines().last().unwrap());
+    assert!(status == 1 && feedback.contains("pathless-update"), "{feedback}");
+    fs::write(folder.path().join("state.json"), "{\"format\":").unwrap();
+    let (status, _, error) = turn(CREATE);
+    assert!(status == 2 && error.contains("state.json: the saved state is damaged"), "{error}");
+}

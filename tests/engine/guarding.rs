@@ -1,0 +1,79 @@
+//! What the gate forwards, in each mode.
+
+use emitgate::{Catalogs, Code, Dialect, Gate, Options};
+use fastrand::Rng;
+
+use crate::common::{CREATE, Outcome, answers, check, check_with, fixture, lines, options, random, read, show};
+
+fn progressive(text: &str) -> Outcome {
+    check_with(&Catalogs::builtin(), &options(|options| options.progressive = true), text)
+}
+
+#[test]
+fn what_is_forwarded_passes_again_but_for_late_faults() {
+    for (answer, seed) in answers().iter().flat_map(|answer| (0..24).map(move |seed| (answer, seed))) {
+        let text = if seed < 8 { answer.clone() } else { random::damage(&mut Rng::with_seed(seed), answer) };
+        let mode =
+            options(|mode| [mode.repair, mode.progressive, mode.fail_fast] = [1, 2, 4].map(|bit| seed & bit != 0));
+        let forwarded = check_with(&Catalogs::builtin(), &mode, &text).messages;
+        let again = check(forwarded.join("\n"));
+        assert_eq!(again.messages, forwarded, "{mode:?}\n{}", String::from_utf8_lossy(&text));
+        assert!(again.errors().iter().all(|code| matches!(code, Code::MissingRoot | Code::DanglingChild)));
+    }
+}
+
+#[test]
+fn one_bad_component_costs_only_itself() {
+    let outcome = progressive(&read(fixture("faulty/invented-property.jsonl")));
+    assert_eq!((outcome.codes(), outcome.messages.len()), (vec![Code::UnknownProperty], 3 + 11));
+    assert_eq!(
+        outcome.messages[1],
+        show(r#"{"id":"root","component":"Card","child":"page"}"#).replace("\"s\"", "\"harbour\"")
+    );
+    assert!(outcome.summary.blank_surfaces.is_empty());
+}
+
+#[test]
+fn a_component_leaves_with_its_closing_brace() {
+    let mut gate = Gate::new(&Catalogs::builtin(), options(|options| options.progressive = true));
+    let text = lines(&[CREATE]) + &show(r#"{"id":"root","component":"Divider"}"#);
+    assert_eq!(gate.push(&text.as_bytes()[..text.len() - 3]).len(), 2);
+}
+
+#[test]
+fn a_parent_and_child_may_swap_but_no_piece_makes_a_cycle() {
+    let card = |id, child| format!(r#"{{"id":"{id}","component":"Card","child":"{child}"}}"#);
+    let leaf = r#"{"id":"c","component":"Divider"}"#.to_owned();
+    let first = show(&[card("root", "a"), card("a", "b"), card("b", "c"), leaf].join(","));
+    let swap = show(&[card("b", "a"), card("a", "c"), card("root", "b")].join(","));
+    let outcome = progressive(&lines(&[CREATE, &first, &swap]));
+    assert_eq!((&outcome.faults, outcome.messages.last().unwrap()), (&vec![], &show(&card("b", "a"))));
+    let cycle = progressive(&lines(&[CREATE, &first, &show(&card("c", "a"))]));
+    assert_eq!(cycle.faults, check(lines(&[CREATE, &first, &show(&card("c", "a"))])).faults);
+}
+
+#[test]
+fn late_faults_in_pieces_point_into_the_models_text() {
+    let text = read(fixture("good/in-prose.md")).replace("\"child\": \"book_label\"", "\"child\": \"gone\"");
+    let places = |outcome: Outcome| {
+        outcome.faults.iter().map(|fault| (fault.start, fault.line, fault.column)).collect::<Vec<_>>()
+    };
+    assert_eq!(places(progressive(&text)), places(check(&text)));
+    assert_eq!(check(&text).faults.len(), 2);
+}
+
+#[test]
+fn feedback_says_what_was_applied_and_what_to_fix() {
+    let mut gate = Gate::new(&Catalogs::builtin(), Options::default());
+    _ = gate.push(read(fixture("faulty/invented-property.jsonl")).as_bytes());
+    insta::assert_snapshot!(gate.end_turn().feedback().unwrap());
+    _ = gate.push(b"Sorry.");
+    assert_eq!(gate.end_turn().feedback(), None);
+}
+
+#[test]
+fn a_fault_becomes_the_protocols_error_with_a_pointer_into_the_body() {
+    let fault = &check(read(fixture("faulty/invented-property.jsonl"))).faults[0];
+    let message = fault.validation_failed(Dialect::V0_9);
+    assert_eq!([&message["version"], &message["error"]["path"]], ["v0.9", "/components/4/color"]);
+}
