@@ -35,6 +35,8 @@ mod stream;
 mod surface;
 
 #[cfg(feature = "cli")]
+mod recording;
+#[cfg(feature = "cli")]
 mod report;
 
 #[cfg(feature = "cli")]

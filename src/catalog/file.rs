@@ -88,6 +88,15 @@ impl CatalogFile {
         self.id.as_deref().or_else(|| self.json.get("catalogId").or_else(|| self.json.get("$id"))?.as_str())
     }
 
+    /// The SHA-256 of its JSON and that of its other documents, in hex. White space and the order of keys do not count.
+    pub fn sha256(&self) -> String {
+        if self.documents.is_empty() {
+            super::sha256(&self.json)
+        } else {
+            super::sha256(&json!([self.json, self.documents]))
+        }
+    }
+
     /// Gives it another id than its own.
     #[must_use]
     pub fn with_id(self, id: &str) -> Self {

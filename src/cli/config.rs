@@ -31,6 +31,7 @@ pub struct CatalogEntry {
     pub path: PathBuf,
     pub id: Option<String>,
     pub extends: Option<String>,
+    pub sha256: Option<String>,
 }
 
 impl Config {

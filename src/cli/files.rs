@@ -17,6 +17,15 @@ pub fn create(path: &Path) -> anyhow::Result<File> {
     File::create(path).with_context(|| cannot_write(path))
 }
 
+/// A file of lines to add to. They start on a new one, in case a crash left the last unfinished.
+pub fn append(path: &Path) -> anyhow::Result<File> {
+    let mut file = File::options().append(true).create(true).open(path).with_context(|| cannot_write(path))?;
+    if file.metadata()?.len() > 0 {
+        file.write_all(b"\n").with_context(|| cannot_write(path))?;
+    }
+    Ok(file)
+}
+
 /// Writes a file whole or not at all, so that a full disk or a crash leaves the old one as it was.
 pub fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> anyhow::Result<()>) -> anyhow::Result<()> {
     let replace = || {

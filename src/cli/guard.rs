@@ -11,12 +11,13 @@ use anyhow::Context;
 use super::{
     Outcome, files,
     settings::{GateArgs, Settings},
-    sources::Source,
+    sources::{self, Source},
 };
 use crate::{
     Event, Gate, Stop,
     provider::Decoder,
-    report::{Format, Printer},
+    recording::Recorder,
+    report::{Format, Moment, Printer},
 };
 
 /// Turn model output into JSONL that is safe to render
@@ -29,7 +30,7 @@ use crate::{
   curl -sN … | emitgate guard --from anthropic --repair --state chat.json --feedback retry.txt")]
 pub struct Args {
     /// How to print faults
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, default_value = "text", value_parser = super::text_or_json())]
     format: Format,
 
     /// Keep the conversation in this file: read it if it exists, and replace it when the turn ends
@@ -43,6 +44,10 @@ pub struct Args {
     /// Write the model's prose here as it arrives
     #[arg(long, value_name = "FILE")]
     text: Option<PathBuf>,
+
+    /// Record the answer for replay. If --state takes up a conversation, the turn is added to the file
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
 
     #[command(flatten)]
     gate: GateArgs,
@@ -61,7 +66,7 @@ impl Outlets<'_> {
         for event in events {
             match event {
                 Event::Message(message) => writeln!(self.messages, "{message}")?,
-                Event::Fault(fault) => self.printer.fault(&mut self.faults, fault)?,
+                Event::Fault(fault) => self.printer.fault(&mut self.faults, fault, Moment::default())?,
                 Event::Text(text) => self.text.iter_mut().try_for_each(|file| file.write_all(text.as_bytes()))?,
             }
         }
@@ -80,7 +85,8 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
 
 fn guard(args: &Args) -> anyhow::Result<Outcome> {
     let mut settings = args.gate.load()?;
-    let mut decoder = settings.options.from.take().map(|from| Decoder::new(from, settings.catalogs.is_plain()));
+    let mut decoder = settings.decoder();
+    settings.options.from = None;
     let mut gate = open_gate(&settings, args.state.as_deref())?;
     let mut outlets = Outlets {
         messages: BufWriter::new(io::stdout().lock()),
@@ -88,15 +94,31 @@ fn guard(args: &Args) -> anyhow::Result<Outcome> {
         printer: Printer::new(args.format, "<stdin>"),
         text: args.text.as_deref().map(files::create).transpose()?,
     };
+    let open_recording = |path| {
+        anyhow::Ok(Recorder::begin(if args.state.as_deref().is_some_and(Path::exists) {
+            files::append(path)?
+        } else {
+            files::create(path)?
+        })?)
+    };
+    let mut recorder = args.record.as_deref().map(open_recording).transpose()?;
     let mut feed = |text: &[u8]| {
+        recorder.iter_mut().try_for_each(|recorder| recorder.chunk(text)).context("cannot write the recording")?;
         outlets.printer.see(text);
         outlets.send(&gate.push(text))?;
         Ok(!gate.has_stopped())
     };
-    Source::Stdin
-        .read(&mut vec![0; 64 << 10], |bytes| feed(decoder.as_mut().map_or(bytes, |decoder| decoder.push(bytes))))?;
+    Source::Stdin.read(&mut vec![0; sources::BUFFER], |bytes| match &mut decoder {
+        // A recording is to have a chunk for each event, however they were read.
+        Some(decoder) if args.record.is_some() => bytes
+            .split_inclusive(|&byte| byte == b'\n')
+            .try_fold(true, |wanted, line| Ok(wanted && feed(decoder.push(line))?)),
+        Some(decoder) => feed(decoder.push(bytes)),
+        None => feed(bytes),
+    })?;
     let (rest, stop) = decoder.as_mut().map(Decoder::end).unwrap_or_default();
     let stop = if feed(&rest)? { stop } else { Stop::Cut("stopped at the first error".to_owned()) };
+    recorder.map(|recorder| recorder.end(&stop)).transpose().context("cannot write the recording")?;
     let turn = gate.end_turn_with(stop);
     outlets.send(&turn.events)?;
     if let Some(path) = &args.state {

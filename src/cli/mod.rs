@@ -1,11 +1,14 @@
 //! The `emitgate` command. This module is not part of the library's API.
 
+mod batch;
 mod catalog;
 mod check;
 mod config;
 mod explain;
 mod files;
 mod guard;
+mod replay;
+mod session;
 mod settings;
 mod sources;
 
@@ -14,9 +17,15 @@ use std::{
     process::ExitCode,
 };
 
-use clap::{Parser, Subcommand};
+use clap::{
+    Parser, Subcommand,
+    builder::{PossibleValuesParser, TypedValueParser},
+};
 
-use crate::{fault::wording::is_unprintable, report::text::ERROR};
+use crate::{
+    fault::wording::is_unprintable,
+    report::{Format, text::ERROR},
+};
 
 /// Checks a language model's A2UI output as it streams, and lets through only what a renderer can safely apply.
 #[derive(Parser)]
@@ -31,6 +40,7 @@ struct Cli {
 enum Command {
     Check(check::Args),
     Guard(guard::Args),
+    Replay(replay::Args),
     #[command(subcommand)]
     Catalog(catalog::Command),
     Explain(explain::Args),
@@ -55,6 +65,7 @@ pub fn main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Check(args) => check::run(&args),
         Command::Guard(args) => guard::run(&args),
+        Command::Replay(args) => replay::run(&args),
         Command::Catalog(command) => catalog::run(&command),
         Command::Explain(args) => explain::run(&args),
     };
@@ -72,6 +83,10 @@ fn complain(error: &anyhow::Error) -> Outcome {
 
 fn is_closed_pipe(error: &anyhow::Error) -> bool {
     error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+}
+
+fn text_or_json() -> impl TypedValueParser<Value = Format> {
+    PossibleValuesParser::new(["text", "json"]).map(|name| if name == "text" { Format::Text } else { Format::Json })
 }
 
 /// Standard output, with colour only where it is wanted.

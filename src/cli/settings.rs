@@ -1,7 +1,9 @@
 //! The options that the commands share, merged with `emitgate.toml`.
 
 use std::{
+    collections::BTreeMap,
     fs,
+    io::{self, Write},
     path::{Path, PathBuf},
 };
 
@@ -9,7 +11,9 @@ use anyhow::Context;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::config::{CatalogEntry, Config};
-use crate::{CatalogFile, Catalogs, Code, Dialect, Framing, Level, Options, Provider};
+use crate::{
+    CatalogFile, Catalogs, Code, Dialect, Framing, Level, Options, Provider, fault::wording::plain, provider::Decoder,
+};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Catalogs")]
@@ -83,6 +87,18 @@ pub struct Settings {
     pub options: Options,
     /// The catalogs and schemas that were read, which are not answers even if they lie among them.
     pub files: Vec<PathBuf>,
+    /// The SHA-256 of each given catalog, by id.
+    pub hashes: BTreeMap<String, String>,
+}
+
+impl Settings {
+    pub fn decoder(&self) -> Option<Decoder> {
+        self.options.from.map(|from| Decoder::new(from, self.catalogs.is_plain()))
+    }
+
+    pub fn write_hashes(&self, out: &mut dyn Write) -> io::Result<()> {
+        self.hashes.iter().try_for_each(|(id, hash)| writeln!(out, "catalog {} sha256 {hash}", plain(id, 200)))
+    }
 }
 
 impl CatalogArgs {
@@ -99,14 +115,19 @@ impl CatalogArgs {
             let mut entry = entry(argument);
             // A file that the settings name too keeps what they say of it.
             if let Some(known) = config.catalogs.iter().find(|known| same_file(&known.path, &entry.path)) {
-                (entry.id, entry.extends) = (entry.id.or(known.id.clone()), known.extends.clone());
+                entry = CatalogEntry { id: entry.id.or(known.id.clone()), ..known.clone() };
             }
             entries.push(entry);
         }
-        let (mut catalogs, mut id) = (Catalogs::builtin(), String::new());
+        let (mut catalogs, mut id, mut hashes) = (Catalogs::builtin(), String::new(), BTreeMap::new());
         for entry in &entries {
             let file = read_catalog(entry)?;
             file.id().unwrap_or_default().clone_into(&mut id);
+            let hash = file.sha256();
+            if let Some(pinned) = entry.sha256.as_ref().filter(|pinned| !pinned.eq_ignore_ascii_case(&hash)) {
+                anyhow::bail!("{} has the SHA-256 {hash}, but the settings pin {pinned}", entry.path.display());
+            }
+            hashes.insert(id.clone(), hash);
             catalogs = catalogs.with(file)?;
         }
         for (component, properties) in &config.child_properties {
@@ -119,7 +140,7 @@ impl CatalogArgs {
         for (code, level) in config.rules {
             options.levels.set(code, level).context("in the [rules] of the settings file")?;
         }
-        Ok((Settings { catalogs, options, files: entries.into_iter().map(|entry| entry.path).collect() }, id))
+        Ok((Settings { catalogs, options, files: entries.into_iter().map(|entry| entry.path).collect(), hashes }, id))
     }
 }
 

@@ -11,6 +11,9 @@ use ignore::WalkBuilder;
 
 use super::{config, settings::same_file};
 
+/// How much is read at a time.
+pub const BUFFER: usize = 64 << 10;
+
 pub enum Source {
     Stdin,
     File(PathBuf),

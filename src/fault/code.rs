@@ -179,8 +179,14 @@ pub enum Level {
 }
 
 /// The rules whose level has been changed from the default.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Levels([Option<Level>; Code::ALL.len()]);
+
+impl fmt::Debug for Levels {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_map().entries(Code::ALL.iter().zip(self.0).filter_map(|(code, level)| Some((code, level?)))).finish()
+    }
+}
 
 impl Default for Levels {
     fn default() -> Self {

@@ -64,6 +64,9 @@ pub struct Fault {
     /// The type of that component, such as `Button`.
     #[serde(skip)]
     pub component_type: Option<String>,
+    /// The property of that component, or of the message's body, that the fault is in.
+    #[serde(skip)]
+    pub property: Option<String>,
     /// A JSON Pointer into the message.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub pointer: Option<String>,

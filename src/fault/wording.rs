@@ -12,10 +12,12 @@ const LIST_NAMES: usize = 20;
 pub struct Words {
     pub message: String,
     pub hint: String,
+    /// The key that it is about, if that is not in the text.
+    pub key: Option<String>,
 }
 
 pub fn words(message: impl Into<String>, hint: impl Into<String>) -> Words {
-    Words { message: message.into(), hint: hint.into() }
+    Words { message: message.into(), hint: hint.into(), key: None }
 }
 
 /// Whether a terminal or an editor would act on this character instead of showing it.

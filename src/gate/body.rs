@@ -133,7 +133,7 @@ impl<'a> Hooks<'a> {
             }
         };
         self.draft.facts.withheld = status == Status::Unheard && self.conversation.unreadable;
-        self.draft.facts.is_new_surface = status != Status::Unheard || !self.options.continued;
+        self.draft.facts.is_new_surface = true;
         let mut surface = Surface::new(id, status);
         surface.root = surface.root.filter(|_| self.grammar.dialect != Dialect::V0_8);
         surface

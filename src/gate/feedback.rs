@@ -113,7 +113,7 @@ impl Turn {
 }
 
 impl Fault {
-    fn with_hint(&self) -> String {
+    pub(crate) fn with_hint(&self) -> String {
         self.hint.as_ref().map_or_else(|| self.message.clone(), |hint| format!("{} {hint}", self.message))
     }
 

@@ -74,8 +74,10 @@ impl Judge {
         }
         if let Some(mut surface) = self.draft.surface.take() {
             self.take_back(&mut surface);
-            if !self.draft.facts.is_new_surface || surface.changed {
+            if self.draft.facts.surface_id.is_some() && (!self.draft.facts.is_new_surface || surface.changed) {
                 self.conversation.put(surface);
+            } else if self.options.continued && surface.status == Status::Unheard {
+                self.conversation.put(Surface::new(&surface.id, Status::Absent));
             }
         }
     }

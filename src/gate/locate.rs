@@ -28,6 +28,7 @@ pub fn at(position: Position, code: Code, severity: Severity, words: Words) -> F
         surface: None,
         component: None,
         component_type: None,
+        property: None,
         pointer: None,
         message: clip(&words.message, MAX_MESSAGE_CHARS),
         repaired: false,
@@ -51,6 +52,7 @@ pub fn finding(finding: Finding, tape: Tape<'_>, origin: Position, a2ui: bool) -
         end: origin.offset.wrapping_add(span.end as u64),
         known_at: origin.offset.wrapping_add(u64::from(tape.token(known).known_at()).min(tape.text.len() as u64)),
         pointer: site.pointer(),
+        property: site.top_key().or(words.key.take()),
         ..at(origin.after(&tape.text[..span.start]), code, severity, words)
     };
     if a2ui { about(fault, &site) } else { fault }

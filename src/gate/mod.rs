@@ -23,6 +23,8 @@ mod reference;
 mod repair;
 mod state;
 mod turn;
+#[cfg(feature = "cli")]
+mod view;
 
 pub use event::{Event, Message};
 use feedback::Ledger;
@@ -30,6 +32,8 @@ use judge::{Judge, Verdict};
 pub use options::Options;
 pub use state::StateError;
 pub use turn::{Summary, Turn};
+#[cfg(feature = "cli")]
+pub(crate) use view::SurfaceView;
 
 use crate::{
     catalog::Catalogs,

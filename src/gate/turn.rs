@@ -35,7 +35,7 @@ impl Summary {
         *(if accepted { &mut self.accepted } else { &mut self.rejected }) += 1;
     }
 
-    pub(super) fn count_fault(&mut self, fault: &Fault) {
+    pub(crate) fn count_fault(&mut self, fault: &Fault) {
         *(if fault.is_error() { &mut self.errors } else { &mut self.warnings }) += 1;
     }
 }

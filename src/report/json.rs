@@ -18,3 +18,19 @@ pub fn write(out: &mut dyn Write, event: &str, source: &str, fields: impl Serial
     line.push(b'\n');
     out.write_all(&line)
 }
+
+/// The members of two objects.
+pub struct Both<A, B>(pub A, pub B);
+
+impl<A: Serialize, B: Serialize> Serialize for Both<A, B> {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        #[derive(Serialize)]
+        struct Flat<A, B> {
+            #[serde(flatten)]
+            first: A,
+            #[serde(flatten)]
+            second: B,
+        }
+        Flat { first: &self.0, second: &self.1 }.serialize(serializer)
+    }
+}

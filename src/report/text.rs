@@ -107,3 +107,23 @@ pub fn summary(out: &mut dyn Write, source: &str, summary: &Summary) -> io::Resu
     }
     writeln!(out)
 }
+
+/// Columns under their titles, with numbers to the right. With no rows it prints nothing.
+pub fn table<const N: usize>(out: &mut dyn Write, titles: [&str; N], rows: Vec<[String; N]>) -> io::Result<()> {
+    let layout: [_; N] = std::array::from_fn(|at| {
+        let cells = || rows.iter().map(|row| &row[at]);
+        let is_number = cells().all(|cell| cell.is_empty() || cell.starts_with(|c: char| c.is_ascii_digit()));
+        (cells().map(|cell| cell.width()).fold(titles[at].width(), usize::max), is_number)
+    });
+    let line = |cells: [&str; N]| {
+        let padded = cells.iter().zip(layout).map(|(cell, (width, is_number))| {
+            let padding = " ".repeat(width - cell.width());
+            if is_number { padding + cell + "  " } else { format!("{cell}{padding}  ") }
+        });
+        padded.collect::<String>().trim_end().to_owned()
+    };
+    if !rows.is_empty() {
+        writeln!(out, "\n{BOLD}{}{BOLD:#}", line(titles))?;
+    }
+    rows.iter().try_for_each(|row| writeln!(out, "{}", line(row.each_ref().map(String::as_str))))
+}

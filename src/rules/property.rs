@@ -134,7 +134,7 @@ pub fn missing(tape: Tape<'_>, object: Index, name: &str) -> Words {
         Some(within) => format!("{within} lacks the required {}.", quote(name)),
         None => format!("the required {} is missing.", quote(name)),
     };
-    words(message, format!("Add {}.", quote(name)))
+    Words { key: Some(name.to_owned()), ..words(message, format!("Add {}.", quote(name))) }
 }
 
 /// The code and words for an object that has none, or several, of some groups of keys.

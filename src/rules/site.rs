@@ -61,6 +61,14 @@ impl<'a> Site<'a> {
         Some(self.tape.str(name?).into_owned())
     }
 
+    /// The key of the component's or the body's own property that the token is in.
+    pub fn top_key(&self) -> Option<String> {
+        match self.route.get(self.base)? {
+            Segment::Member(key) => Some(self.tape.str(*key).into_owned()),
+            Segment::Item { .. } => None,
+        }
+    }
+
     /// What a fault here is about, such as `Button "save"` or `updateDataModel`.
     pub fn subject(&self) -> Option<String> {
         let type_name = self.component_type().map_or("Component".to_owned(), |name| plain(name, 32));

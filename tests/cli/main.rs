@@ -7,6 +7,7 @@ mod common;
 
 mod check;
 mod guard;
+mod replay;
 mod settings;
 
 use std::{

@@ -2,7 +2,7 @@
 
 use emitgate::{Catalogs, Event, Framing, Gate, Options};
 use fastrand::Rng;
-use proptest::prelude::*;
+use proptest::{prelude::*, test_runner::RngSeed};
 
 use crate::common::{answers, check_with, options, random, turn};
 
@@ -22,7 +22,12 @@ fn modes() -> Vec<Options> {
 #[test]
 fn any_chunking_of_any_damage_gives_the_same_events() {
     let (catalogs, answers) = (Catalogs::builtin(), answers());
-    let config = ProptestConfig { cases: 8000, failure_persistence: None, ..ProptestConfig::default() };
+    let config = ProptestConfig {
+        cases: 8000,
+        failure_persistence: None,
+        rng_seed: RngSeed::Fixed(1),
+        ..ProptestConfig::default()
+    };
     proptest!(config, |(answer in 0..answers.len(), mode in prop::sample::select(modes()), seed: u64)| {
         let rng = &mut Rng::with_seed(seed);
         let text = if rng.u8(..4) == 0 { answers[answer].clone() } else { random::damage(rng, &answers[answer]) };

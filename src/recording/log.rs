@@ -1,0 +1,74 @@
+//! Logs that hold one answer in each record.
+
+use std::io::{BufRead, BufReader, Read};
+
+use anyhow::{Context, anyhow, bail};
+use struson::{
+    reader::{JsonReader, JsonStreamReader, ReaderSettings},
+    writer::{JsonStreamWriter, JsonWriter},
+};
+
+use crate::{
+    fault::wording::quote,
+    json::{Document, Kind},
+    surface::path,
+};
+
+/// The JSON text of a record, with its line in JSONL or else its place in the array, from 1.
+pub type Record = (u64, anyhow::Result<Vec<u8>>);
+
+/// The records of a JSONL file or a JSON array, one at a time.
+pub fn records(reader: impl Read + 'static, pointer: &str) -> anyhow::Result<Box<dyn Iterator<Item = Record>>> {
+    let mut reader = BufReader::with_capacity(256 << 10, reader);
+    let start = reader.fill_buf()?;
+    if start.starts_with(&[0xFF, 0xFE]) || start.starts_with(&[0xFE, 0xFF]) {
+        bail!("the log is UTF-16; save it as UTF-8");
+    }
+    let mark = if start.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 };
+    // If the pointer starts with an index, each line is an array of its own.
+    let is_indexed = path::segments(pointer.as_bytes()).next().is_some_and(|first| path::index(&first).is_some());
+    let is_array = start[mark..].trim_ascii_start().starts_with(b"[") && !is_indexed;
+    reader.consume(mark);
+    if !is_array {
+        let lines = (1..).zip(reader.split(b'\n')).map(|(number, line)| (number, line.map_err(Into::into)));
+        return Ok(Box::new(
+            until_an_error(lines).filter(|(_, line)| !line.as_ref().is_ok_and(|line| line.trim_ascii().is_empty())),
+        ));
+    }
+    let settings =
+        ReaderSettings { restrict_number_values: false, max_nesting_depth: None, ..ReaderSettings::default() };
+    let mut array = JsonStreamReader::new_custom(reader, settings);
+    array.begin_array()?;
+    let mut next = move || {
+        if !array.has_next()? {
+            return Ok(None);
+        }
+        let mut record = Vec::new();
+        let mut writer = JsonStreamWriter::new(&mut record);
+        array.transfer_to(&mut writer)?;
+        writer.finish_document()?;
+        anyhow::Ok(Some(record))
+    };
+    let items = std::iter::from_fn(move || next().context("the array cannot be read from here on").transpose());
+    Ok(Box::new(until_an_error((1..).zip(items))))
+}
+
+fn until_an_error(records: impl Iterator<Item = Record>) -> impl Iterator<Item = Record> {
+    let mut records = Some(records);
+    std::iter::from_fn(move || records.as_mut()?.next().inspect(|(_, record)| _ = records.take_if(|_| record.is_err())))
+}
+
+/// The answer in a record: a string's text, or any other value's JSON.
+pub fn answer(record: Vec<u8>, pointer: &str) -> anyhow::Result<Vec<u8>> {
+    let document = Document::parse(record, usize::MAX).context("the record is not JSON")?;
+    let tape = document.tape();
+    let found = path::segments(pointer.as_bytes()).try_fold(0, |at, segment| match tape.token(at).kind {
+        Kind::Array => tape.items(at).nth(path::index(&segment)?),
+        _ => tape.member(at, &segment),
+    });
+    match found.map(|at| (at, tape.token(at).kind)) {
+        Some((at, Kind::String)) => Ok(tape.bytes(at).into_owned()),
+        None | Some((_, Kind::Null)) => Err(anyhow!("the record has nothing at {}", quote(pointer))),
+        Some((at, _)) => Ok(tape.raw(at).to_vec()),
+    }
+}

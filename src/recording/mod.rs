@@ -1,0 +1,90 @@
+//! Answers as they are kept: recordings, plain text and logs.
+//!
+//! A recording is JSONL: a header, then a line for each chunk and for the end of each turn. Every line is written
+//! whole, so a crash costs at most the last.
+
+pub mod log;
+mod player;
+
+use std::{
+    borrow::Cow,
+    io::{self, Write},
+    time::Instant,
+};
+
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+pub use player::{Cue, Cutting, Player};
+
+use crate::Stop;
+
+const FORMAT: &str = "emitgate-recording";
+const VERSION: u64 = 1;
+
+#[derive(Default, Serialize, Deserialize)]
+struct Line<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    format: Option<Cow<'a, str>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    version: Option<u64>,
+    /// Milliseconds since the turn began.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ms: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none", borrow)]
+    text: Option<Cow<'a, str>>,
+    /// A chunk that is not whole characters.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    bytes: Option<Cow<'a, [u8]>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    end: Option<Stop>,
+}
+
+/// Records one turn. Recordings can be joined end to end, which makes them one conversation.
+pub struct Recorder<W> {
+    out: W,
+    start: Instant,
+}
+
+impl<W: Write> Recorder<W> {
+    pub fn begin(out: W) -> io::Result<Self> {
+        let mut recorder = Self { out, start: Instant::now() };
+        recorder.write(&Line { format: Some(FORMAT.into()), version: Some(VERSION), ..Line::default() })?;
+        Ok(recorder)
+    }
+
+    pub fn chunk(&mut self, bytes: &[u8]) -> io::Result<()> {
+        let text = str::from_utf8(bytes).ok().map(Cow::Borrowed);
+        let line = Line { ms: self.now(), bytes: text.is_none().then_some(bytes.into()), text, ..Line::default() };
+        if bytes.is_empty() { Ok(()) } else { self.write(&line) }
+    }
+
+    pub fn end(mut self, stop: &Stop) -> io::Result<W> {
+        self.write(&Line { ms: self.now(), end: Some(stop.clone()), ..Line::default() })?;
+        Ok(self.out)
+    }
+
+    fn now(&self) -> Option<f64> {
+        Some((self.start.elapsed().as_micros() / 100) as f64 / 10.0)
+    }
+
+    fn write(&mut self, line: &Line<'_>) -> io::Result<()> {
+        let mut text = serde_json::to_vec(line)?;
+        text.push(b'\n');
+        self.out.write_all(&text)
+    }
+}
+
+/// Whether text that starts like this is a recording, or `None` if more is needed to tell.
+fn is_recording(start: &[u8]) -> Option<bool> {
+    let header = json!({ "format": FORMAT }).to_string();
+    let mut significant = start.iter().filter(|byte| byte.is_ascii_graphic());
+    for expected in header.trim_end_matches('}').bytes() {
+        match significant.next() {
+            Some(&byte) if byte == expected => {}
+            None if start.len() < 256 => return None,
+            _ => return Some(false),
+        }
+    }
+    Some(true)
+}
