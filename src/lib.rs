@@ -35,6 +35,12 @@ mod stream;
 mod surface;
 
 #[cfg(feature = "cli")]
+mod contract;
+#[cfg(feature = "cli")]
+mod eval;
+#[cfg(feature = "cli")]
+mod pack;
+#[cfg(feature = "cli")]
 mod recording;
 #[cfg(feature = "cli")]
 mod report;

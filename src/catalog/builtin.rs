@@ -54,6 +54,10 @@ pub fn basic(dialect: Dialect) -> &'static Catalog {
     &FILES[folder(dialect)]
 }
 
+pub fn ops() -> Value {
+    json_file!("ops.json")
+}
+
 /// Whether a name, an id or the target of a `$ref` stands for the basic catalog of some dialect.
 pub fn is_basic(name: &str) -> bool {
     let files =

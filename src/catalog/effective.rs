@@ -20,7 +20,11 @@ pub struct Effective<'c> {
     pub schema: Value,
     pub components: Vec<Entry>,
     /// `None` if the catalog has a union of functions but no map of them.
-    pub functions: Option<Vec<String>>,
+    /// Each comes with the name of its definition.
+    pub functions: Option<Vec<(String, String)>>,
+    /// The definitions that are from the catalog's main file, each with its pointer there.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
+    pub origins: Vec<(String, String)>,
     /// The definition of a call, in the dialects where a call may name its own catalog.
     pub call: Option<String>,
     pub given: Vec<(&'c Value, &'c str, String)>,
@@ -31,6 +35,8 @@ pub struct Entry {
     pub name: String,
     /// The definition that a whole component of this type must fit.
     pub def: String,
+    /// The definition that the catalog gives it.
+    pub own: String,
     pub nesting: Option<Arc<Nesting>>,
 }
 
@@ -52,10 +58,11 @@ pub fn build(catalog: &Catalog, dialect: Dialect) -> Result<Effective<'_>, Catal
     builder.theme();
     let call = dialect.is_v1().then(|| builder.common("FunctionCall")).flatten();
     builder.linker.finish()?;
+    let origins = builder.linker.origins();
     let Linker { defs, given, patterns, .. } = builder.linker;
     schema["$schema"] = "https://json-schema.org/draft/2020-12/schema".into();
     schema["$defs"] = defs.into();
-    Ok(Effective { schema, components, functions, call, given, patterns })
+    Ok(Effective { schema, components, functions, origins, call, given, patterns })
 }
 
 /// A union of definitions. With no branches, it is an object whose `key` has no legal value.
@@ -121,7 +128,12 @@ impl<'c> Builder<'c> {
             // From 1.0 on, that name stands for the parent of the root.
             if name != "Surface" || !self.dialect.is_v1() {
                 let nesting = self.linker.json(document).pointer(&pointer).and_then(Nesting::of).map(Arc::new);
-                entries.extend(self.linker.import(document, &pointer).map(|def| Entry { name, def, nesting }));
+                entries.extend(self.linker.import(document, &pointer).map(|def| Entry {
+                    name,
+                    own: def.clone(),
+                    def,
+                    nesting,
+                }));
             }
         }
         let common = self.common("ComponentCommon");
@@ -133,7 +145,7 @@ impl<'c> Builder<'c> {
             }
             None => {
                 let types: Map<_, _> =
-                    entries.iter().map(|entry| (entry.name.clone(), reference(&entry.def))).collect();
+                    entries.iter().map(|entry| (entry.name.clone(), reference(&entry.own))).collect();
                 entries.iter_mut().for_each(|entry| entry.def = ANY_COMPONENT.to_owned());
                 let component = json!({ "type": "object", "properties": types, "additionalProperties": false });
                 json!({
@@ -172,7 +184,7 @@ impl<'c> Builder<'c> {
         self.define(&format!("component.{}", entry.name), schema)
     }
 
-    fn functions(&mut self) -> Result<Option<Vec<String>>, CatalogError> {
+    fn functions(&mut self) -> Result<Option<Vec<(String, String)>>, CatalogError> {
         let listing = self.listing("functions")?;
         if listing.is_empty()
             && let Some(own) = self.linker.import(Document::Catalog, "/$defs/anyFunction")
@@ -202,7 +214,7 @@ impl<'c> Builder<'c> {
             defs.push(self.define(&format!("function.{name}"), schema));
         }
         self.linker.defs.insert(ANY_FUNCTION.to_owned(), union(defs.iter(), key, "function"));
-        Ok(Some(listing.into_keys().collect()))
+        Ok(Some(listing.into_keys().zip(defs).collect()))
     }
 
     fn theme(&mut self) {

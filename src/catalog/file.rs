@@ -83,6 +83,21 @@ impl CatalogFile {
         Self { name: name.to_owned(), json, documents: BTreeMap::new(), id: None, extends: None }
     }
 
+    /// emitgate's own catalog for dashboards.
+    pub fn ops() -> Self {
+        Self::new("the ops catalog", builtin::ops())
+    }
+
+    #[cfg(feature = "cli")]
+    pub(crate) fn name(&self) -> &str {
+        &self.name
+    }
+
+    #[cfg(feature = "cli")]
+    pub(crate) fn json(&self) -> &Value {
+        &self.json
+    }
+
     /// The id that streams will use for it: the one that it was given, or else its own.
     pub fn id(&self) -> Option<&str> {
         self.id.as_deref().or_else(|| self.json.get("catalogId").or_else(|| self.json.get("$id"))?.as_str())

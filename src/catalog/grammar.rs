@@ -132,7 +132,7 @@ impl Grammar {
         self.vocabularies.push(Vocabulary {
             id: catalog.id.clone(),
             components: Names::new(types),
-            functions: effective.functions.map(|names| Names::new(names.iter().map(|name| (name.as_str(), ())))),
+            functions: effective.functions.map(|names| Names::new(names.iter().map(|(name, _)| (name.as_str(), ())))),
             call: self.shapes.usual(self.shapes.shape(call).object),
             theme: self.shapes.shape(theme).object,
         });

@@ -102,6 +102,11 @@ impl<'c> Linker<'c> {
         Some(name)
     }
 
+    pub fn origins(&self) -> Vec<(String, String)> {
+        let own = self.names.iter().filter(|((document, _), _)| *document == Document::Catalog);
+        own.map(|((_, pointer), name)| (name.clone(), pointer.clone())).collect()
+    }
+
     /// Takes in everything that the imports so far refer to.
     pub fn finish(&mut self) -> Result<(), CatalogError> {
         while let Some((name, document, pointer, mut schema)) = self.queue.pop() {

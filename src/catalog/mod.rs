@@ -115,8 +115,16 @@ impl Catalogs {
     /// One self-contained JSON Schema for a message that uses this catalog: the envelope, the common types and the
     /// catalog put together. A stateless gate gives the same verdicts as it does, with `format` asserted.
     pub fn effective_schema(&self, id: &str, dialect: Dialect) -> Option<Value> {
-        let catalog = self.for_dialect(dialect).find(|catalog| catalog.id == id)?;
-        effective::build(catalog, dialect).ok().map(|effective| effective.schema)
+        self.effective(id, dialect).map(|effective| effective.schema)
+    }
+
+    pub(crate) fn effective(&self, id: &str, dialect: Dialect) -> Option<effective::Effective<'_>> {
+        effective::build(self.for_dialect(dialect).find(|catalog| catalog.id == id)?, dialect).ok()
+    }
+
+    #[cfg(feature = "cli")]
+    pub(crate) fn file(&self, id: &str, dialect: Dialect) -> Option<&CatalogFile> {
+        self.for_dialect(dialect).find(|catalog| catalog.id == id).map(|catalog| &catalog.file)
     }
 
     /// A catalog's components and functions as the gate understands them.

@@ -63,7 +63,7 @@ pub fn wants(slot: Tag) -> Kinds {
 
 const LITERAL_KEYS: [&str; 4] = ["literalString", "literalNumber", "literalBoolean", "literalArray"];
 
-pub(super) fn of_schema(schema: &Map<String, Value>) -> Tag {
+pub fn of_schema(schema: &Map<String, Value>) -> Tag {
     let mut tag = Tag::NONE;
     for (keyword, value) in schema {
         tag |= match (keyword.as_str(), value) {
@@ -115,6 +115,15 @@ pub fn is_url_name(name: &[u8]) -> bool {
     let ends =
         |ending: &[u8]| name.len() >= ending.len() && name[name.len() - ending.len()..].eq_ignore_ascii_case(ending);
     ends(b"url") || ends(b"href") || ends(b"src")
+}
+
+/// Whether the protocol, and not the catalog, gives components this key.
+#[cfg(feature = "cli")]
+pub fn is_common_key(key: &str) -> bool {
+    matches!(
+        key.trim_start_matches('@'),
+        "id" | "component" | "accessibility" | "checks" | "catalogId" | "metadata" | "weight"
+    )
 }
 
 pub fn is_handler_name(name: &[u8]) -> bool {

@@ -84,6 +84,16 @@ struct Totals {
     tally: Tally,
     baseline: Option<Baseline>,
     page: Page,
+    /// Whether each answer passed, if that is wanted.
+    verdicts: Option<Vec<(String, bool)>>,
+}
+
+/// Each answer's name, and whether it has no error.
+pub fn verdicts(args: &BatchArgs, settings: &Settings) -> anyhow::Result<Vec<(String, bool)>> {
+    let mut totals = Totals { verdicts: Some(Vec::new()), ..Totals::default() };
+    Batch { args, settings, manner: Manner::checking(Format::Github) }.check_all(&mut totals, &mut io::sink())?;
+    anyhow::ensure!(totals.tally.unreadable == 0, "not every answer could be read");
+    Ok(totals.verdicts.unwrap_or_default())
 }
 
 pub fn run(args: &BatchArgs, settings: &Settings, mut manner: Manner, out: &mut dyn Write) -> anyhow::Result<Outcome> {
@@ -103,7 +113,8 @@ pub fn run(args: &BatchArgs, settings: &Settings, mut manner: Manner, out: &mut 
     } else {
         batch.check_all(&mut totals, out)?;
     }
-    let Totals { tally, baseline, page } = &totals;
+    let Totals { tally, baseline, page, .. } = &totals;
+    anyhow::ensure!(tally.answers + tally.unreadable > 0, "the log holds no records");
     if let Some(path) = &args.html {
         files::replace(path, |file| Ok(page.write(file, tally, &serde_json::json!(settings.hashes))?))?;
     }
@@ -190,7 +201,8 @@ impl Batch<'_> {
     fn check(&self, Job { file, record, input }: Job, buffer: &mut [u8], out: &mut dyn Write) -> Done {
         let name = record.map_or_else(|| file.clone(), |number| format!("{file}#{number}"));
         let mut session = Session::new(self.settings, self.manner, &name, out);
-        session.printer.place = (&file, record);
+        (session.printer.file, session.printer.is_verbatim) =
+            (&file, record.is_none() && self.settings.options.from.is_none());
         let mut player = Player::new(self.settings.decoder(), self.manner.cutting, |cue| session.watch(cue));
         let played = match input {
             Ok(Input::Source(source)) => source.read(buffer, |bytes| player.push(bytes).with_context(|| name.clone())),
@@ -211,6 +223,7 @@ impl Batch<'_> {
         match result {
             Ok((score, page)) => {
                 totals.tally.add(&score);
+                totals.verdicts.iter_mut().for_each(|all| all.push((name.clone(), score.errors == 0)));
                 totals.baseline.iter_mut().for_each(|baseline| baseline.add(&name, &score));
                 page.iter().for_each(|answer| totals.page.add(answer));
             }

@@ -3,13 +3,14 @@
 use std::{
     collections::BTreeSet,
     io::{self, Write},
-    path::Path,
 };
 
 use anyhow::Context;
 
 use super::{
     Outcome,
+    chosen::Chosen,
+    diff, lint,
     settings::{CatalogArgs, Settings},
 };
 use crate::{
@@ -28,7 +29,7 @@ pub enum Command {
         after_help = "Examples:\n  emitgate catalog show ops.json\n  emitgate catalog show basic --protocol 1.0 --schema"
     )]
     Show {
-        /// A catalog file, the id of a loaded catalog, or "basic"
+        /// A catalog file, the id of a loaded catalog, "basic" or "ops"
         #[arg(value_name = "FILE")]
         file: String,
         /// Print the effective schema: the envelope, the common types and the catalog as one JSON Schema
@@ -37,43 +38,25 @@ pub enum Command {
         #[command(flatten)]
         catalogs: CatalogArgs,
     },
-}
 
-/// A catalog that a command is about, loaded along with the others.
-pub struct Chosen {
-    pub settings: Settings,
-    pub id: String,
-    pub dialect: Dialect,
-}
+    Lint(lint::Args),
 
-impl Chosen {
-    pub fn load(name: &str, catalogs: &CatalogArgs) -> anyhow::Result<Self> {
-        let loaded = if Path::new(name).exists() { None } else { Some(catalogs.load()?) };
-        let (settings, id) = match loaded {
-            Some(settings) if matches!(name, "basic" | "standard") => {
-                let id = settings.options.protocol.unwrap_or(Dialect::V0_9).basic_catalog_id().to_owned();
-                (settings, id)
-            }
-            Some(settings) if settings.catalogs.dialect_of(name).is_some() => (settings, name.to_owned()),
-            _ => catalogs.load_with(Some(name))?,
-        };
-        let dialect = settings.options.protocol.or(settings.catalogs.dialect_of(&id)).unwrap_or(Dialect::V0_9);
-        anyhow::ensure!(settings.catalogs.ids(dialect).contains(&id.as_str()), "{name} is not a catalog for {dialect}");
-        Ok(Self { settings, id, dialect })
-    }
+    Diff(diff::Args),
 }
 
 pub fn run(command: &Command) -> anyhow::Result<Outcome> {
     let mut out = super::stdout();
     match command {
+        Command::Lint(args) => return lint::run(args),
+        Command::Diff(args) => return diff::run(args),
         Command::List(catalogs) => list(&mut out, &catalogs.load()?)?,
         Command::Show { file, schema, catalogs } => {
-            let Chosen { settings, id, dialect } = Chosen::load(file, catalogs)?;
+            let Chosen { settings, id, dialect, sha256, .. } = Chosen::load(file, catalogs)?;
             match schema {
                 true => {
                     writeln!(out, "{:#}", settings.catalogs.effective_schema(&id, dialect).context("no such catalog")?)?
                 }
-                false => show(&mut out, &settings.catalogs.summary(&id, dialect).context("no such catalog")?)?,
+                false => show(&mut out, &settings.catalogs.summary(&id, dialect).context("no such catalog")?, &sha256)?,
             }
         }
     }
@@ -102,9 +85,9 @@ fn list(out: &mut dyn Write, Settings { catalogs, options, .. }: &Settings) -> i
     Ok(())
 }
 
-fn show(out: &mut dyn Write, catalog: &CatalogSummary) -> io::Result<()> {
+fn show(out: &mut dyn Write, catalog: &CatalogSummary, sha256: &str) -> io::Result<()> {
     let (components, functions) = (catalog.components.len() as u64, catalog.functions.len() as u64);
-    writeln!(out, "{BOLD}{}{BOLD:#}", plain(&catalog.id, 300))?;
+    writeln!(out, "{BOLD}{}{BOLD:#}\nsha256 {sha256}", plain(&catalog.id, 300))?;
     writeln!(
         out,
         "{}: {} and {}. * marks a required property.",

@@ -1,4 +1,4 @@
-//! Files that the commands write.
+//! Files that the commands read whole, or write.
 
 use std::{
     fs::{self, File},
@@ -10,6 +10,12 @@ use anyhow::Context;
 
 fn cannot_write(path: &Path) -> String {
     format!("cannot write {}", path.display())
+}
+
+/// A text file, with no byte order mark and with plain line ends.
+pub fn read_text(path: &Path) -> anyhow::Result<String> {
+    let text = fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
+    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
 }
 
 /// A file to write to as things happen.

@@ -30,7 +30,7 @@ use crate::{
   curl -sN … | emitgate guard --from anthropic --repair --state chat.json --feedback retry.txt")]
 pub struct Args {
     /// How to print faults
-    #[arg(long, default_value = "text", value_parser = super::text_or_json())]
+    #[arg(long, default_value = "text", value_parser = super::one_of(&[Format::Text, Format::Json]))]
     format: Format,
 
     /// Keep the conversation in this file: read it if it exists, and replace it when the turn ends
@@ -87,6 +87,14 @@ fn guard(args: &Args) -> anyhow::Result<Outcome> {
     let mut settings = args.gate.load()?;
     let mut decoder = settings.decoder();
     settings.options.from = None;
+    // Better to fail now than once the renderer has had the turn.
+    for path in args.state.iter().chain(&args.feedback) {
+        anyhow::ensure!(
+            std::path::absolute(path)?.with_file_name("").is_dir(),
+            "the folder of {} does not exist",
+            path.display()
+        );
+    }
     let mut gate = open_gate(&settings, args.state.as_deref())?;
     let mut outlets = Outlets {
         messages: BufWriter::new(io::stdout().lock()),

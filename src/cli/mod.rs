@@ -3,10 +3,15 @@
 mod batch;
 mod catalog;
 mod check;
+mod chosen;
 mod config;
+mod diff;
+mod eval;
 mod explain;
 mod files;
 mod guard;
+mod lint;
+mod pack;
 mod replay;
 mod session;
 mod settings;
@@ -18,7 +23,7 @@ use std::{
 };
 
 use clap::{
-    Parser, Subcommand,
+    Parser, Subcommand, ValueEnum,
     builder::{PossibleValuesParser, TypedValueParser},
 };
 
@@ -43,6 +48,9 @@ enum Command {
     Replay(replay::Args),
     #[command(subcommand)]
     Catalog(catalog::Command),
+    #[command(subcommand)]
+    Pack(pack::Command),
+    Eval(eval::Args),
     Explain(explain::Args),
 }
 
@@ -67,6 +75,8 @@ pub fn main() -> ExitCode {
         Command::Guard(args) => guard::run(&args),
         Command::Replay(args) => replay::run(&args),
         Command::Catalog(command) => catalog::run(&command),
+        Command::Pack(command) => pack::run(&command),
+        Command::Eval(args) => eval::run(&args),
         Command::Explain(args) => explain::run(&args),
     };
     ExitCode::from(result.unwrap_or_else(|error| complain(&error)) as u8)
@@ -85,8 +95,10 @@ fn is_closed_pipe(error: &anyhow::Error) -> bool {
     error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
 }
 
-fn text_or_json() -> impl TypedValueParser<Value = Format> {
-    PossibleValuesParser::new(["text", "json"]).map(|name| if name == "text" { Format::Text } else { Format::Json })
+/// Parses the name of one of these formats.
+fn one_of(formats: &[Format]) -> impl TypedValueParser<Value = Format> {
+    PossibleValuesParser::new(formats.iter().filter_map(Format::to_possible_value))
+        .try_map(|name| Format::from_str(&name, false))
 }
 
 /// Standard output, with colour only where it is wanted.

@@ -113,6 +113,7 @@ impl<'a> Session<'a> {
             std::thread::sleep(due.saturating_sub(self.began.get_or_insert_with(Instant::now).elapsed()));
         }
         self.printer.see(text);
+        self.printer.is_verbatim &= ms.is_none();
         if self.manner.has_timeline() {
             self.timeline.assumed = ms.is_none();
             self.timeline.chunks.push((text.len() as u32, self.ms as u32));

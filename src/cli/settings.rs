@@ -12,13 +12,14 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::config::{CatalogEntry, Config};
 use crate::{
-    CatalogFile, Catalogs, Code, Dialect, Framing, Level, Options, Provider, fault::wording::plain, provider::Decoder,
+    CatalogFile, Catalogs, Code, Dialect, Framing, Level, Levels, Options, Provider, RuleError, fault::wording::plain,
+    provider::Decoder,
 };
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Catalogs")]
 pub struct CatalogArgs {
-    /// Add a catalog, under its own id or under ID. Repeatable
+    /// Add a catalog, under its own id or under ID. "ops" is the one for dashboards. Repeatable
     #[arg(long, value_name = "[ID=]FILE")]
     catalog: Vec<String>,
     /// The version of A2UI. By default it is read from the stream
@@ -65,6 +66,12 @@ pub struct GateArgs {
     /// The input starts in mid-conversation: surfaces that it never creates exist
     #[arg(long, help_heading = "Input")]
     continued: bool,
+    #[command(flatten)]
+    rules: RuleArgs,
+}
+
+#[derive(clap::Args)]
+pub struct RuleArgs {
     /// Do not report this fault. Repeatable, or comma-separated
     #[arg(long, value_name = "CODE", value_delimiter = ',', help_heading = "Rules")]
     allow: Vec<Code>,
@@ -74,6 +81,13 @@ pub struct GateArgs {
     /// Report this fault as an error. If a code is named twice, the stricter level wins
     #[arg(long, value_name = "CODE", value_delimiter = ',', help_heading = "Rules")]
     deny: Vec<Code>,
+}
+
+impl RuleArgs {
+    pub fn apply(&self, levels: &mut Levels) -> Result<(), RuleError> {
+        let given = [(&self.allow, Level::Allow), (&self.warn, Level::Warn), (&self.deny, Level::Deny)];
+        given.into_iter().try_for_each(|(codes, level)| codes.iter().try_for_each(|&code| levels.set(code, level)))
+    }
 }
 
 fn vendor() -> impl TypedValueParser<Value = Provider> {
@@ -102,6 +116,10 @@ impl Settings {
 }
 
 impl CatalogArgs {
+    pub fn has_any(&self) -> bool {
+        !self.catalog.is_empty()
+    }
+
     /// The catalogs, and the settings that come from `emitgate.toml`.
     pub fn load(&self) -> anyhow::Result<Settings> {
         self.load_with(None).map(|(settings, _)| settings)
@@ -155,9 +173,7 @@ impl GateArgs {
         (options.stateless, options.continued, options.from) = (self.stateless, self.continued, self.from);
         (options.repair, options.progressive, options.fail_fast) = (self.repair, self.progressive, self.fail_fast);
         options.framing = self.framing.unwrap_or(options.framing);
-        for (codes, level) in [(&self.allow, Level::Allow), (&self.warn, Level::Warn), (&self.deny, Level::Deny)] {
-            codes.iter().try_for_each(|&code| options.levels.set(code, level))?;
-        }
+        self.rules.apply(&mut options.levels)?;
         Ok(settings)
     }
 }
@@ -177,7 +193,8 @@ fn entry(argument: &str) -> CatalogEntry {
 }
 
 fn read_catalog(entry: &CatalogEntry) -> anyhow::Result<CatalogFile> {
-    let file = read_with_documents(&entry.path)?;
+    let is_ops = entry.path.ends_with("ops") && !entry.path.is_file();
+    let file = if is_ops { CatalogFile::ops() } else { read_with_documents(&entry.path)? };
     // A catalog with no id can still be looked at, and can serve where any catalog may.
     let id = entry.id.as_deref().or(file.id()).map_or_else(|| entry.path.display().to_string(), str::to_owned);
     Ok(entry.extends.iter().fold(file.with_id(&id), |file, base| file.extending(base)))

@@ -25,6 +25,8 @@ pub enum Class {
     Safety,
     /// The vendor did not deliver an answer.
     Provider,
+    /// A catalog, a schema or a prompt pack is at fault, and not an answer.
+    Contract,
 }
 
 impl fmt::Display for Class {
@@ -122,6 +124,21 @@ codes! {
     Provider {
         ProviderError "provider-error" Error,
         Refusal "refusal" Error,
+    }
+    Contract {
+        OpenObject "open-object" Warning,
+        UnbindableValue "unbindable-value" Warning,
+        DeepNesting "deep-nesting" Warning,
+        NoAccessibleName "no-accessible-name" Warning,
+        MissingDescription "missing-description" Warning,
+        RawStyle "raw-style" Warning,
+        UntypedArray "untyped-array" Warning,
+        PlainChild "plain-child" Warning,
+        OverlappingUnion "overlapping-union" Error,
+        ImpossibleSchema "impossible-schema" Error,
+        NoFailureBranch "no-failure-branch" Warning,
+        StalePack "stale-pack" Error,
+        UnshownComponent "unshown-component" Error,
     }
 }
 

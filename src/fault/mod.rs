@@ -8,6 +8,7 @@ pub(crate) mod wording;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+use wording::{Words, clip};
 
 pub use code::{Class, Code, Level, Levels, RuleError};
 pub use limits::Limits;
@@ -80,7 +81,32 @@ pub struct Fault {
     pub repaired: bool,
 }
 
+const MAX_MESSAGE_CHARS: usize = 200;
+
 impl Fault {
+    /// A fault that takes up no text.
+    pub(crate) fn at(position: Position, code: Code, severity: Severity, words: Words) -> Self {
+        let Position { offset, line, column } = position;
+        Self {
+            code,
+            class: code.class(),
+            severity,
+            line,
+            column,
+            start: offset,
+            end: offset,
+            known_at: offset,
+            surface: None,
+            component: None,
+            component_type: None,
+            property: None,
+            pointer: None,
+            message: clip(&words.message, MAX_MESSAGE_CHARS),
+            repaired: false,
+            hint: Some(words.hint).filter(|hint| !hint.is_empty()),
+        }
+    }
+
     /// Whether this is an error rather than a warning.
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error

@@ -70,6 +70,16 @@ impl Framer {
                 self.region = Region::Gap(Closers::Forgiven);
                 return Some(Frame::Stray(Break::at(0, Flaw::ExtraCloser(closer))));
             }
+            b',' if closers == Closers::Extra => {
+                match Ahead::new(self.window.rest(), self.ended).member().map(|end| end.at) {
+                    Ok(end) => {
+                        self.begin_skipping();
+                        return Some(Frame::Stray(Break { known_at: end, ..Break::at(0, Flaw::EndedEarly) }));
+                    }
+                    Err(Miss::NotYet) => return Some(Frame::Wait),
+                    Err(Miss::No) => self.window.advance(1),
+                }
+            }
             b',' | b'}' | b']' if closers != Closers::Prose => self.window.advance(1),
             _ => self.region = Region::Prose { line_start: true },
         }

@@ -13,6 +13,8 @@ pub enum Flaw {
     },
     /// A closer after a whole message.
     ExtraCloser(u8),
+    /// More members follow a whole message.
+    EndedEarly,
     TrailingComma,
     MissingComma,
     /// A list of messages holds something else.

@@ -89,6 +89,11 @@ impl<'a> Ahead<'a> {
         })
     }
 
+    /// A comma, a key and its colon.
+    pub fn member(self) -> Match<'a> {
+        self.literal(b",")?.spaces().literal(b"\"")?.many(|byte| byte != b'"').literal(b"\"")?.spaces().literal(b":")
+    }
+
     pub fn wrapper(self) -> Match<'a> {
         self.object_with(WRAPPER_KEYS)?.spaces().literal(b":")?.spaces().literal(b"[")
     }

@@ -1,40 +1,12 @@
 //! Gives a finding its line, column, pointer and subject. None of this is worked out until a fault needs it.
 
 use crate::{
-    fault::{
-        Code, Fault, Position, Severity,
-        wording::{Words, clip},
-    },
+    fault::{Code, Fault, Position, Severity, wording::Words},
     frame::{Break, Flaw},
     json::Tape,
     rules::{Finding, Site},
     surface::{Sheet, Surface},
 };
-
-const MAX_MESSAGE_CHARS: usize = 200;
-
-/// A fault that takes up no text.
-pub fn at(position: Position, code: Code, severity: Severity, words: Words) -> Fault {
-    let Position { offset, line, column } = position;
-    Fault {
-        code,
-        class: code.class(),
-        severity,
-        line,
-        column,
-        start: offset,
-        end: offset,
-        known_at: offset,
-        surface: None,
-        component: None,
-        component_type: None,
-        property: None,
-        pointer: None,
-        message: clip(&words.message, MAX_MESSAGE_CHARS),
-        repaired: false,
-        hint: Some(words.hint).filter(|hint| !hint.is_empty()),
-    }
-}
 
 /// A finding in the message that starts at `origin`.
 pub fn finding(finding: Finding, tape: Tape<'_>, origin: Position, a2ui: bool) -> Fault {
@@ -53,7 +25,7 @@ pub fn finding(finding: Finding, tape: Tape<'_>, origin: Position, a2ui: bool) -
         known_at: origin.offset.wrapping_add(u64::from(tape.token(known).known_at()).min(tape.text.len() as u64)),
         pointer: site.pointer(),
         property: site.top_key().or(words.key.take()),
-        ..at(origin.after(&tape.text[..span.start]), code, severity, words)
+        ..Fault::at(origin.after(&tape.text[..span.start]), code, severity, words)
     };
     if a2ui { about(fault, &site) } else { fault }
 }
@@ -67,7 +39,7 @@ pub fn syntax(found: Break, code: Code, words: Words, tape: Tape<'_>, origin: Po
     let fault = Fault {
         end: origin.offset + found.end as u64,
         known_at: origin.offset + found.known_at as u64,
-        ..at(origin.after(&tape.text[..found.start]), code, Severity::Error, words)
+        ..Fault::at(origin.after(&tape.text[..found.start]), code, Severity::Error, words)
     };
     match tape.len().checked_sub(1).filter(|_| within) {
         Some(last) if found.flaw == Flaw::MissingEnvelopeBrace => {
@@ -102,10 +74,11 @@ pub fn late(found: Finding, sheet: Option<&Sheet>, surface: &Surface, turn: u64,
             let Position { offset, line, column } = end;
             if sheet.turn == turn { fault } else { Fault { line, column, start: offset, end: offset, ..fault } }
         }
-        (None, Some((position, length))) => {
-            Fault { end: position.offset + u64::from(length), ..at(position, found.code, found.severity, found.words) }
-        }
-        (None, None) => at(end, found.code, found.severity, found.words),
+        (None, Some((position, length))) => Fault {
+            end: position.offset + u64::from(length),
+            ..Fault::at(position, found.code, found.severity, found.words)
+        },
+        (None, None) => Fault::at(end, found.code, found.severity, found.words),
     };
     (fault.known_at, fault.surface) = (end.offset, Some(String::from_utf8_lossy(&surface.id).into_owned()));
     fault

@@ -80,7 +80,7 @@ impl Gate {
         let tape = self.framer.tape();
         if let Some((count, severity)) = self.judge.findings.unlisted {
             let end = self.judge.origin().after(&tape.text[..length]);
-            self.publish(locate::at(end, Code::LimitExceeded, severity, limit::unlisted(count)), events);
+            self.publish(Fault::at(end, Code::LimitExceeded, severity, limit::unlisted(count)), events);
         }
         let fate = match verdict {
             Verdict::Accepted | Verdict::SentInPieces => Fate::Applied,

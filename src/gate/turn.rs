@@ -83,11 +83,11 @@ impl Gate {
         }
         let (end, seen) = (self.framer.end_position(), self.framer.seen());
         if let Some((code, words)) = mishap {
-            self.publish(locate::at(end, code, Severity::Error, words), &mut events);
+            self.publish(Fault::at(end, code, Severity::Error, words), &mut events);
         }
         if self.judge.options.require_messages && self.summary.messages == 0 && self.summary.errors == 0 && !seen.list {
             self.publish(
-                locate::at(end, Code::NoMessages, Severity::Error, syntax::no_messages(seen.bad_utf8)),
+                Fault::at(end, Code::NoMessages, Severity::Error, syntax::no_messages(seen.bad_utf8)),
                 &mut events,
             );
         }
@@ -122,7 +122,7 @@ impl Judge {
                 }
                 faults.extend(findings.unlisted.map(|(count, severity)| Fault {
                     surface: Some(id(surface)),
-                    ..locate::at(end, Code::LimitExceeded, severity, limit::unlisted(count))
+                    ..Fault::at(end, Code::LimitExceeded, severity, limit::unlisted(count))
                 }));
             }
             if (surface.status == Status::Live && !surface.has_root()) || surface.status == Status::Refused {

@@ -120,7 +120,7 @@ impl Answer {
     pub fn end(mut self) -> (Vec<u8>, Stop) {
         let stop = match self.stop.take() {
             _ if !self.refusal.is_empty() => Stop::Refused(std::mem::take(&mut self.refusal)),
-            stop => stop.unwrap_or_else(|| Stop::Cut("the stream ended before its last event".to_owned())),
+            stop => stop.unwrap_or_else(Stop::unfinished),
         };
         if matches!(stop, Stop::Finished(_)) {
             self.waiting.iter_mut().for_each(Block::end);

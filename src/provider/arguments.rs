@@ -4,17 +4,22 @@
 //! of JSON. Those of any other tool give nothing.
 
 use crate::{
-    dialect::{Kind as MessageKind, WRAPPER_KEYS},
-    json::{self, Index, Kind, Lexer, Step, Tape},
+    dialect::{Dialect, Kind as MessageKind, WRAPPER_KEYS},
+    json::{self, Index, Kind, Lexer, Segment, Step, Tape},
 };
 
 /// The most bytes of arguments that are kept to follow their structure. Past it, the rest is passed on as it is.
 const MAX_BYTES: usize = 256 << 20;
 
+/// Arguments that have shown no message within this many tokens are another tool's.
+const MAX_SEARCHED: Index = 4096;
+
 #[derive(Debug, Clone, Copy)]
 enum Reading {
     /// Looking for messages, from this token on.
     Searching(Index),
+    /// Passing on everything.
+    All,
     /// Passing on the value at this token.
     Value(Index),
     /// Passing on what a string says.
@@ -36,7 +41,7 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn new(take_all: bool, in_mid_line: bool) -> Self {
-        let reading = if take_all { Reading::Value(0) } else { Reading::Searching(0) };
+        let reading = if take_all { Reading::All } else { Reading::Searching(0) };
         Self { text: Vec::new(), lexer: Lexer::new(512), is_broken: false, reading, sent: 0, in_mid_line }
     }
 
@@ -56,6 +61,7 @@ impl Arguments {
                 out.extend_from_slice(&self.text[self.sent..until]);
                 self.sent = until;
             }
+            Reading::All => out.extend_from_slice(&self.text[std::mem::replace(&mut self.sent, self.text.len())..]),
             Reading::Quoted => {
                 let (length, is_closed) = json::unescape_start(&self.text[self.sent..], out);
                 self.sent += length;
@@ -88,26 +94,33 @@ impl Arguments {
         let tape = self.tape();
         // The newest key is looked at again, since its value may not have begun.
         let mut found = (Reading::Searching(tape.len().saturating_sub(1)), 0);
-        for key in (from..tape.len()).filter(|&at| tape.token(at).kind == Kind::Key) {
+        let is_wrapper = |key: Index| WRAPPER_KEYS.iter().any(|name| tape.says(key, name.as_bytes()));
+        for key in (from..tape.len()).filter(|&at| tape.token(at).kind == Kind::Key && at < MAX_SEARCHED) {
             let name = tape.bytes(key);
-            if *name == *b"a2ui_json" || WRAPPER_KEYS.iter().any(|wrapper| *name == *wrapper.as_bytes()) {
-                let start = tape.get(key + 1).map_or(self.lexer.pos(), |value| value.start as usize);
-                let is_value = key + 1 < tape.len() || self.lexer.expect().takes_value();
-                match self.text.get(start).filter(|_| is_value && name.starts_with(b"a2ui")) {
-                    Some(b'"') => found = (Reading::Quoted, start + 1),
-                    Some(b'{' | b'[') => found = (Reading::Value(key + 1), start),
-                    _ => continue,
+            let start = tape.get(key + 1).map_or(self.lexer.pos(), |value| value.start as usize);
+            let first = self.text.get(start).filter(|_| key + 1 < tape.len() || self.lexer.expect().takes_value());
+            let holds = matches!(&*name, b"a2ui_json" | b"a2ui");
+            let opens = (*name == *b"version" || MessageKind::named(&name).is_some())
+                && tape.kind(key + 1).is_some_and(|kind| match kind {
+                    Kind::String => Dialect::of_version(&tape.bytes(key + 1)).is_some(),
+                    kind => kind == Kind::Object && *name != *b"version",
+                });
+            if !(holds || opens) {
+                continue;
+            }
+            // Messages further down are some other tool's data.
+            found = match (&tape.route(key)[..], first) {
+                ([_], Some(b'"')) if holds => (Reading::Quoted, start + 1),
+                ([_], Some(b'{' | b'[')) if holds => (Reading::Value(key + 1), start),
+                // A version alone is too common an argument to go by.
+                ([_], _) if opens && *name != *b"version" => (Reading::All, 0),
+                ([Segment::Item { .. }, _], _) if opens => (Reading::All, 0),
+                ([Segment::Member(list), Segment::Item { .. }, _], _) if opens && is_wrapper(*list) => {
+                    (Reading::All, 0)
                 }
-                break;
-            }
-            if MessageKind::named(&name).is_some() {
-                // The messages are the list that this one is in, or else this one alone.
-                let mut around = (0..key).rev().filter(|&at| tape.token(at).next > key);
-                let message = around.next().unwrap_or(0);
-                let value = around.next().filter(|&at| tape.token(at).kind == Kind::Array).unwrap_or(message);
-                found = (Reading::Value(value), tape.token(value).start as usize);
-                break;
-            }
+                _ => continue,
+            };
+            break;
         }
         (self.reading, self.sent) = found;
     }

@@ -74,6 +74,12 @@ pub enum Stop {
     Failed(String),
 }
 
+impl Stop {
+    pub(crate) fn unfinished() -> Self {
+        Self::Cut("the stream ended before its last event".to_owned())
+    }
+}
+
 impl Default for Stop {
     fn default() -> Self {
         Self::Finished(String::new())
@@ -141,6 +147,10 @@ impl Decoder {
         }
         while let Some(event) = self.sse.next(&mut bytes) {
             match event {
+                Ok(SseEvent::Message(event)) if event.event == "error" => {
+                    self.event(event.data.as_bytes(), true);
+                    self.answer.stop(Stop::Failed(event.data));
+                }
                 Ok(SseEvent::Message(event)) => self.event(event.data.as_bytes(), is_last),
                 Ok(SseEvent::Retry(_)) => {}
                 Err(_) => self.answer.stop(Stop::Failed("an event is longer than 64 MiB".to_owned())),
@@ -157,8 +167,8 @@ impl Decoder {
         self.has_events = true;
         match Node::parse(&mut self.lexer, data) {
             Some(event) => vendors::read(self.provider, event, &mut self.answer),
-            None if data == b"[DONE]" => self.answer.stop(Stop::default()),
-            None if is_last || matches!(data, b"ping" | b"keep-alive" | b"keepalive") => {}
+            None if data == b"[DONE]" && self.provider == Provider::OpenAi => self.answer.stop(Stop::default()),
+            None if is_last || matches!(data, b"[DONE]" | b"ping" | b"keep-alive" | b"keepalive") => {}
             None => self.answer.stop(Stop::Failed(format!("an event is not JSON: {}", quote(data)))),
         }
     }

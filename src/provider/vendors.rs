@@ -28,7 +28,10 @@ fn finish(reason: &str, answer: &mut Answer) {
         | "continuation"
         | "incomplete"
         | "steered"
-        | "abort" => Stop::Cut,
+        | "abort"
+        | "server_timeout"
+        | "pause_turn"
+        | "compaction" => Stop::Cut,
         "content_filter"
         | "refusal"
         | "safety"
@@ -39,7 +42,10 @@ fn finish(reason: &str, answer: &mut Answer) {
         | "spii"
         | "image_safety"
         | "image_prohibited_content"
-        | "image_recitation" => Stop::Refused,
+        | "image_recitation"
+        | "model_armor"
+        | "escalation"
+        | "pup_limited_disabled" => Stop::Refused,
         "error"
         | "other"
         | "malformed_function_call"
@@ -47,7 +53,10 @@ fn finish(reason: &str, answer: &mut Answer) {
         | "too_many_tool_calls"
         | "malformed_response"
         | "missing_thought_signature"
-        | "insufficient_system_resource" => Stop::Failed,
+        | "insufficient_system_resource"
+        | "schema_enforcement_failed"
+        | "image_other"
+        | "no_image" => Stop::Failed,
         _ => Stop::Finished,
     };
     answer.stop(stop(reason.to_owned()));
@@ -82,10 +91,13 @@ fn openai_responses(event: Node<'_>, answer: &mut Answer) {
     match &*event.text(["type"]) {
         "response.output_text.delta" => answer.say(&event.text(["delta"])),
         "response.refusal.delta" => answer.refuse(&event.text(["delta"])),
-        "response.function_call_arguments.delta" => answer.argue(&event.text(["item_id"]), &event.text(["delta"])),
+        "response.function_call_arguments.delta" | "response.custom_tool_call_input.delta" => {
+            answer.argue(&event.text(["item_id"]), &event.text(["delta"]))
+        }
         "response.function_call_arguments.done" => {
             answer.end_call(&event.text(["item_id"]), &event.text(["arguments"]))
         }
+        "response.custom_tool_call_input.done" => answer.end_call(&event.text(["item_id"]), &event.text(["input"])),
         "response.completed" => finish("completed", answer),
         "response.incomplete" => {
             let reason = event.text(["response", "incomplete_details", "reason"]);
@@ -107,7 +119,12 @@ fn anthropic(event: Node<'_>, answer: &mut Answer) {
             "input_json_delta" => answer.argue(&event.text(["index"]), &event.text(["delta", "partial_json"])),
             _ => {}
         },
-        "content_block_start" => answer.say(&event.text(["content_block", "text"])),
+        "content_block_start" => match &*event.text(["content_block", "type"]) {
+            "tool_use" => answer.whole_call(event.text(["content_block", "input"]).trim_start_matches("{}")),
+            // Another model takes over, and starts afresh.
+            "fallback" => answer.say("\n"),
+            _ => answer.say(&event.text(["content_block", "text"])),
+        },
         "content_block_stop" => answer.end_call(&event.text(["index"]), ""),
         "message_delta" => finish(&event.text(["delta", "stop_reason"]), answer),
         "message_stop" => answer.stop(Stop::default()),
@@ -116,7 +133,7 @@ fn anthropic(event: Node<'_>, answer: &mut Answer) {
 }
 
 fn gemini(event: Node<'_>, answer: &mut Answer) {
-    if let Some(reason) = event.get(["promptFeedback", "blockReason"]) {
+    if let Some(reason) = event.get(["promptFeedback", "blockReason"]).filter(|_| event.get(["candidates"]).is_none()) {
         answer.stop(Stop::Refused(reason.text([]).into_owned()));
     }
     let Some(candidate) = first(event.list(["candidates"])) else { return };

@@ -39,17 +39,22 @@ pub fn records(reader: impl Read + 'static, pointer: &str) -> anyhow::Result<Box
         ReaderSettings { restrict_number_values: false, max_nesting_depth: None, ..ReaderSettings::default() };
     let mut array = JsonStreamReader::new_custom(reader, settings);
     array.begin_array()?;
+    let mut array = Some(array);
     let mut next = move || {
-        if !array.has_next()? {
-            return Ok(None);
+        let Some(reader) = &mut array else { return Ok(None) };
+        if !reader.has_next()? {
+            reader.end_array()?;
+            return Ok(array.take().map(JsonReader::consume_trailing_whitespace).transpose()?.and(None));
         }
         let mut record = Vec::new();
         let mut writer = JsonStreamWriter::new(&mut record);
-        array.transfer_to(&mut writer)?;
+        reader.transfer_to(&mut writer)?;
         writer.finish_document()?;
         anyhow::Ok(Some(record))
     };
-    let items = std::iter::from_fn(move || next().context("the array cannot be read from here on").transpose());
+    let items = std::iter::from_fn(move || {
+        next().map_err(|error| anyhow!("the array cannot be read from here on: {error}")).transpose()
+    });
     Ok(Box::new(until_an_error((1..).zip(items))))
 }
 

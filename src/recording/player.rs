@@ -123,7 +123,8 @@ impl<F: FnMut(Cue<'_>) -> anyhow::Result<bool>> Player<F> {
             return Ok(());
         }
         // A line that a crash has cut short may end the file or a turn, and nothing else.
-        let line = serde_json::from_slice::<Line<'_>>(text).ok();
+        let parse = |text| serde_json::from_slice::<Line<'_>>(text).ok();
+        let line = parse(text).or_else(|| parse(&text[memchr::memmem::rfind(text, b"{\"format\"")?..]));
         if std::mem::replace(is_damaged, line.is_none()) && line.as_ref().is_none_or(|line| line.format.is_none()) {
             bail!("the recording is damaged before line {number}");
         }

@@ -4,7 +4,7 @@ use std::{
     collections::{BTreeMap, HashMap},
     fs::File,
     io::{self, BufRead, BufReader, Write},
-    path::Path,
+    path::{Path, PathBuf},
 };
 
 use anyhow::Context;
@@ -30,7 +30,7 @@ struct Event {
 #[derive(Default, Serialize)]
 pub struct Baseline {
     #[serde(skip)]
-    verdicts: HashMap<String, bool>,
+    verdicts: HashMap<PathBuf, bool>,
     answers: [u64; 2],
     passed: [u64; 2],
     faults: BTreeMap<String, [u64; 2]>,
@@ -52,6 +52,11 @@ pub fn events<T: serde::de::DeserializeOwned>(path: &Path, mut each: impl FnMut(
     read().with_context(|| format!("cannot read {} as the output of --format json", path.display()))
 }
 
+/// The same for `a/b` and `./a//b`.
+fn key(source: &str) -> PathBuf {
+    source.trim_start_matches("./").into()
+}
+
 impl Baseline {
     pub fn read(path: &Path) -> anyhow::Result<Self> {
         let mut baseline = Self::default();
@@ -60,7 +65,7 @@ impl Baseline {
             ("summary", _) => {
                 baseline.answers[0] += 1;
                 baseline.passed[0] += u64::from(errors == 0);
-                baseline.verdicts.insert(source, errors == 0);
+                baseline.verdicts.insert(key(&source), errors == 0);
             }
             _ => {}
         })?;
@@ -72,7 +77,7 @@ impl Baseline {
         self.answers[1] += 1;
         self.passed[1] += u64::from(score.errors == 0);
         score.faults.iter().for_each(|(kind, count)| self.faults.entry(kind.code.to_string()).or_default()[1] += count);
-        match (self.verdicts.get(source), score.errors == 0) {
+        match (self.verdicts.get(&key(source)), score.errors == 0) {
             (Some(true), false) => self.newly_failing.push(source.to_owned()),
             (Some(false), true) => self.newly_passing.push(source.to_owned()),
             _ => {}

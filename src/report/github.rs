@@ -9,9 +9,13 @@ fn data(text: &str) -> String {
     text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")
 }
 
-pub fn fault(out: &mut dyn Write, (file, record): (&str, Option<u64>), fault: &Fault) -> io::Result<()> {
-    let file = data(&name(file)).replace(':', "%3A").replace(',', "%2C");
-    let place =
-        record.map_or_else(|| format!("line={},col={}", fault.line, fault.column), |line| format!("line={line}"));
-    writeln!(out, "::{} file={file},{place},title={}::{}", fault.severity, fault.code, data(&fault.with_hint()))
+/// `within` names the answer if the file holds it in another form, so that the fault's line is not the file's.
+pub fn fault(out: &mut dyn Write, file: &str, within: Option<&str>, fault: &Fault) -> io::Result<()> {
+    let (file, Fault { severity, code, line, column, .. }) =
+        (data(&name(file)).replace(':', "%3A").replace(',', "%2C"), fault);
+    let (place, lead) = match within {
+        None => (format!(",line={line},col={column}"), String::new()),
+        Some(source) => (String::new(), format!("{}, line {line} of the answer: ", name(source))),
+    };
+    writeln!(out, "::{severity} file={file}{place},title={code}::{}", data(&(lead + &fault.with_hint())))
 }

@@ -1,6 +1,7 @@
 //! Faults and summaries as people and programs read them. Model text stays text in every format.
 
 pub mod baseline;
+pub mod findings;
 mod github;
 pub mod html;
 pub mod json;
@@ -12,6 +13,8 @@ pub mod timeline;
 use std::io::{self, Write};
 
 use serde::Serialize;
+
+pub use findings::Findings;
 
 use crate::{Fault, Summary};
 
@@ -46,8 +49,9 @@ pub struct Moment {
 pub struct Printer<'a> {
     format: Format,
     source: &'a str,
-    /// The file that holds the source, and the line of its record if it is in a log.
-    pub place: (&'a str, Option<u64>),
+    /// The file that holds the source, and whether its lines are those of the model's text.
+    pub file: &'a str,
+    pub is_verbatim: bool,
     recent: text::Recent,
     /// The faults for a test case.
     failures: junit::Case,
@@ -55,7 +59,7 @@ pub struct Printer<'a> {
 
 impl<'a> Printer<'a> {
     pub fn new(format: Format, source: &'a str) -> Self {
-        Self { format, source, place: (source, None), recent: <_>::default(), failures: <_>::default() }
+        Self { format, source, file: source, is_verbatim: true, recent: <_>::default(), failures: <_>::default() }
     }
 
     /// Takes note of the model's text, for showing a fault in its line.
@@ -76,7 +80,7 @@ impl<'a> Printer<'a> {
             }
             (Format::Text, _) => text::fault(out, self.source, fault, &self.recent),
             (Format::Json, _) => json::write(out, "fault", self.source, json::Both(fault, moment)),
-            (Format::Github, _) => github::fault(out, self.place, fault),
+            (Format::Github, _) => github::fault(out, self.file, (!self.is_verbatim).then_some(self.source), fault),
             (Format::Junit, _) => {
                 self.failures.add(fault);
                 Ok(())

@@ -95,10 +95,14 @@ pub fn fault(out: &mut dyn Write, source: &str, fault: &Fault, text: &Recent) ->
     writeln!(out)
 }
 
+pub fn verdict(source: &str, errors: u64) -> String {
+    let (style, word) = if errors == 0 { (GOOD, "ok") } else { (ERROR, "failed") };
+    format!("{style}{word}{style:#} {}", name(source))
+}
+
 pub fn summary(out: &mut dyn Write, source: &str, summary: &Summary) -> io::Result<()> {
     let Summary { messages, accepted, errors, warnings, blank_surfaces, .. } = summary;
-    let (style, verdict) = if *errors == 0 { (GOOD, "ok") } else { (ERROR, "failed") };
-    write!(out, "{style}{verdict}{style:#} {}: {accepted} of {} accepted", name(source), count(*messages, "message"))?;
+    write!(out, "{}: {accepted} of {} accepted", verdict(source, *errors), count(*messages, "message"))?;
     for (number, noun) in [(errors, "error"), (warnings, "warning")].into_iter().filter(|(number, _)| **number > 0) {
         write!(out, ", {}", count(*number, noun))?;
     }

@@ -16,7 +16,7 @@ pub const EXPLANATION: Explanation = Explanation::new(
 );
 
 /// `onApprove` becomes `approveAction`.
-pub fn better_name(name: &str) -> String {
+fn better_name(name: &str) -> String {
     format!("{}{}Action", name[2..3].to_lowercase(), &name[3..])
 }
 

@@ -14,6 +14,7 @@ pub(crate) mod bad_nesting;
 pub(crate) mod bad_path;
 mod binding_type;
 pub(crate) mod catalog_id;
+mod contract;
 pub(crate) mod cycle;
 mod dangling_child;
 pub(crate) mod duplicate_id;
@@ -91,6 +92,19 @@ impl Code {
             Self::HandlerProperty => handler_property::EXPLANATION,
             Self::ProviderError => provider::PROVIDER_ERROR,
             Self::Refusal => provider::REFUSAL,
+            Self::OpenObject => contract::OPEN_OBJECT,
+            Self::UnbindableValue => contract::UNBINDABLE_VALUE,
+            Self::DeepNesting => contract::DEEP_NESTING,
+            Self::NoAccessibleName => contract::NO_ACCESSIBLE_NAME,
+            Self::MissingDescription => contract::MISSING_DESCRIPTION,
+            Self::RawStyle => contract::RAW_STYLE,
+            Self::UntypedArray => contract::UNTYPED_ARRAY,
+            Self::PlainChild => contract::PLAIN_CHILD,
+            Self::OverlappingUnion => contract::OVERLAPPING_UNION,
+            Self::ImpossibleSchema => contract::IMPOSSIBLE_SCHEMA,
+            Self::NoFailureBranch => contract::NO_FAILURE_BRANCH,
+            Self::StalePack => contract::STALE_PACK,
+            Self::UnshownComponent => contract::UNSHOWN_COMPONENT,
         }
     }
 }

@@ -105,6 +105,10 @@ pub fn describe(flaw: Flaw, text: &[u8], limits: &Limits) -> (Code, Words) {
         Flaw::ExtraCloser(closer) => {
             unbalanced(format!("An extra {} follows a complete message.", char::from(closer)), "Remove it.".to_owned())
         }
+        Flaw::EndedEarly => unbalanced(
+            "The message has closed already, so the keys from here on are lost.".to_owned(),
+            "Remove the extra } before this, and send the message again.".to_owned(),
+        ),
         Flaw::TrailingComma => invalid("A trailing comma comes before a closing bracket.", "Remove the comma."),
         Flaw::MissingComma => {
             invalid("A comma is missing here.", "Put a comma between items, and write a quote inside a string as \\\".")

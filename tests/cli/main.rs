@@ -6,6 +6,8 @@
 mod common;
 
 mod check;
+mod contracts;
+mod eval;
 mod guard;
 mod replay;
 mod settings;

@@ -8,6 +8,7 @@
 mod common;
 
 mod catalogs;
+mod contracts;
 mod guarding;
 mod spec;
 mod suite;

@@ -6,7 +6,7 @@ use crate::common::{check_with, options};
 
 #[test]
 fn each_bad_example_raises_its_code_and_each_good_one_nothing() {
-    for &code in Code::ALL {
+    for &code in Code::ALL.iter().filter(|code| code.class() != Class::Contract) {
         let example = code.explanation();
         let catalogs = example.catalog.iter().fold(Catalogs::builtin(), |all, json| all.with_json(json).unwrap());
         let options = options(|options| {

@@ -92,3 +92,9 @@ fn a_thought_never_hides_messages_in_silence() {
 fn a_comment_that_opens_a_list_is_named() {
     assert_eq!(check(format!("[\n// first\n{CREATE},\n{}\n]", hello())).codes(), [Code::InvalidJson]);
 }
+
+#[test]
+fn keys_that_follow_a_whole_message_are_never_lost_in_silence() {
+    let outcome = check(lines(&[CREATE, &hello(), &fill(r#""path":"/k"}},"value":1"#)]));
+    assert_eq!(outcome.errors(), [Code::UnbalancedBrackets]);
+}

@@ -1,0 +1,109 @@
+//! `emitgate pack`
+
+use std::{io::Write, path::PathBuf};
+
+use anyhow::Context;
+
+use super::{
+    Outcome,
+    chosen::Chosen,
+    files,
+    settings::{CatalogArgs, RuleArgs},
+};
+use crate::{
+    contract::Contract,
+    pack::{self, Extras, Stamp, Subject},
+    report::{Format, findings},
+};
+
+/// Work on prompt packs, the text that teaches a model a catalog
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Write a pack for a catalog to standard output
+    #[command(
+        after_help = "Examples:\n  emitgate pack build basic\n  emitgate pack build ops.json --rules house.md --only Stat,Chart"
+    )]
+    Build {
+        /// A catalog file, "basic" or "ops"
+        #[arg(value_name = "CATALOG")]
+        file: String,
+
+        /// Add this Markdown to the rules. Repeatable
+        #[arg(long, value_name = "FILE")]
+        rules: Vec<PathBuf>,
+
+        /// Add this answer as an example. Repeatable
+        #[arg(long, value_name = "FILE")]
+        example: Vec<PathBuf>,
+
+        /// Teach only these components
+        #[arg(long, value_name = "NAME", value_delimiter = ',')]
+        only: Vec<String>,
+
+        #[command(flatten)]
+        catalogs: CatalogArgs,
+    },
+
+    /// Validate every example in a Markdown pack, and find unshown components and a stale hash
+    #[command(after_help = "Example:\n  emitgate pack check ops.md --catalog ops.json")]
+    Check {
+        /// The pack
+        pack: PathBuf,
+
+        /// How to print faults
+        #[arg(long, default_value = "text", value_parser = super::one_of(&[Format::Text, Format::Json, Format::Github]))]
+        format: Format,
+
+        #[command(flatten)]
+        catalogs: CatalogArgs,
+
+        #[command(flatten)]
+        rules: RuleArgs,
+    },
+}
+
+fn subject<'a>(chosen: &'a Chosen, contract: &'a Contract) -> Subject<'a> {
+    let Chosen { settings, id, sha256, .. } = chosen;
+    Subject { catalogs: &settings.catalogs, options: &settings.options, contract, id, sha256 }
+}
+
+pub fn run(command: &Command) -> anyhow::Result<Outcome> {
+    let mut out = super::stdout();
+    match command {
+        Command::Build { file, rules, example, only, catalogs } => {
+            let chosen = Chosen::load(file, catalogs)?;
+            let read =
+                |paths: &[PathBuf]| paths.iter().map(|path| files::read_text(path)).collect::<anyhow::Result<Vec<_>>>();
+            let instructions = chosen.file.json().get("instructions").and_then(|text| text.as_str()).map(String::from);
+            let extras = Extras {
+                rules: instructions.into_iter().chain(read(rules)?).collect(),
+                examples: read(example)?,
+                only: only.clone(),
+            };
+            let contract = chosen.contract()?;
+            let built = pack::build(&subject(&chosen, &contract), &extras)?;
+            let mut faults = pack::check(&subject(&chosen, &contract), &built);
+            faults.retain(|fault| fault.is_error());
+            if !faults.is_empty() {
+                return Ok(Outcome::of(findings::write(
+                    &mut anstream::stderr(),
+                    Format::Text,
+                    "<pack>",
+                    built.as_bytes(),
+                    &faults,
+                )?));
+            }
+            out.write_all(built.as_bytes())?;
+            out.flush()?;
+            Ok(Outcome::Clean)
+        }
+        Command::Check { pack, format, catalogs, rules } => {
+            let text = files::read_text(pack)?;
+            let mut chosen = Chosen::of_pack(Stamp::find(&text).map(|(stamp, _)| stamp), catalogs)
+                .with_context(|| pack.display().to_string())?;
+            rules.apply(&mut chosen.settings.options.levels)?;
+            let faults = pack::check(&subject(&chosen, &chosen.contract()?), &text);
+            Ok(Outcome::of(findings::write(&mut out, *format, &pack.display().to_string(), text.as_bytes(), &faults)?))
+        }
+    }
+}

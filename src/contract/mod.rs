@@ -1,0 +1,102 @@
+//! A catalog or schema read as a contract that models must follow: for linting it, comparing it and teaching it.
+//!
+//! The gate wants verdicts and so compiles descriptions away. This keeps to the schema as written, and asks the
+//! compiled form only whether a value fits.
+
+pub mod diff;
+mod example;
+mod form;
+pub mod lint;
+
+use std::{
+    collections::{BTreeMap, HashMap},
+    sync::Arc,
+};
+
+use serde_json::{Map, Value};
+
+pub use form::Form;
+
+use crate::{
+    Catalogs, Dialect,
+    json::{Document, escape_segment},
+    schema::{self, Compiler, Shapes, Source, Tagging},
+};
+
+type Schema = Map<String, Value>;
+
+pub struct Contract {
+    pub dialect: Dialect,
+    source: Arc<Source>,
+    /// The name of the definition of each component and function.
+    components: BTreeMap<String, String>,
+    functions: BTreeMap<String, String>,
+    /// Where each schema from the author's main file stands in it, by the schema's address.
+    origins: HashMap<usize, String>,
+}
+
+impl Contract {
+    pub fn of_catalog(catalogs: &Catalogs, id: &str, dialect: Dialect) -> Option<Self> {
+        let effective = catalogs.effective(id, dialect)?;
+        let components = effective
+            .components
+            .into_iter()
+            .map(|entry| (entry.name, if dialect == Dialect::V0_8 { entry.own } else { entry.def }))
+            .collect();
+        let functions = effective.functions.into_iter().flatten().collect();
+        let source = Arc::new(Source::new(Arc::new(effective.schema), Vec::new()));
+        let mut origins = HashMap::new();
+        effective
+            .origins
+            .into_iter()
+            .for_each(|(def, pointer)| locate(&source.root["$defs"][def], pointer, &mut origins));
+        Some(Self { dialect, source, components, functions, origins })
+    }
+
+    pub fn of_schema(schema: Value) -> Self {
+        let (source, mut origins) = (Arc::new(Source::new(Arc::new(schema), Vec::new())), HashMap::new());
+        locate(&source.root, String::new(), &mut origins);
+        Self { dialect: Dialect::V0_9, source, components: BTreeMap::new(), functions: BTreeMap::new(), origins }
+    }
+
+    fn def(&self, name: &str) -> &Value {
+        &self.source.root["$defs"][name]
+    }
+
+    pub fn components(&self) -> BTreeMap<&str, &Value> {
+        self.components.iter().map(|(name, def)| (name.as_str(), self.def(def))).collect()
+    }
+
+    pub fn functions(&self) -> BTreeMap<&str, &Value> {
+        self.functions.iter().map(|(name, def)| (name.as_str(), self.def(def))).collect()
+    }
+
+    /// The pointer to a schema in the author's file, if it is from there.
+    pub fn origin(&self, schema: &Schema) -> Option<&str> {
+        self.origins.get(&std::ptr::from_ref(schema).addr()).map(String::as_str)
+    }
+
+    /// Tells whether values fit all of these schemas.
+    fn judge(&self, schemas: &[&Value]) -> impl Fn(&Value) -> bool + use<> {
+        let mut shapes = Shapes::default();
+        let mut compiler = Compiler::new(&mut shapes, &self.source, Tagging::NONE);
+        let ids: Vec<_> = schemas.iter().map(|schema| compiler.add(schema)).collect();
+        compiler.finish();
+        move |value| {
+            let fits =
+                |document: Document| ids.iter().all(|&id| !schema::fails(&shapes, document.tape(), shapes.slot(id), 0));
+            Document::parse(value.to_string().into(), usize::MAX).is_some_and(fits)
+        }
+    }
+}
+
+fn locate(value: &Value, pointer: String, origins: &mut HashMap<usize, String>) {
+    match value {
+        Value::Array(items) => (0..).zip(items).for_each(|(at, item)| locate(item, format!("{pointer}/{at}"), origins)),
+        Value::Object(map) => {
+            map.iter().for_each(|(key, value)| locate(value, format!("{pointer}/{}", escape_segment(key)), origins));
+            origins.insert(std::ptr::from_ref(map).addr(), pointer);
+        }
+        _ => {}
+    }
+}

@@ -1,0 +1,131 @@
+//! Holds the examples in any Markdown pack to its catalog.
+
+use std::ops::Range;
+
+use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
+
+use super::{Stamp, Subject};
+use crate::{
+    Code, Fault, Level, Options,
+    dialect::KINDS,
+    fault::wording::{plain, quote, words},
+    json::{Lexer, Step},
+    report::Findings,
+};
+
+/// Words after a fence which say that its example is wrong on purpose, or is not to be checked.
+const OPTED_OUT: [&str; 4] = ["invalid", "wrong", "bad", "ignore"];
+
+pub fn check(subject: &Subject<'_>, pack: &str) -> Vec<Fault> {
+    let (mut findings, stamp) = (Findings::new(pack.as_bytes(), subject.options.levels), Stamp::find(pack));
+    if let Some((stamp, at)) =
+        stamp.as_ref().filter(|(stamp, _)| (&*stamp.catalog, &*stamp.sha256) != (subject.id, subject.sha256))
+    {
+        let message = format!(
+            "The pack was built from {} at {}, but the catalog is now at {}.",
+            quote(&stamp.catalog),
+            plain(&stamp.sha256, 13),
+            plain(subject.sha256, 13)
+        );
+        findings.add(*at..*at + 4, Code::StalePack, words(message, "Build the pack again."));
+    }
+    let mut shown = String::new();
+    for block in blocks(pack) {
+        let text = &pack[block.clone()];
+        let has_key = |key: &str| text.contains(&format!("\"{key}\""));
+        if KINDS.iter().any(|kind| has_key(kind.name)) {
+            // An example may go on from an earlier one, or show how a surface opens and no more.
+            let mut options = Options { continued: true, ..subject.options.clone() };
+            if !has_key("components") {
+                _ = options.levels.set(Code::MissingRoot, Level::Allow);
+            }
+            subject.faults(options, text).into_iter().for_each(|fault| findings.moved(fault, 0, block.clone()));
+        } else if has_key("component") {
+            lone_components(subject, text).for_each(|(fault, skipped, at)| {
+                findings.moved(fault, skipped, block.start + at.start..block.start + at.end)
+            });
+        }
+        shown.extend(text.split_whitespace());
+    }
+    let only = stamp.map(|(stamp, _)| stamp.only).unwrap_or_default();
+    for name in
+        subject.contract.components().into_keys().filter(|name| only.is_empty() || only.iter().any(|kept| kept == name))
+    {
+        let written = serde_json::json!(name);
+        if !shown.contains(&format!("\"component\":{written}"))
+            && !shown.contains(&format!("\"component\":{{{written}"))
+        {
+            findings.add(
+                pack.len()..pack.len(),
+                Code::UnshownComponent,
+                words(format!("The pack never shows {}.", quote(name)), "Add an example of it."),
+            );
+        }
+    }
+    findings.faults
+}
+
+/// The text of each code block and `<a2ui-json>` block that may hold an example.
+fn blocks(pack: &str) -> Vec<Range<usize>> {
+    let (mut blocks, mut current) = (Vec::new(), None::<Option<Range<usize>>>);
+    let mut prose = Vec::new();
+    let mark = pack.len() - pack.trim_start_matches('\u{feff}').len();
+    for (event, range) in Parser::new(&pack[mark..])
+        .into_offset_iter()
+        .map(|(event, range)| (event, range.start + mark..range.end + mark))
+    {
+        match event {
+            Event::Start(Tag::CodeBlock(kind)) => {
+                let label = if let CodeBlockKind::Fenced(label) = kind { label.to_lowercase() } else { String::new() };
+                let mut words = label.split([' ', ',']);
+                let is_json = words.next().is_some_and(|language| {
+                    language.contains("json") || ["", "a2ui", "text", "txt", "xml"].contains(&language)
+                });
+                current = (is_json && !words.any(|word| OPTED_OUT.contains(&word))).then_some(None);
+            }
+            Event::Text(_) if current.is_some() => {
+                current = Some(Some(current.flatten().map_or(range.start, |so_far| so_far.start)..range.end))
+            }
+            Event::End(TagEnd::CodeBlock) => blocks.extend(current.take().flatten()),
+            Event::Html(html) | Event::InlineHtml(html) if html.starts_with("<a2ui-json") => prose.push(range.start),
+            _ => {}
+        }
+    }
+    for start in prose {
+        let tagged = start..pack[start..].find("</a2ui-json>").map_or(start, |length| start + length);
+        if !blocks.iter().any(|block| tagged.contains(&block.start)) {
+            blocks.push(tagged);
+        }
+    }
+    blocks.sort_by_key(|block| block.start);
+    blocks
+}
+
+/// The faults of each component in a block that holds no message. Each comes with the length of the wrapping before
+/// its component, and that component's place.
+fn lone_components(subject: &Subject<'_>, text: &str) -> impl Iterator<Item = (Fault, usize, Range<usize>)> {
+    let mut options = subject.options.clone();
+    for code in
+        [Code::MissingRoot, Code::DanglingChild, Code::Orphan, Code::UnresolvedBinding, Code::Cycle, Code::BadNesting]
+    {
+        _ = options.levels.set(code, Level::Allow);
+    }
+    let (mut lexer, mut at) = (Lexer::new(options.limits.nesting as usize), 0);
+    let objects = std::iter::from_fn(move || {
+        let start = at + text[at..].find('{')?;
+        lexer.reset();
+        at = if lexer.run_through(&text.as_bytes()[start..]) == Step::Done { start + lexer.pos() } else { text.len() };
+        // An object with no `component` of its own may be a list of them, or something else altogether.
+        let tape = crate::json::Tape { text: &text.as_bytes()[start..], tokens: lexer.tokens() };
+        let is_component =
+            tape.member(0, b"component").or(tape.member(0, b"id")).is_some() || tape.token(0).next > tape.len();
+        let range = start..at;
+        at = if is_component { at } else { start + 1 };
+        Some(is_component.then_some(range))
+    });
+    objects.flatten().flat_map(move |range| {
+        let before = subject.opening() + subject.showing("").trim_end_matches(['\n', '}', ']']);
+        let faults = subject.faults(options.clone(), &format!("{before}{}]}}}}\n", &text[range.clone()]));
+        faults.into_iter().map(move |fault| (fault, before.len(), range.clone()))
+    })
+}

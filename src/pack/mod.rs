@@ -1,0 +1,49 @@
+//! Prompt packs: the Markdown that teaches a model a catalog.
+
+mod build;
+mod check;
+mod notation;
+mod stream;
+
+use serde::{Deserialize, Serialize};
+
+pub use build::{Extras, build};
+pub use check::check;
+
+use crate::{Catalogs, Dialect, Options, contract::Contract};
+
+const STAMP_START: &str = "<!-- emitgate-pack ";
+const STAMP_END: &str = " -->";
+
+/// The catalog that a pack is about.
+pub struct Subject<'a> {
+    pub catalogs: &'a Catalogs,
+    pub options: &'a Options,
+    pub contract: &'a Contract,
+    pub id: &'a str,
+    pub sha256: &'a str,
+}
+
+/// What a pack says, on its first line, that it was built from.
+#[derive(Serialize, Deserialize)]
+pub struct Stamp {
+    pub catalog: String,
+    pub sha256: String,
+    pub protocol: Option<Dialect>,
+    /// The components that it was cut to.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub only: Vec<String>,
+}
+
+impl Stamp {
+    /// The stamp, and the offset of its line.
+    pub fn find(pack: &str) -> Option<(Self, usize)> {
+        let at = pack.find(STAMP_START)?;
+        let (json, _) = pack[at + STAMP_START.len()..].split_once(STAMP_END)?;
+        Some((serde_json::from_str(json).ok()?, at))
+    }
+
+    fn line(&self) -> String {
+        format!("{STAMP_START}{}{STAMP_END}", serde_json::json!(self).to_string().replace('>', "\\u003e"))
+    }
+}
