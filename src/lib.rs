@@ -52,6 +52,8 @@ pub mod bench;
 #[doc(hidden)]
 pub mod cli;
 
+#[doc(hidden)]
+pub use catalog::Recipe;
 pub use catalog::{CatalogError, CatalogFile, CatalogSummary, Catalogs, ComponentSummary, PropertySummary};
 pub use dialect::{Dialect, UnknownDialect};
 pub use fault::{Class, Code, Fault, Level, Levels, Limits, RuleError, Severity};

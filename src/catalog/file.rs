@@ -55,12 +55,11 @@ impl fmt::Display for CatalogError {
 /// let file = CatalogFile::parse("maps.json", r#"{"components": {"Map": {"$ref": "map.json"}}}"#)?
 ///     .with_id("https://example.com/maps")
 ///     .extending("basic");
-/// assert_eq!(file.missing_documents(), ["map.json"]);
-/// let file = file.with_document("map.json", r#"{"properties": {"zoom": {"type": "number"}}}"#)?;
+/// let file = file.with_documents(|name| (name == "map.json").then_some(r#"{"properties": {"zoom": {}}}"#))?;
 /// let catalogs = Catalogs::builtin().with(file)?;
 /// # Ok::<(), emitgate::CatalogError>(())
 /// ```
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
 pub struct CatalogFile {
     pub(super) name: String,
     pub(super) json: Value,
@@ -124,17 +123,25 @@ impl CatalogFile {
         Self { extends: Some(base.to_owned()), ..self }
     }
 
-    /// Adds a document under the name that `$ref`s use for it, relative to this file. Nothing is ever fetched.
+    /// Adds the documents that it refers to by relative `$ref`. `find` gets each one's name, relative to this file, and
+    /// gives its text if it has it. Nothing is ever fetched.
     ///
     /// # Errors
     /// If the text is not JSON.
-    pub fn with_document(mut self, name: &str, text: impl AsRef<[u8]>) -> Result<Self, CatalogError> {
-        self.documents.insert(join("", name), parse(name, text.as_ref())?);
+    pub fn with_documents<T: AsRef<[u8]>>(
+        mut self,
+        mut find: impl FnMut(&str) -> Option<T>,
+    ) -> Result<Self, CatalogError> {
+        while let Some((text, name)) = self.missing_documents().into_iter().find_map(|name| Some((find(&name)?, name)))
+        {
+            let document = parse(&name, text.as_ref())?;
+            self.documents.insert(name, document);
+        }
         Ok(self)
     }
 
     /// The files, relative to this one, that are referred to and have not been given.
-    pub fn missing_documents(&self) -> Vec<String> {
+    fn missing_documents(&self) -> Vec<String> {
         let mut missing = BTreeSet::new();
         for (name, json) in self.documents.iter().map(|(name, json)| (name.as_str(), json)).chain([("", &self.json)]) {
             for reference in objects(json).filter_map(|object| object.get("$ref")?.as_str()) {

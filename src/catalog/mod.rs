@@ -13,6 +13,7 @@ pub(crate) mod role;
 mod summary;
 
 use std::{
+    collections::BTreeMap,
     fmt,
     sync::{Arc, LazyLock, OnceLock},
 };
@@ -88,6 +89,12 @@ impl Catalogs {
             return Err(CatalogError::new("the catalogs", "", cause));
         }
         Ok(self.changed(|inner| inner.child_properties.push((component.to_owned(), property.to_owned()))))
+    }
+
+    pub(crate) fn with_child_properties(self, all: &BTreeMap<String, Vec<String>>) -> Result<Self, CatalogError> {
+        let mut pairs =
+            all.iter().flat_map(|(component, properties)| properties.iter().map(move |property| (component, property)));
+        pairs.try_fold(self, |catalogs, (component, property)| catalogs.with_child_property(component, property))
     }
 
     /// Replaces A2UI with a JSON Schema of any draft. Each top-level JSON value is then one message, and only
@@ -175,6 +182,22 @@ impl Catalogs {
         };
         change(&mut inner);
         Self(Arc::new(inner))
+    }
+}
+
+/// Catalogs as the bindings describe them. This is not part of the library's API.
+#[doc(hidden)]
+#[derive(serde::Deserialize)]
+pub struct Recipe {
+    files: Vec<CatalogFile>,
+    schema: Option<CatalogFile>,
+    child_properties: BTreeMap<String, Vec<String>>,
+}
+
+impl Recipe {
+    pub fn compile(self) -> Result<Catalogs, CatalogError> {
+        let catalogs = self.schema.map_or_else(|| Ok(Catalogs::builtin()), Catalogs::schema)?;
+        self.files.into_iter().try_fold(catalogs, Catalogs::with)?.with_child_properties(&self.child_properties)
     }
 }
 

@@ -9,7 +9,7 @@ use std::{
 use anyhow::Context;
 use serde::Deserialize;
 
-use crate::{Code, Dialect, Framing, Level, Limits};
+use crate::{Dialect, Framing, Levels, Limits};
 
 pub const FILE_NAME: &str = "emitgate.toml";
 
@@ -19,7 +19,7 @@ pub struct Config {
     pub protocol: Option<Dialect>,
     pub framing: Option<Framing>,
     pub catalogs: Vec<CatalogEntry>,
-    pub rules: BTreeMap<Code, Level>,
+    pub rules: Levels,
     pub limits: Limits,
     /// For each component type, further properties that refer to children.
     pub child_properties: BTreeMap<String, Vec<String>>,

@@ -148,16 +148,9 @@ impl CatalogArgs {
             hashes.insert(id.clone(), hash);
             catalogs = catalogs.with(file)?;
         }
-        for (component, properties) in &config.child_properties {
-            for property in properties {
-                catalogs = catalogs.with_child_property(component, property).context("in [child-properties]")?;
-            }
-        }
+        catalogs = catalogs.with_child_properties(&config.child_properties).context("in [child-properties]")?;
         let (protocol, framing) = (self.protocol.or(config.protocol), config.framing.unwrap_or_default());
-        let mut options = Options { protocol, framing, limits: config.limits, ..Options::default() };
-        for (code, level) in config.rules {
-            options.levels.set(code, level).context("in the [rules] of the settings file")?;
-        }
+        let options = Options { protocol, framing, limits: config.limits, levels: config.rules, ..Options::default() };
         Ok((Settings { catalogs, options, files: entries.into_iter().map(|entry| entry.path).collect(), hashes }, id))
     }
 }
@@ -202,10 +195,7 @@ fn read_catalog(entry: &CatalogEntry) -> anyhow::Result<CatalogFile> {
 
 /// Reads a catalog or a schema, with the files beside it that it refers to.
 pub fn read_with_documents(path: &Path) -> anyhow::Result<CatalogFile> {
-    let read = |path: &Path| fs::read(path).with_context(|| format!("cannot read {}", path.display()));
-    let mut file = CatalogFile::parse(&path.display().to_string(), read(path)?)?;
-    while let Some(name) = file.missing_documents().into_iter().find(|name| path.with_file_name(name).is_file()) {
-        file = file.with_document(&name, read(&path.with_file_name(&name))?)?;
-    }
-    Ok(file)
+    let text = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+    Ok(CatalogFile::parse(&path.display().to_string(), text)?
+        .with_documents(|name| fs::read(path.with_file_name(name)).ok())?)
 }

@@ -17,7 +17,7 @@ const SIGNIFICANCE: f64 = 0.05;
 #[serde(default)]
 pub struct Rates {
     pub model: String,
-    /// The samples whose first answer was whole. Only these count in the rates.
+    /// The samples whose first answer was whole, or had an error before it was cut. Only these count in the rates.
     pub scored: u64,
     pub passed: u64,
     passed_with_retries: u64,

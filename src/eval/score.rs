@@ -57,6 +57,8 @@ pub fn score(catalogs: &Catalogs, options: &Options, recording: &[u8]) -> anyhow
         gate.end_turn().summary.errors == 0
     };
     let ending = match first_stop {
+        // The cut itself is one error. Any other was certain before it.
+        Stop::Cut(_) if first.errors > 1 => Ending::Failed,
         Stop::Cut(_) => Ending::Cut,
         Stop::Refused(_) => Ending::Refused,
         Stop::Failed(_) => Ending::VendorError,

@@ -1,6 +1,6 @@
 //! The table of fault codes, and the level that each is held to.
 
-use std::{fmt, str::FromStr};
+use std::{collections::BTreeMap, fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
@@ -196,12 +196,23 @@ pub enum Level {
 }
 
 /// The rules whose level has been changed from the default.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "BTreeMap<Code, Level>")]
 pub struct Levels([Option<Level>; Code::ALL.len()]);
 
 impl fmt::Debug for Levels {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_map().entries(Code::ALL.iter().zip(self.0).filter_map(|(code, level)| Some((code, level?)))).finish()
+    }
+}
+
+impl TryFrom<BTreeMap<Code, Level>> for Levels {
+    type Error = RuleError;
+
+    fn try_from(rules: BTreeMap<Code, Level>) -> Result<Self, RuleError> {
+        let mut levels = Self::default();
+        rules.into_iter().try_for_each(|(code, level)| levels.set(code, level))?;
+        Ok(levels)
     }
 }
 

@@ -8,14 +8,18 @@ use serde::{Deserialize, Serialize};
 #[non_exhaustive]
 pub struct Limits {
     /// Bytes in one message. 16 MiB by default.
+    #[serde(alias = "message_bytes")]
     pub message_bytes: u32,
     /// Levels of JSON nesting, and segments in a data path. 128 by default.
     pub nesting: u32,
     /// Edges from a component down to its deepest descendant. 50 by default, as in the official SDKs.
+    #[serde(alias = "tree_depth")]
     pub tree_depth: u32,
     /// Nodes of a tree once shared children are expanded. 1,000,000 by default.
+    #[serde(alias = "tree_nodes")]
     pub tree_nodes: u32,
     /// Bytes of state kept for one conversation. 512 MiB by default.
+    #[serde(alias = "state_bytes")]
     pub state_bytes: u64,
     /// Faults listed for one message, after which the rest are counted. 50 by default.
     pub faults: u32,

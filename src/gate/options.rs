@@ -17,7 +17,8 @@ use crate::{
 /// options.levels.set(Code::Orphan, Level::Deny)?;
 /// # Ok::<(), emitgate::RuleError>(())
 /// ```
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, serde::Deserialize)]
+#[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Options {
     /// How messages are told from the text around them.
@@ -42,6 +43,7 @@ pub struct Options {
     /// Read nothing more of a turn after its first error.
     pub fail_fast: bool,
     /// The rules whose level is not the default.
+    #[serde(rename = "rules")]
     pub levels: Levels,
     /// The bounds on what the stream may cost.
     pub limits: Limits,

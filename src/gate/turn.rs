@@ -54,6 +54,14 @@ pub struct Turn {
     pub(super) stopped_early: bool,
 }
 
+/// A turn without its events, as the bindings hand it on.
+impl Serialize for Turn {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serde_json::json!({ "summary": self.summary, "stop": self.stop, "feedback": self.feedback() })
+            .serialize(serializer)
+    }
+}
+
 impl Gate {
     /// Closes one model answer. The surfaces stay for the next, whose offsets start again at 0.
     #[must_use = "the turn holds the last faults and the summary"]

@@ -117,7 +117,11 @@ impl Tally {
                 (*reading).to_owned(),
             ]
         });
-        super::text::table(out, ["answers", "faults", "class", "code", "component", "property", ""], cells.collect())?;
+        super::text::table(
+            out,
+            ["answers", "faults", "class", "code", "component", "property", "reading"],
+            cells.collect(),
+        )?;
         if rows.len() > SHOWN {
             writeln!(out, "and {}", count((rows.len() - SHOWN) as u64, "rarer kind"))
         } else {

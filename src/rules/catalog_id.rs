@@ -42,7 +42,11 @@ pub fn resolve(findings: &mut Findings, grammar: &Grammar, tape: Tape<'_>, token
         return grammar.catalog_index(basic.as_bytes()).map_or(Home::Unknown, Home::Known);
     }
     findings.add(Code::UnknownCatalog, token, || {
-        let argument = format!("{}=FILE", plain(&id, 200)).replace('\'', r"'\''");
+        let argument = if id.starts_with(b"urn:emitgate:catalog:ops:") {
+            "ops".to_owned()
+        } else {
+            format!("{}=FILE", plain(&id, 200)).replace('\'', r"'\''")
+        };
         let hint = format!("Write {}, or load the catalog with --catalog '{argument}'.", loaded(grammar));
         words(format!("no catalog is loaded with the id \"{}\".", plain(&id, 110)), hint)
     });

@@ -128,3 +128,8 @@ fn a_fault_in_a_pack_is_placed_in_the_markdown() {
     assert_eq!((status, codes(&events)), (1, vec!["unknown-component"]));
     assert_eq!((&events[0]["line"], &events[0]["column"]), (&json!(6), &json!(25)));
 }
+
+#[test]
+fn the_answers_that_the_packs_got_cold_still_pass() {
+    emitgate().args(["check", "fixtures/cold", "--catalog=ops"]).assert().success();
+}

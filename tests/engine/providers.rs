@@ -73,3 +73,11 @@ fn an_event_stream_taken_for_text_names_the_option() {
         assert!(faults.len() == 1 && faults[0].hint.as_ref().unwrap().contains("--from"), "{provider}: {faults:?}");
     }
 }
+
+#[test]
+fn a_real_servers_streams_give_the_same_text() {
+    for provider in [Provider::OpenAi, Provider::OpenAiResponses, Provider::Anthropic] {
+        let text = read_from(provider, &read(fixture(&format!("vendors/{provider}.sse"))), 0).text;
+        assert!(text.starts_with("The capital of France is Paris.") && text.ends_with("attractions. Paris"), "{text}");
+    }
+}

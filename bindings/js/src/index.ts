@@ -1,0 +1,154 @@
+import * as native from "../wasm/emitgate.js";
+import type { Catalog, CatalogOptions, Event, Fault, Protocol, Settings, Stop, Summary, Turn } from "./types.js";
+
+export type * from "./types.js";
+
+export interface Options extends Settings, CatalogOptions {
+  /** Your own catalogs. Pass a `Catalogs` to compile them once for many gates. */
+  catalogs?: Catalogs | readonly Catalog[];
+  /** What `Gate.save` gave, to take up that conversation. */
+  state?: string;
+}
+
+const compiled = new WeakMap<Catalogs, native.Catalogs>();
+
+function file(catalog: Catalog | boolean, name: string): unknown {
+  if (catalog === "ops") return JSON.parse(native.Catalogs.ops());
+  return { name, documents: {}, ...(typeof catalog === "object" && "json" in catalog ? catalog : { json: catalog }) };
+}
+
+function compile(catalogs: readonly Catalog[], { schema, childProperties = {} }: CatalogOptions): native.Catalogs {
+  const files = catalogs.map((catalog, at) => file(catalog, `catalogs[${at}]`));
+  const plain = schema === undefined ? null : file(schema, "schema");
+  return new native.Catalogs(JSON.stringify({ files, schema: plain, child_properties: childProperties }));
+}
+
+/** The built-in catalogs and your own, compiled once. It throws if one is not valid. */
+export class Catalogs {
+  declare private readonly brand: never;
+
+  constructor(catalogs: readonly Catalog[] = [], options: CatalogOptions = {}) {
+    compiled.set(this, compile(catalogs, options));
+  }
+}
+
+function snakeCase(object: object): object {
+  const rename = (key: string) => key.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
+  return Object.fromEntries(Object.entries(object).map(([key, value]) => [rename(key), value]));
+}
+
+function toEvents(lines: string[]): Event[] {
+  return lines.slice(1).map((line) => {
+    const body = line.slice(1);
+    if (line[0] === "m") return { event: "message", json: body };
+    return line[0] === "f" ? { event: "fault", ...JSON.parse(body) } : { event: "text", text: JSON.parse(body) };
+  });
+}
+
+/** Checks one conversation, as its text arrives. Its memory is given back when it is collected. */
+export class Gate {
+  readonly #gate: native.Gate;
+  /** The first half of a surrogate pair whose second has not come. */
+  #half = "";
+
+  constructor({ catalogs = [], schema, childProperties, state, limits = {}, ...settings }: Options = {}) {
+    const shared = catalogs instanceof Catalogs ? compiled.get(catalogs) : undefined;
+    if (shared && (schema !== undefined || childProperties)) throw new Error("give schema and childProperties to Catalogs");
+    const inUse = shared ?? compile(catalogs as readonly Catalog[], { schema, childProperties });
+    try {
+      this.#gate = new native.Gate(inUse, JSON.stringify({ ...snakeCase(settings), limits: snakeCase(limits) }), state);
+    } finally {
+      if (!shared) inUse.free();
+    }
+  }
+
+  /** Reads the next piece of the model's answer, and gives what it makes certain. */
+  push(chunk: string | Uint8Array): Event[] {
+    let lines;
+    if (typeof chunk === "string") {
+      const text = this.#half + chunk;
+      const isSplit = (text.charCodeAt(text.length - 1) & 0xfc00) === 0xd800;
+      this.#half = isSplit ? text.slice(-1) : "";
+      lines = this.#gate.push_text(isSplit ? text.slice(0, -1) : text);
+    } else if (ArrayBuffer.isView(chunk)) {
+      lines = this.#gate.push_bytes(chunk);
+    } else {
+      throw new TypeError("a chunk is a string or a Uint8Array");
+    }
+    return lines === undefined ? [] : toEvents(lines.split("\n"));
+  }
+
+  /** Closes one answer, and keeps the surfaces for the next. Pass `stop` if you know that it was cut, refused or failed. */
+  endTurn(stop?: Stop): Turn {
+    const held = this.#half ? this.push(" ") : [];
+    const lines = this.#gate.end_turn(stop && JSON.stringify(stop)).split("\n");
+    return { ...JSON.parse(lines[0]), events: held.concat(toEvents(lines)) };
+  }
+
+  /** Whether `failFast` has stopped this turn. */
+  get stopped(): boolean {
+    return this.#gate.has_stopped();
+  }
+
+  /** The version of the protocol that was set, or that the stream has shown. */
+  get protocol(): Protocol | undefined {
+    return this.#gate.protocol() as Protocol | undefined;
+  }
+
+  /** The conversation so far, for the `state` option. Call it between turns. */
+  save(): string {
+    return this.#gate.save();
+  }
+
+  /** Gives its memory back now. That helps only in a long loop that never yields. */
+  free(): void {
+    this.#gate.free();
+  }
+}
+
+/** Checks one whole answer, as `emitgate check` does. */
+export function check(text: string | Uint8Array, options: Options = {}): { faults: Fault[]; summary: Summary } {
+  const gate = new Gate({ requireMessages: true, ...options, faultsOnly: true });
+  try {
+    const [early, { events, summary }] = [gate.push(text), gate.endTurn()];
+    return { faults: early.concat(events) as Fault[], summary };
+  } finally {
+    gate.free();
+  }
+}
+
+export interface GuardOptions extends Options {
+  /** A gate to use in place of a new one, for a later turn of its conversation. The other options are then its own. */
+  gate?: Gate;
+  /** Called when the turn has ended, however it ends. */
+  onTurn?: (turn: Turn, gate: Gate) => void;
+}
+
+/** One turn as a stream: `response.body.pipeThrough(guard({ catalogs }))`. */
+export function guard({ gate: given, onTurn, ...options }: GuardOptions = {}): TransformStream<string | Uint8Array, Event> {
+  const gate = given ?? new Gate(options);
+  let turn: Turn | undefined;
+  const end = (stop?: Stop, controller?: TransformStreamDefaultController<Event>) => {
+    if (turn) return;
+    turn = gate.endTurn(stop);
+    turn.events.forEach((event) => controller?.enqueue(event));
+    onTurn?.(turn, gate);
+  };
+  const transformer: Transformer<string | Uint8Array, Event> & { cancel(): void } = {
+    transform(chunk, controller) {
+      gate.push(chunk).forEach((event) => controller.enqueue(event));
+      if (gate.stopped) {
+        end({ stop: "cut", reason: "stopped at the first error" }, controller);
+        controller.terminate();
+      }
+    },
+    flush: (controller) => end(undefined, controller),
+    cancel: () => end({ stop: "cut", reason: "the stream was cancelled" }),
+  };
+  return new TransformStream(transformer);
+}
+
+/** A fault as the protocol's own `VALIDATION_FAILED` message. */
+export function validationFailed(fault: Fault, protocol: Protocol = "v0.9"): object {
+  return JSON.parse(native.validation_failed(JSON.stringify(fault), protocol));
+}

@@ -1,0 +1,5 @@
+import init from "../wasm/emitgate.js";
+
+await init();
+
+export * from "./index.js";

@@ -1,0 +1,65 @@
+"""What messages are checked against."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from os import PathLike
+from typing import Any
+
+from . import _native
+
+Source = str | PathLike[str] | Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Catalog:
+    """A catalog under another id, one that extends "basic", or a dict with the documents that it refers to."""
+
+    source: Source
+    id: str | None = None
+    extends: str | None = None
+    documents: Mapping[str, Any] = field(default_factory=dict)
+
+
+def _file(given: Source | Catalog, name: str) -> dict[str, Any]:
+    catalog = given if isinstance(given, Catalog) else Catalog(given)
+    source = catalog.source
+    file: dict[str, Any] = {"name": name, "json": source}
+    if isinstance(source, str | PathLike):
+        file = json.loads(_native.read(source))
+    return {
+        **file,
+        "id": catalog.id,
+        "extends": catalog.extends,
+        "documents": {**file.get("documents", {}), **catalog.documents},
+    }
+
+
+# A worker that unpickles the same catalogs for every task compiles them once.
+_compile = lru_cache(maxsize=16)(_native.Catalogs)
+
+
+class Catalogs:
+    """The built-in catalogs and your own, compiled once and safe to share between threads.
+
+    Each is a path, a dict, a Catalog, or "ops" for the built-in one for dashboards. `schema` replaces A2UI with a plain
+    JSON Schema. `child_properties` names, for each component type, plain strings that refer to children.
+    """
+
+    def __init__(
+        self,
+        *catalogs: Source | Catalog,
+        schema: Source | Catalog | None = None,
+        child_properties: Mapping[str, Sequence[str]] | None = None,
+    ) -> None:
+        files = [_file(catalog, f"catalogs[{at}]") for at, catalog in enumerate(catalogs)]
+        plain = None if schema is None else _file(schema, "schema")
+        self.__setstate__(json.dumps({"files": files, "schema": plain, "child_properties": child_properties or {}}))
+
+    def __getstate__(self) -> str:
+        return self._recipe
+
+    def __setstate__(self, recipe: str) -> None:
+        self._recipe = recipe
+        self._compiled = _compile(recipe)

@@ -1,0 +1,98 @@
+"""The gate."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from typing import Any, Literal
+
+from . import _native
+from ._catalogs import Catalog, Catalogs, Source
+from ._events import Event, Fault, Report, Stop, Summary, Turn, to_events
+
+AnyCatalogs = Catalogs | Sequence[Source | Catalog] | Source | Catalog
+_BUILT_IN = Catalogs()
+
+
+class Gate:
+    """Checks one conversation, as its text arrives. It pickles between turns.
+
+    `from_` names the vendor whose event stream the input is. `state` is what `save` gave, to take up that conversation.
+    A mistake in the catalogs, options or state raises ValueError.
+    """
+
+    def __init__(
+        self,
+        catalogs: AnyCatalogs = _BUILT_IN,
+        *,
+        protocol: Literal["v0.8", "v0.9", "v1.0-draft", "v1.0-sdk", "1.0"] | None = None,
+        framing: Literal["auto", "jsonl"] = "auto",
+        from_: Literal["openai", "openai-responses", "anthropic", "gemini", "ollama"] | None = None,
+        stateless: bool = False,
+        continued: bool = False,
+        repair: bool = False,
+        progressive: bool = False,
+        fail_fast: bool = False,
+        require_messages: bool = False,
+        faults_only: bool = False,
+        rules: Mapping[str, Literal["allow", "warn", "deny"]] | None = None,
+        limits: Mapping[str, int] | None = None,
+        state: str | None = None,
+    ) -> None:
+        if not isinstance(catalogs, Catalogs):
+            catalogs = Catalogs(catalogs) if isinstance(catalogs, str) or not isinstance(catalogs, Sequence) else Catalogs(*catalogs)
+        options = {
+            "protocol": protocol,
+            "framing": framing,
+            "from": from_,
+            "stateless": stateless,
+            "continued": continued,
+            "repair": repair,
+            "progressive": progressive,
+            "fail_fast": fail_fast,
+            "require_messages": require_messages,
+            "faults_only": faults_only,
+            "rules": rules or {},
+            "limits": limits or {},
+        }
+        self.__setstate__((catalogs, json.dumps(options), state))
+
+    def __getstate__(self) -> tuple[Catalogs, str, str]:
+        return self._catalogs, self._options, self.save()
+
+    def __setstate__(self, saved: tuple[Catalogs, str, str | None]) -> None:
+        self._catalogs, self._options, state = saved
+        self._gate = _native.Gate(self._catalogs._compiled, self._options, state)
+        self.last_turn: Turn | None = None
+
+    def push(self, chunk: str | bytes) -> list[Event]:
+        """Reads the next piece of the model's answer, and gives what it makes certain."""
+        pairs = self._gate.push(chunk)
+        return to_events(pairs) if pairs else []
+
+    def end_turn(self, stop: Stop | None = None) -> Turn:
+        """Closes one answer, and keeps the surfaces for the next. Pass `stop` if it was cut, refused or failed."""
+        pairs, text = self._gate.end_turn(json.dumps(asdict(stop)) if stop else None)
+        turn = json.loads(text)
+        self.last_turn = Turn(to_events(pairs), Summary(**turn["summary"]), Stop(**turn["stop"]), turn["feedback"])
+        return self.last_turn
+
+    @property
+    def stopped(self) -> bool:
+        """Whether `fail_fast` has stopped this turn."""
+        return self._gate.has_stopped()
+
+    @property
+    def protocol(self) -> str | None:
+        """The version of the protocol that was set, or that the stream has shown."""
+        return self._gate.protocol()
+
+    def save(self) -> str:
+        """The conversation so far, as versioned JSON. Call it between turns."""
+        return self._gate.save()
+
+
+def check(text: str | bytes, catalogs: AnyCatalogs = _BUILT_IN, **options: Any) -> Report:
+    """Checks one whole answer, as `emitgate check` does. The options are those of Gate."""
+    gate = Gate(catalogs, **{"require_messages": True, "faults_only": True, **options})
+    early, turn = gate.push(text), gate.end_turn()
+    return Report([event for event in early + turn.events if isinstance(event, Fault)], turn.summary)

@@ -1,0 +1,107 @@
+//! The gate for Python. Options and results cross as JSON, and the `emitgate` package gives them their types.
+
+use std::{fmt::Display, fs, path::PathBuf};
+
+use emitgate::{CatalogFile, Event, Fault, Recipe};
+use pyo3::{
+    exceptions::PyValueError,
+    prelude::*,
+    types::{PyBytes, PyString},
+};
+use serde_json::json;
+
+/// From this many bytes on, a push is worth releasing the GIL for.
+const LARGE: usize = 16 << 10;
+
+fn invalid(error: impl Display) -> PyErr {
+    PyValueError::new_err(error.to_string())
+}
+
+/// Each event's kind, and its text or JSON.
+fn pairs(events: Vec<Event>) -> Vec<(u8, String)> {
+    let pair = |event| match event {
+        Event::Message(message) => (0, message.into_string()),
+        Event::Text(text) => (1, text),
+        Event::Fault(fault) => (2, serde_json::to_string(&fault).unwrap_or_default()),
+    };
+    events.into_iter().map(pair).collect()
+}
+
+#[pyclass(frozen)]
+struct Catalogs(emitgate::Catalogs);
+
+#[pymethods]
+impl Catalogs {
+    #[new]
+    fn new(python: Python<'_>, recipe: &str) -> PyResult<Self> {
+        python.detach(|| serde_json::from_str::<Recipe>(recipe).map_err(invalid)?.compile().map(Self).map_err(invalid))
+    }
+}
+
+#[pyclass]
+struct Gate(emitgate::Gate);
+
+#[pymethods]
+impl Gate {
+    #[new]
+    fn new(catalogs: &Catalogs, options: &str, state: Option<&str>) -> PyResult<Self> {
+        let options = serde_json::from_str(options).map_err(invalid)?;
+        match state {
+            Some(state) => emitgate::Gate::restore(&catalogs.0, options, state).map(Self).map_err(invalid),
+            None => Ok(Self(emitgate::Gate::new(&catalogs.0, options))),
+        }
+    }
+
+    fn push(&mut self, chunk: &Bound<'_, PyAny>) -> PyResult<Vec<(u8, String)>> {
+        let bytes = match chunk.cast::<PyString>() {
+            Ok(text) => text.to_str()?.as_bytes(),
+            Err(_) => chunk.cast::<PyBytes>()?.as_bytes(),
+        };
+        let mut push = || pairs(self.0.push(bytes));
+        Ok(if bytes.len() < LARGE { push() } else { chunk.py().detach(push) })
+    }
+
+    fn end_turn(&mut self, stop: Option<&str>) -> PyResult<(Vec<(u8, String)>, String)> {
+        let stop = stop.map(serde_json::from_str).transpose().map_err(invalid)?;
+        let turn = self.0.end_turn_with(stop.unwrap_or_default());
+        let rest = json!(turn).to_string();
+        Ok((pairs(turn.events), rest))
+    }
+
+    fn has_stopped(&self) -> bool {
+        self.0.has_stopped()
+    }
+
+    fn protocol(&self) -> Option<&'static str> {
+        self.0.dialect().map(emitgate::Dialect::name)
+    }
+
+    fn save(&self) -> PyResult<String> {
+        self.0.save().map_err(invalid)
+    }
+}
+
+/// A catalog or schema on disk, with the files beside it that it refers to.
+#[pyfunction]
+fn read(path: PathBuf) -> PyResult<String> {
+    let name = path.display().to_string();
+    if name == "ops" && !path.is_file() {
+        return Ok(json!(CatalogFile::ops()).to_string());
+    }
+    let text = fs::read(&path).map_err(|error| std::io::Error::new(error.kind(), format!("{name}: {error}")))?;
+    let file = CatalogFile::parse(&name, text)
+        .and_then(|file| file.with_documents(|name| fs::read(path.with_file_name(name)).ok()));
+    Ok(json!(file.map_err(invalid)?).to_string())
+}
+
+#[pyfunction]
+fn validation_failed(fault: &str, protocol: &str) -> PyResult<String> {
+    let fault: Fault = serde_json::from_str(fault).map_err(invalid)?;
+    Ok(fault.validation_failed(protocol.parse().map_err(invalid)?).to_string())
+}
+
+#[pymodule]
+mod _native {
+    #[pymodule_export]
+    use super::{Catalogs, Gate, read, validation_failed};
+}
