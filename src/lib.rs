@@ -40,8 +40,9 @@ mod contract;
 mod eval;
 #[cfg(feature = "cli")]
 mod pack;
-#[cfg(feature = "cli")]
-mod recording;
+#[cfg(feature = "_recording")]
+#[doc(hidden)]
+pub mod recording;
 #[cfg(feature = "cli")]
 mod report;
 

@@ -1,5 +1,8 @@
 //! The `emitgate` command.
 
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> std::process::ExitCode {
     emitgate::cli::main()
 }

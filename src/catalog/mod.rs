@@ -47,9 +47,9 @@ struct Inner {
     given: Vec<Arc<Catalog>>,
     /// Further properties that refer to children, as pairs of component type and property.
     child_properties: Vec<(String, String)>,
-    grammars: [OnceLock<Grammar>; Dialect::ALL.len()],
+    grammars: [OnceLock<Arc<Grammar>>; Dialect::ALL.len()],
     /// Set when a plain schema stands in for A2UI.
-    plain: Option<Arc<(Grammar, Arc<Value>)>>,
+    plain: Option<(Arc<Grammar>, Arc<Value>)>,
 }
 
 impl Catalogs {
@@ -104,7 +104,7 @@ impl Catalogs {
     /// If the schema is not valid, or refers to a document that was not given.
     pub fn schema(file: CatalogFile) -> Result<Self, CatalogError> {
         let source = file.into_schema()?;
-        let plain = Some(Arc::new((Grammar::plain(source.clone()), source.root.clone())));
+        let plain = Some((Arc::new(Grammar::plain(source.clone())), source.root.clone()));
         Ok(Self(Arc::new(Inner { plain, ..Inner::default() })))
     }
 
@@ -155,9 +155,9 @@ impl Catalogs {
     }
 
     #[inline]
-    pub(crate) fn grammar(&self, dialect: Dialect) -> &Grammar {
-        let compile = || Grammar::compile(dialect, self.for_dialect(dialect), &self.0.child_properties);
-        self.0.plain.as_deref().map_or_else(|| self.0.grammars[dialect as usize].get_or_init(compile), |plain| &plain.0)
+    pub(crate) fn grammar(&self, dialect: Dialect) -> &Arc<Grammar> {
+        let compile = || Arc::new(Grammar::compile(dialect, self.for_dialect(dialect), &self.0.child_properties));
+        self.0.plain.as_ref().map_or_else(|| self.0.grammars[dialect as usize].get_or_init(compile), |plain| &plain.0)
     }
 
     /// What `"v1.0"` means, if the given catalogs settle it by declaring the binding or call key themselves.
@@ -170,6 +170,11 @@ impl Catalogs {
         let given = self.0.given.iter().map(|catalog| &**catalog).filter(move |catalog| catalog.suits(dialect));
         let replaced = given.clone().any(|catalog| catalog.id == dialect.basic_catalog_id());
         given.chain((!replaced).then(|| builtin::basic(dialect)))
+    }
+
+    #[cfg(feature = "cli")]
+    pub(crate) fn uncompiled(&self) -> Self {
+        self.clone().changed(|_| ())
     }
 
     fn changed(self, change: impl FnOnce(&mut Inner)) -> Self {

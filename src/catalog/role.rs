@@ -247,10 +247,18 @@ pub(super) fn assign_component(
         _ => "",
     };
     for id in shapes.branch_ids(shapes.shape(component).object) {
+        // The table is chosen by this name, so it need not be looked up again.
+        let named = shapes.table(id).members.get(b"component").map(|slot| shapes.shape(slot.shape));
+        let is_settled = named.is_some_and(|shape| {
+            shape.checks.is_empty() && shape.names.as_ref().is_some_and(|names| names.get(name.as_bytes()).is_some())
+        });
         for (key, slot) in shapes.tables[id as usize].members.iter_mut() {
             match key {
                 "id" => slot.tag = ID,
-                "component" => slot.tag = Tag::NONE,
+                "component" => {
+                    (slot.tag, slot.passing) =
+                        (Tag::NONE, if is_settled { slot.passing.with(Kind::String) } else { slot.passing })
+                }
                 _ if dialect.is_catalog_key(key.as_bytes()) => slot.tag = OWN_CATALOG,
                 _ => {}
             }

@@ -1,9 +1,11 @@
 //! The `emitgate` command. This module is not part of the library's API.
 
 mod batch;
+mod bench;
 mod catalog;
 mod check;
 mod chosen;
+mod completions;
 mod config;
 mod diff;
 mod eval;
@@ -46,12 +48,14 @@ enum Command {
     Check(check::Args),
     Guard(guard::Args),
     Replay(replay::Args),
+    Bench(bench::Args),
     #[command(subcommand)]
     Catalog(catalog::Command),
     #[command(subcommand)]
     Pack(pack::Command),
     Eval(eval::Args),
     Explain(explain::Args),
+    Completions(completions::Args),
 }
 
 /// How a command ends, from best to worst. The number is its exit status.
@@ -77,6 +81,8 @@ pub fn main() -> ExitCode {
         Command::Catalog(command) => catalog::run(&command),
         Command::Pack(command) => pack::run(&command),
         Command::Eval(args) => eval::run(&args),
+        Command::Bench(args) => bench::run(&args),
+        Command::Completions(args) => completions::run(&args),
         Command::Explain(args) => explain::run(&args),
     };
     ExitCode::from(result.unwrap_or_else(|error| complain(&error)) as u8)

@@ -17,6 +17,11 @@ impl Position {
         Self { offset: self.offset.wrapping_sub(bytes), line: self.line, column: self.column.wrapping_sub(characters) }
     }
 
+    /// The start of the next line, which is this many bytes on.
+    pub fn next_line(self, bytes: usize) -> Self {
+        Self { offset: self.offset + bytes as u64, line: self.line + 1, column: 1 }
+    }
+
     /// The place reached by reading `text` from here.
     pub fn after(self, text: &[u8]) -> Self {
         let offset = self.offset.wrapping_add(text.len() as u64);

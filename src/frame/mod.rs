@@ -20,7 +20,7 @@ use window::Window;
 use crate::{
     dialect::{Kind as MessageKind, WRAPPER_KEYS},
     fault::{Limits, Position},
-    json::{Expect, Kind, Lexer, Step, Tape},
+    json::{Expect, Index, Kind, Lexer, Step, Tape},
 };
 
 /// How messages are told from the text around them.
@@ -141,6 +141,8 @@ pub(crate) struct Framer {
     max_bytes: usize,
     window: Window,
     lexer: Lexer,
+    /// A step of the lexer that has not been acted on.
+    paused: Step,
     region: Region,
     list: Option<List>,
     seen: Seen,
@@ -159,6 +161,7 @@ impl Framer {
             max_bytes: limits.message_bytes.min(u32::MAX - 16) as usize,
             window: Window::default(),
             lexer: Lexer::new(limits.nesting as usize),
+            paused: Step::More,
             region: Region::Start,
             list: None,
             seen: Seen::default(),
@@ -215,6 +218,22 @@ impl Framer {
     }
 
     #[inline]
+    pub fn token_count(&self) -> Index {
+        self.lexer.tokens().len() as Index
+    }
+
+    /// Reads on within a message, and tells whether that is all there is to do. If not, [`Framer::next`] says what is.
+    #[inline(always)]
+    pub fn lex(&mut self) -> bool {
+        let text = self.window.value();
+        if !matches!(self.region, Region::Message) || text.len() > self.max_bytes {
+            return false;
+        }
+        self.paused = self.lexer.run(text);
+        self.paused == Step::More
+    }
+
+    #[inline]
     pub fn next(&mut self) -> Frame {
         loop {
             let frame = match self.region {
@@ -262,7 +281,11 @@ impl Framer {
     fn json(&mut self) -> Option<Frame> {
         let text = self.window.value();
         let fits = text.len() <= self.max_bytes;
-        match self.lexer.run(if fits { text } else { &text[..self.max_bytes] }) {
+        let step = match std::mem::replace(&mut self.paused, Step::More) {
+            Step::More => self.lexer.run(if fits { text } else { &text[..self.max_bytes] }),
+            paused => paused,
+        };
+        match step {
             Step::More if fits && !self.ended => Some(Frame::Wait),
             step => self.after(step),
         }
@@ -326,6 +349,9 @@ impl Framer {
 
     fn close(&mut self) -> Frame {
         self.window.seek(self.lexer.pos());
+        if !self.lexer.is_multiline() {
+            self.window.note_one_line();
+        }
         self.seen.jsonl |= self.list.is_none() && !self.lexer.is_multiline();
         self.region = match (self.framing, self.list) {
             (Framing::Jsonl, _) => Region::Line(between::Line::Used),

@@ -18,11 +18,13 @@ pub struct Window {
     /// The byte that `position` describes.
     counted: usize,
     position: Position,
+    /// How many bytes from `counted` on are known to hold no line break.
+    unbroken: usize,
 }
 
 impl Default for Window {
     fn default() -> Self {
-        Self { bytes: Vec::new(), start: 0, pos: 0, counted: 0, position: Position::START }
+        Self { bytes: Vec::new(), start: 0, pos: 0, counted: 0, position: Position::START, unbroken: 0 }
     }
 }
 
@@ -75,6 +77,11 @@ impl Window {
         self.pos = self.start + offset;
     }
 
+    /// Says that what has been read of the current value has no line break, which saves counting.
+    pub fn note_one_line(&mut self) {
+        self.unbroken = if self.counted == self.start { self.pos - self.start } else { 0 };
+    }
+
     /// Lets go of everything that has been read.
     pub fn release(&mut self) {
         self.start = self.pos;
@@ -89,7 +96,11 @@ impl Window {
     /// Where the current value starts.
     pub fn origin(&mut self) -> Position {
         if self.counted < self.start {
-            self.position = self.position.after(&self.bytes[self.counted..self.start]);
+            let (text, unbroken) = (&self.bytes[self.counted..self.start], std::mem::take(&mut self.unbroken));
+            self.position = match text.get(unbroken..) {
+                Some(b"\n") => self.position.next_line(text.len()),
+                _ => self.position.after(text),
+            };
             self.counted = self.start;
         }
         self.position

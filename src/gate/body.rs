@@ -217,6 +217,12 @@ impl<'a> Hooks<'a> {
         }
         self.define(surface, &sheet);
         if let Some(data) = data {
+            // Renderers write each of these keys as a path.
+            for key in
+                self.tape.keys(data).filter(|&key| matches!(&*self.tape.bytes(key), b"constructor" | b"prototype"))
+            {
+                bad_path::check_text(self.findings, key, &self.tape.bytes(key));
+            }
             surface.data.write(b"", Some((sheet.clone(), data)), sheet.turn, true);
         }
         self.check_urls(surface, &sheet);

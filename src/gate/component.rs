@@ -4,13 +4,13 @@
 //! surface's until it does, and again from its start if that turns out wrong.
 
 use super::{
-    draft::{Current, Rerun, Staged},
+    draft::{Current, Facts, Rerun, Staged},
     hooks::Hooks,
 };
 use crate::{
     catalog::Vocabulary,
     dialect::Dialect,
-    fault::Code,
+    fault::{Code, Severity},
     json::{Index, Kind},
     rules::{bad_id, catalog_id, duplicate_id, property, unknown_name, value},
     schema::{Flow, Kinds, Object, fails},
@@ -28,8 +28,8 @@ impl Hooks<'_> {
         if self.draft.facts.component.object != object {
             let (first_mark, errors_before) = (self.draft.marks.len(), self.findings.errors);
             self.draft.facts.component = Current { object, first_mark, errors_before, ..Current::default() };
-            if self.options.progressive && !std::mem::replace(&mut self.draft.facts.has_components, true) {
-                self.begin_pieces();
+            if !std::mem::replace(&mut self.draft.facts.has_components, true) {
+                self.begin_components();
             }
         }
         loop {
@@ -40,7 +40,7 @@ impl Hooks<'_> {
             }
             let is_string = || Some(tape.kind(at + 1)? == Kind::String);
             if tape.says(at, b"id") {
-                if is_string()? && !self.options.stateless {
+                if !self.options.stateless && is_string()? {
                     self.name_component(at + 1);
                 }
             } else if tape.says(at, b"component") {
@@ -66,9 +66,37 @@ impl Hooks<'_> {
         }
     }
 
+    fn begin_components(&mut self) {
+        const TOKENS_EACH: usize = 12;
+        self.draft.surface.iter_mut().for_each(|surface| surface.graph.reserve(self.tape.tokens.len() / TOKENS_EACH));
+        if self.options.progressive {
+            self.begin_pieces();
+        }
+    }
+
     /// The rule for the current component, or `None` if a later key could change it.
-    #[inline]
+    #[inline(always)]
     fn pick(&mut self, closed: bool) -> Option<Object> {
+        let Facts { component: current, home, .. } = &mut self.draft.facts;
+        let index = match (current.own.unwrap_or(*home), current.held) {
+            (Home::Known(index), false) => index,
+            (Home::Unknown, false) => 0,
+            _ => usize::MAX,
+        };
+        let found = self
+            .grammar
+            .vocabularies
+            .get(index)
+            .zip(current.type_name)
+            .and_then(|(all, name)| all.components.find(self.tape, name));
+        let Some(found) = found else { return self.search(closed) };
+        (current.vocabulary, current.nesting) = (Some(index), found.nesting);
+        Some(found.object)
+    }
+
+    /// [`Hooks::pick`], where the first catalog to try does not settle it.
+    #[inline(never)]
+    fn search(&mut self, closed: bool) -> Option<Object> {
         let (tape, vocabularies) = (self.tape, &self.grammar.vocabularies);
         let current = &mut self.draft.facts.component;
         let Some(name) = current.type_name else { return closed.then(|| self.typeless()) };
@@ -157,12 +185,17 @@ impl Hooks<'_> {
             && others.any(|other| !fails(shapes, tape, shapes.slot(other.shape), object))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn name_component(&mut self, token: Index) {
-        let (current, Some(surface)) = (&mut self.draft.facts.component, &mut self.draft.surface) else { return };
-        if current.id.is_some() {
-            return;
+        if self.draft.facts.component.id.is_none() {
+            self.claim_id(token);
         }
+    }
+
+    #[inline(never)]
+    fn claim_id(&mut self, token: Index) {
+        let (current, Some(surface)) = (&mut self.draft.facts.component, &mut self.draft.surface) else { return };
+
         let id = self.tape.bytes(token);
         let node = surface.graph.intern(&id);
         current.id = Some(token);
@@ -171,7 +204,9 @@ impl Hooks<'_> {
         } else {
             current.node = Some(node);
         }
-        if self.grammar.dialect == Dialect::V1 {
+        if id.is_empty() {
+            self.findings.add_as(Code::BadId, Severity::Error, token, bad_id::empty);
+        } else if self.grammar.dialect == Dialect::V1 {
             bad_id::check(self.findings, self.tape, token);
         }
     }

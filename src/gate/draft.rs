@@ -87,6 +87,8 @@ pub struct Facts {
     /// The next key to look at, in the envelope and then in the body.
     pub scan: Index,
     pub version: Option<Index>,
+    /// The dialect that the version names.
+    pub written: Option<Dialect>,
     pub kind: Option<&'static MessageKind>,
     pub body: Index,
     /// The message gives no usable version and the stream has shown none.

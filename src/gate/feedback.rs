@@ -50,14 +50,19 @@ impl Ledger {
     pub fn message(&mut self, number: u64, kind: Option<&'static str>, surface: Option<&[u8]>, fate: Fate) {
         let is_like =
             |run: &Run| (run.last + 1, run.kind, run.surface.as_deref(), run.fate) == (number, kind, surface, fate);
-        if let Some(run) = self.runs.last_mut().filter(|run| is_like(run)) {
+        if !self.has_room(fate) {
+            self.unlisted[fate as usize] += 1;
+        } else if let Some(run) = self.runs.last_mut().filter(|run| is_like(run)) {
             run.last = number;
-        } else if self.unlisted[fate as usize] == 0 && self.runs.iter().filter(|run| run.fate == fate).count() < LISTED
-        {
+        } else if self.runs.iter().filter(|run| run.fate == fate).count() < LISTED {
             self.runs.push(Run { first: number, last: number, kind, surface: surface.map(SmallVec::from), fate });
         } else {
             self.unlisted[fate as usize] += 1;
         }
+    }
+
+    pub fn has_room(&self, fate: Fate) -> bool {
+        self.unlisted[fate as usize] == 0
     }
 
     pub fn fault(&mut self, fault: &Fault) {

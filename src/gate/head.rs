@@ -22,7 +22,13 @@ impl Judge {
             let mut is_message = facts.kind.is_some();
             if *key == *b"version" {
                 tape.kind(at + 1)?;
-                (facts.version, known) = (facts.version.or(Some(at + 1)), at + 1);
+                known = at + 1;
+                if facts.version.is_none() {
+                    facts.version = Some(known);
+                    facts.written = (tape.token(known).kind == Kind::String)
+                        .then(|| Dialect::of_version(&tape.bytes(known)))
+                        .flatten();
+                }
                 if at == 1 {
                     self.check_version(tape, self.dialect(tape, fixed));
                 }
@@ -44,14 +50,9 @@ impl Judge {
         }
     }
 
-    fn written_version(&self, tape: Tape<'_>) -> Option<Dialect> {
-        let token = self.draft.facts.version.filter(|&token| tape.token(token).kind == Kind::String)?;
-        Dialect::of_version(&tape.bytes(token))
-    }
-
     /// The dialect to judge the message in, before any question of spelling.
     fn dialect(&self, tape: Tape<'_>, fixed: Option<Dialect>) -> Dialect {
-        fixed.or_else(|| self.written_version(tape)).unwrap_or_else(|| {
+        fixed.or(self.draft.facts.written).unwrap_or_else(|| {
             let facts = &self.draft.facts;
             let written = facts.version.map(|token| tape.raw(token));
             let says = |text: &[u8], part: &str| memchr::memmem::find(text, part.as_bytes()).is_some();
@@ -73,7 +74,7 @@ impl Judge {
     }
 
     fn check_version(&mut self, tape: Tape<'_>, dialect: Dialect) {
-        let is_right = self.written_version(tape).is_some_and(|written| written.version() == dialect.version());
+        let is_right = self.draft.facts.written.is_some_and(|written| written.version() == dialect.version());
         if let Some(token) = self.draft.facts.version.filter(|_| !is_right && !self.draft.facts.version_reported) {
             self.draft.facts.version_reported = true;
             self.findings.add(Code::BadVersion, token, || envelope::bad_version(tape.through(token), token, dialect));
@@ -85,7 +86,7 @@ impl Judge {
         let mut dialect = self.dialect(tape.through(known), fixed);
         self.check_version(tape, dialect);
         let is_written =
-            self.written_version(tape).is_some() || (dialect == Dialect::V0_8 && self.draft.facts.version.is_none());
+            self.draft.facts.written.is_some() || (dialect == Dialect::V0_8 && self.draft.facts.version.is_none());
         let facts = &mut self.draft.facts;
         facts.guessed = fixed.is_none() && !is_written;
         facts.scan = facts.body + 1;

@@ -1,16 +1,18 @@
 //! Follows one message from its first token to its verdict.
 
+use std::sync::Arc;
+
 use super::{
     Options,
     draft::{Draft, Phase, Rerun},
     hooks::Hooks,
 };
 use crate::{
-    catalog::Catalogs,
+    catalog::{Catalogs, Grammar},
     dialect::{Dialect, Operation},
     fault::{Code, Position},
     frame::Flaw,
-    json::{Kind, Tape},
+    json::{Index, Kind, Tape},
     rules::{Findings, envelope, pathless_update},
     schema::Matcher,
     surface::{Conversation, Home, Mark, Status, Surface},
@@ -32,6 +34,8 @@ pub struct Judge {
     pub findings: Findings,
     pub draft: Draft,
     matcher: Matcher,
+    /// The grammar of the message being matched, kept at hand for each token.
+    grammar: Option<Arc<Grammar>>,
 }
 
 impl Judge {
@@ -45,6 +49,7 @@ impl Judge {
             findings,
             draft: Draft::new(),
             matcher: Matcher::default(),
+            grammar: None,
         }
     }
 
@@ -84,23 +89,20 @@ impl Judge {
 
     /// Whether a message has tokens that have not been judged.
     #[inline]
-    pub fn is_behind(&self, tape: Tape<'_>) -> bool {
-        self.draft.facts.judged != tape.len() && self.draft.facts.phase != Phase::Idle
+    pub fn is_behind(&self, tokens: Index) -> bool {
+        self.draft.facts.judged != tokens && self.draft.facts.phase != Phase::Idle
     }
 
     #[inline(never)]
     pub fn advance(&mut self, tape: Tape<'_>) {
         self.draft.facts.judged = tape.len();
-        if self.draft.facts.phase == Phase::Head {
-            if self.is_a2ui() && self.read_head(tape).is_none() {
-                return;
-            }
-            self.draft.facts.phase = Phase::Matching;
-            self.matcher.start(self.catalogs.grammar(self.draft.dialect).message, 0);
+        if self.draft.facts.phase == Phase::Head && !self.start_matching(tape) {
+            return;
         }
         loop {
-            let Self { catalogs, options, conversation, findings, draft, matcher } = self;
-            let grammar = catalogs.grammar(draft.dialect);
+            let Self { grammar: Some(grammar), options, conversation, findings, draft, matcher, .. } = self else {
+                return;
+            };
             _ = matcher.run(
                 &grammar.shapes,
                 tape,
@@ -110,6 +112,24 @@ impl Judge {
                 None => return,
                 Some(rerun) => self.go_back(rerun),
             }
+        }
+    }
+
+    #[inline(never)]
+    fn start_matching(&mut self, tape: Tape<'_>) -> bool {
+        if self.is_a2ui() && self.read_head(tape).is_none() {
+            return false;
+        }
+        self.draft.facts.phase = Phase::Matching;
+        self.restart();
+        true
+    }
+
+    fn restart(&mut self) {
+        let grammar = self.catalogs.grammar(self.draft.dialect);
+        self.matcher.start(grammar.message, 0);
+        if !self.grammar.as_ref().is_some_and(|in_use| Arc::ptr_eq(in_use, grammar)) {
+            self.grammar = Some(grammar.clone());
         }
     }
 
@@ -124,7 +144,7 @@ impl Judge {
             Rerun::Message(dialect) => {
                 self.draft.dialect = dialect;
                 self.draft.clear_staging();
-                self.matcher.start(self.catalogs.grammar(dialect).message, 0);
+                self.restart();
             }
         }
     }

@@ -113,24 +113,45 @@ impl Gate {
     #[inline]
     pub fn push(&mut self, bytes: &[u8]) -> Vec<Event> {
         let mut events = Vec::new();
-        for piece in bytes.chunks(PIECE) {
-            if self.stopped {
-                break;
-            }
-            self.framer.feed(self.decoder.as_mut().map_or(piece, |decoder| decoder.push(piece)));
+        if bytes.len() > PIECE || self.decoder.is_some() || self.stopped {
+            self.push_pieces(bytes, &mut events);
+            return events;
+        }
+        self.framer.feed(bytes);
+        // Most tokens only take a message a little further.
+        if self.framer.lex() {
+            self.follow(&mut events);
+        } else {
             self.read(&mut events);
         }
         events
     }
 
-    #[inline]
+    #[inline(never)]
+    fn push_pieces(&mut self, bytes: &[u8], events: &mut Vec<Event>) {
+        for piece in bytes.chunks(PIECE) {
+            if self.stopped {
+                break;
+            }
+            self.framer.feed(self.decoder.as_mut().map_or(piece, |decoder| decoder.push(piece)));
+            self.read(events);
+        }
+    }
+
+    /// Lets the judge catch up with the framer.
+    #[inline(always)]
+    fn follow(&mut self, events: &mut Vec<Event>) {
+        if self.judge.is_behind(self.framer.token_count()) {
+            self.judge.advance(self.framer.tape());
+            self.pass_findings(events);
+        }
+    }
+
+    #[inline(never)]
     fn read(&mut self, events: &mut Vec<Event>) {
         while !self.stopped {
             let frame = self.framer.next();
-            if self.judge.is_behind(self.framer.tape()) {
-                self.judge.advance(self.framer.tape());
-                self.pass_findings(events);
-            }
+            self.follow(events);
             if matches!(frame, Frame::Wait) || self.stopped {
                 return;
             }

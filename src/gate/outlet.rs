@@ -4,7 +4,7 @@ use super::{Event, Gate, Message, Verdict, feedback::Fate, judge::Judge, locate}
 use crate::{
     fault::{Code, Fault},
     frame::Break,
-    json::Tape,
+    json::{Index, Tape},
     rules::{limit, syntax},
 };
 
@@ -92,7 +92,9 @@ impl Gate {
         self.summary.count_message(fate == Fate::Applied);
         let (facts, tape) = (&self.judge.draft.facts, self.framer.tape());
         // A mended message has tokens of its own, which agree with these up to its first change.
-        let surface = facts.surface_id.filter(|&id| tape.string_member(facts.body, b"surfaceId") == Some(id));
+        let is_listed =
+            |&id: &Index| self.ledger.has_room(fate) && tape.string_member(facts.body, b"surfaceId") == Some(id);
+        let surface = facts.surface_id.filter(is_listed);
         let (kind, surface) = (facts.kind.map(|kind| kind.name), surface.map(|id| tape.bytes(id)));
         self.ledger.message(self.summary.messages, kind, surface.as_deref(), fate);
         if let Some(message) = message {

@@ -16,20 +16,16 @@ const FEW: usize = 24;
 pub struct Filter(u64);
 
 impl Filter {
-    /// Marks an object whose keys are in the table. A few keys cannot set every bit.
+    /// Marks an object whose keys are in the table. No key sets the top bit: one that would is always looked up.
     const IN_TABLE: u64 = u64::MAX;
 
-    /// Adds a key, and tells whether the object may have had it already.
+    /// Adds a key, with its quotes, and tells whether the object may have had it already.
     #[inline(always)]
-    pub fn insert(&mut self, key: &[u8]) -> bool {
-        let hash = match key {
-            [] => 0,
-            [only] => usize::from(*only),
-            [first, .., last] => usize::from(*first) + 5 * usize::from(*last) + 11 * key.len(),
-        };
-        let bit = 1 << (hash % 63);
-        let seen = self.0 & bit != 0;
-        self.0 |= bit;
+    pub fn insert(&mut self, quoted: &[u8]) -> bool {
+        let hash = usize::from(quoted[1]) + 4 * usize::from(quoted[quoted.len() - 2]) + 9 * quoted.len();
+        let bit = 1 << (hash % 64);
+        let seen = (self.0 | 1 << 63) & bit != 0;
+        self.0 |= bit & (u64::MAX >> 1);
         seen
     }
 }

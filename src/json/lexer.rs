@@ -8,7 +8,7 @@ use super::{
     Index, Kind, Tape, Token,
     keys::{Filter, KeyTable},
     number,
-    string::{self, Contents, Scan},
+    string::{self, Contents, Scan, Stops},
 };
 
 /// What the grammar allows next.
@@ -195,53 +195,47 @@ impl Lexer {
     /// Reads on through `text`, which starts with the value and holds at least what earlier calls were given.
     #[inline]
     pub fn run(&mut self, text: &[u8]) -> Step {
-        let (mut pos, mut expect) = (self.pos, self.expect);
-        let step = loop {
-            let Some(&byte) = text.get(pos) else { break Step::More };
-            if byte == b'"' {
-                let is_key = expect.takes_key();
-                if !is_key && !expect.takes_value() {
-                    break self.fail(SyntaxError::at(pos, Problem::Unexpected));
-                }
+        let (mut pos, mut expect, mut stops) = (self.pos, self.expect, Stops::NONE);
+        // The usual order of lexemes runs straight through the loop, so that each branch in it is easy to predict.
+        let step = 'lexemes: loop {
+            let Some(mut byte) = text.get(pos).copied() else { break Step::More };
+            if byte == b'"' && expect.takes_key() {
                 let start = pos;
                 let escaped;
-                (pos, escaped) = match self.string(text, start) {
+                (pos, escaped) = match self.string(text, start, &mut stops) {
                     Ok(string) => string,
                     Err(step) => break step,
                 };
-                if is_key {
-                    self.push(Kind::Key, start, pos, escaped);
-                    expect = Expect::Colon;
-                    if self.repeats_key(text, &text[start + 1..pos - 1], escaped) {
-                        break Step::DuplicateKey;
-                    }
-                    if text.get(pos) == Some(&b':') {
-                        (pos, expect) = (pos + 1, Expect::Value);
-                    }
-                    continue;
+                self.push(Kind::Key, start, pos, escaped);
+                expect = Expect::Colon;
+                if self.repeats_key(text, &text[start..pos], escaped) {
+                    break Step::DuplicateKey;
                 }
+                let Some(&[b':', next]) = text.get(pos..pos + 2) else { continue };
+                (pos, expect, byte) = (pos + 1, Expect::Value, next);
+            }
+            if byte == b'"' && expect.takes_value() {
+                let start = pos;
+                let escaped;
+                (pos, escaped) = match self.string(text, start, &mut stops) {
+                    Ok(string) => string,
+                    Err(step) => break step,
+                };
                 self.push(Kind::String, start, pos, escaped);
+            } else if byte | 0x20 == b'{' && expect.takes_value() {
+                if self.outer.len() >= self.max_depth {
+                    break self.fail(SyntaxError::at(pos, Problem::TooDeep));
+                }
+                expect = self.open(byte, pos);
+                pos += 1;
+                if self.outer.len() == 2 {
+                    break Step::Opened;
+                }
+                continue;
             } else {
                 match byte {
-                    b'{' | b'[' if expect.takes_value() => {
-                        if self.outer.len() >= self.max_depth {
-                            break self.fail(SyntaxError::at(pos, Problem::TooDeep));
-                        }
-                        expect = self.open(byte, pos);
-                        pos += 1;
-                        if self.outer.len() == 2 {
-                            break Step::Opened;
-                        }
-                        continue;
-                    }
-                    b'}' | b']' if self.may_close(byte, expect) => {
-                        self.close(pos);
-                        pos += 1;
-                    }
-                    b',' if expect == Expect::Separator => {
-                        (pos, expect) = (pos + 1, self.level.after_comma);
-                        continue;
-                    }
+                    b'}' | b']' if self.may_close(byte, expect) => {}
+                    b',' if expect == Expect::Separator => {}
                     b':' if expect == Expect::Colon => {
                         (pos, expect) = (pos + 1, Expect::Value);
                         continue;
@@ -265,14 +259,24 @@ impl Lexer {
                     _ => break self.fail(SyntaxError::at(pos, Problem::Unexpected)),
                 }
             }
-            // A value has ended.
-            expect = Expect::Separator;
-            if self.level.after_comma == Expect::Value {
-                break Step::Done;
-            }
-            if text.get(pos) == Some(&b',') {
-                (pos, expect) = (pos + 1, self.level.after_comma);
-            }
+            // Closers and a comma may come now.
+            expect = loop {
+                match (self.level.after_comma, text.get(pos)) {
+                    (Expect::Value, _) => {
+                        expect = Expect::Separator;
+                        break 'lexemes Step::Done;
+                    }
+                    (next, Some(b',')) => {
+                        pos += 1;
+                        break next;
+                    }
+                    (Expect::Key, Some(b'}')) | (Expect::Item, Some(b']')) => {
+                        self.close(pos);
+                        pos += 1;
+                    }
+                    _ => break Expect::Separator,
+                }
+            };
         };
         (self.pos, self.expect) = (pos, expect);
         step
@@ -320,8 +324,12 @@ impl Lexer {
 
     /// The end of the string that opens at `start`, and whether it has escapes.
     #[inline(always)]
-    fn string(&mut self, text: &[u8], start: usize) -> Result<(usize, bool), Step> {
-        let stop = string::plain_run::<true>(text, self.scanned.max(start + 1));
+    fn string(&mut self, text: &[u8], start: usize, stops: &mut Stops) -> Result<(usize, bool), Step> {
+        let stop = match stops.after(start) {
+            Some(stop) if text.get(stop) == Some(&b'"') => return Ok((stop + 1, false)),
+            Some(stop) => stop,
+            None => stops.find(text, self.scanned.max(start + 1)),
+        };
         match text.get(stop) {
             Some(b'"') if self.contents == Contents::default() => return Ok((stop + 1, false)),
             None => self.scanned = stop,
@@ -335,9 +343,9 @@ impl Lexer {
     }
 
     #[inline(always)]
-    fn repeats_key(&mut self, text: &[u8], key: &[u8], escaped: bool) -> bool {
+    fn repeats_key(&mut self, text: &[u8], quoted: &[u8], escaped: bool) -> bool {
         let Level { token, keys, .. } = &mut self.level;
-        let suspect = if escaped { keys.insert(&string::unescape(key)) } else { keys.insert(key) };
+        let suspect = if escaped { keys.insert(&string::unescape(quoted)) } else { keys.insert(quoted) };
         suspect && self.keys.repeats(Tape { text, tokens: &self.tokens }, *token, keys)
     }
 

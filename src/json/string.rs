@@ -4,19 +4,23 @@ use wide::i8x16;
 
 use super::{Problem, SyntaxError};
 
-/// The first quote, backslash or control character at or after `at`, or the end of the text.
-/// With `ASCII`, a byte of a multi-byte character stops the scan as well.
+/// A bit for each quote, backslash and control character. With `ASCII`, each byte of a multi-byte character has one too.
+#[inline(always)]
+fn stops_in<const ASCII: bool>(block: &[u8; 16]) -> u32 {
+    let block = i8x16::from(block.map(u8::cast_signed));
+    // As signed numbers, the bytes of multi-byte characters are below a space too.
+    let mut stops = block.simd_lt(i8x16::splat(0x20));
+    if !ASCII {
+        stops &= block.simd_gt(i8x16::splat(-1));
+    }
+    (stops | block.simd_eq(i8x16::splat(b'"' as i8)) | block.simd_eq(i8x16::splat(b'\\' as i8))).to_bitmask()
+}
+
+/// The first of those stops at or after `at`, or the end of the text.
 #[inline(always)]
 pub fn plain_run<const ASCII: bool>(text: &[u8], mut at: usize) -> usize {
-    while let Some(block) = text.get(at..).and_then(<[u8]>::first_chunk::<16>) {
-        let block = i8x16::new(block.map(u8::cast_signed));
-        // As signed numbers, the bytes of multi-byte characters are below a space too.
-        let mut stops = block.simd_lt(i8x16::splat(0x20));
-        if !ASCII {
-            stops &= block.simd_gt(i8x16::splat(-1));
-        }
-        stops |= block.simd_eq(i8x16::splat(b'"' as i8)) | block.simd_eq(i8x16::splat(b'\\' as i8));
-        match stops.to_bitmask() {
+    while let Some(block) = text.get(at..).and_then(<[u8]>::first_chunk) {
+        match stops_in::<ASCII>(block) {
             0 => at += 16,
             mask => return at + mask.trailing_zeros() as usize,
         }
@@ -25,6 +29,40 @@ pub fn plain_run<const ASCII: bool>(text: &[u8], mut at: usize) -> usize {
         at += 1;
     }
     at
+}
+
+/// The stops in 64 bytes of text. Strings are short, so one scan finds the ends of several.
+#[derive(Clone, Copy)]
+pub struct Stops {
+    start: usize,
+    bits: u64,
+}
+
+impl Stops {
+    pub const NONE: Self = Self { start: 0, bits: 0 };
+
+    /// The first stop after `at`, if the last scan has seen one.
+    #[inline(always)]
+    pub fn after(self, at: usize) -> Option<usize> {
+        let offset = (at + 1).wrapping_sub(self.start);
+        let bits = if offset < 64 { self.bits >> offset } else { return None };
+        (bits != 0).then(|| at + 1 + bits.trailing_zeros() as usize)
+    }
+
+    /// [`plain_run`], keeping what it sees of the text beyond.
+    #[inline(always)]
+    pub fn find(&mut self, text: &[u8], mut at: usize) -> usize {
+        while let Some(window) = text.get(at..).and_then(<[u8]>::first_chunk::<64>) {
+            let blocks = window.as_chunks().0.iter().zip([0, 16, 32, 48]);
+            let bits = blocks.fold(0, |bits, (block, shift)| bits | u64::from(stops_in::<true>(block)) << shift);
+            if bits != 0 {
+                *self = Self { start: at, bits };
+                return at + bits.trailing_zeros() as usize;
+            }
+            at += 64;
+        }
+        plain_run::<true>(text, at)
+    }
 }
 
 /// Whether a string can hold this byte with nothing more to check.

@@ -88,7 +88,7 @@ impl Default for Stop {
 
 /// Reads one answer's event stream.
 #[derive(Debug)]
-pub(crate) struct Decoder {
+pub struct Decoder {
     provider: Provider,
     sse: SseDecoder,
     /// Ollama's unfinished line, or for the others all that came before the first event.

@@ -21,6 +21,8 @@ pub const EXPLANATION: Explanation = Explanation::new(
     fill!(r#""path":"/height","value":2"#),
 );
 
+const FEW_ROWS: usize = 8;
+
 /// Checks a binding or a template's list in every row. Tells whether any row has data there, if there are rows.
 #[inline]
 pub fn check(settling: &mut Settling<'_>, visit: &Visit<'_, '_>, path: &[u8]) -> Option<bool> {
@@ -31,6 +33,11 @@ pub fn check(settling: &mut Settling<'_>, visit: &Visit<'_, '_>, path: &[u8]) ->
     // v0.8 data has no arrays, so a map serves as a list.
     let wants =
         if settling.dialect == Dialect::V0_8 && wants.has(Kind::Array) { wants.with(Kind::Object) } else { wants };
+    // Many components may read one key of a long list.
+    let asked = (visit.scope.rows.len() > FEW_ROWS).then(|| (visit.scope.rows.as_ptr().addr(), wants.0, path.to_vec()));
+    if let Some(resolves) = asked.as_ref().and_then(|asked| settling.sound_columns.get(asked)) {
+        return *resolves;
+    }
     let mut resolves = None;
     for value in visit.resolve(path) {
         resolves = resolves.max(Some(value.is_some()));
@@ -48,7 +55,8 @@ pub fn check(settling: &mut Settling<'_>, visit: &Visit<'_, '_>, path: &[u8]) ->
             let message = format!("{holder} needs {}, but {} holds {found}.", wants.nouns(), quote(&path));
             words(message, format!("Put {} there, or bind to another path.", wants.nouns()))
         });
-        break;
+        return resolves;
     }
+    settling.sound_columns.extend(asked.map(|asked| (asked, resolves)));
     resolves
 }

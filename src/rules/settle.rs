@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 
 use super::{Finding, Findings, binding_type, dangling_child, missing_root, orphan, unbound_path, unresolved_binding};
 use crate::{
@@ -21,6 +21,8 @@ pub struct Settling<'a> {
     /// Whether a rejected message of this turn might explain anything at all.
     excused: bool,
     standing: HashSet<Standing>,
+    /// Whether a path resolves, for each list, set of kinds and path in which no row is of the wrong kind.
+    pub sound_columns: HashMap<(usize, u8, Vec<u8>), Option<bool>>,
     found: Vec<(Option<Arc<Sheet>>, Finding)>,
 }
 
@@ -68,8 +70,16 @@ pub fn settle(
     unreadable: bool,
     findings: &mut Findings,
 ) -> Vec<(Option<Arc<Sheet>>, Finding)> {
-    let mut settling =
-        Settling { surface, dialect, turn, findings, excused: unreadable, standing: HashSet::new(), found: Vec::new() };
+    let mut settling = Settling {
+        surface,
+        dialect,
+        turn,
+        findings,
+        excused: unreadable,
+        standing: HashSet::new(),
+        sound_columns: HashMap::new(),
+        found: Vec::new(),
+    };
     missing_root::check(&mut settling);
     let mentioned: Vec<NodeId> = orphan::check(&mut settling);
     let surface_ref = settling.surface;

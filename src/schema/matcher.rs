@@ -181,22 +181,40 @@ impl<'a, H: Host> Run<'a, H> {
     /// Reads members until the object closes or another container opens.
     #[inline(always)]
     fn members(&mut self, table: &'a Table, frame: Frame) -> Flow {
-        let depth = self.matcher.frames.len() - 1;
-        let mut at = self.matcher.cursor;
+        let (tape, interest) = (self.tape, self.interest);
+        let (mut at, mut count) = (self.matcher.cursor, frame.count);
         loop {
-            let Some(token) = self.tape.get(at) else { return self.wait(at, None) };
-            if token.kind == Kind::Close {
-                if self.matcher.frames[depth].count != table.required || !table.checks.is_empty() {
-                    self.check_object(table, frame, at)?;
+            // Scalars that need nothing more than their type are passed over without leaving this loop.
+            let mut found = None;
+            while let Some(&[key, value]) = tape.tokens.get(at as usize..at as usize + 2)
+                && key.kind == Kind::Key
+            {
+                found = table.members.find_token(tape.text, key);
+                let Some(slot) = found.filter(|slot| {
+                    slot.passing.has(value.kind) && !(slot.forbidden | slot.watched) && !slot.tag.has(interest)
+                }) else {
+                    break;
+                };
+                (at, count, found) = (at + 2, count + u32::from(slot.required), None);
+            }
+            let kind = tape.kind(at);
+            if kind == Some(Kind::Close) {
+                if count != table.required || !table.checks.is_empty() {
+                    self.check_object(table, Frame { count, ..frame }, at)?;
                 }
                 self.close(frame, table.tag, at + 1);
                 return Flow::Continue(());
             }
-            let slot = match table.members.find(self.tape, at) {
-                Some(slot) if !(slot.forbidden | slot.watched) => *slot,
-                declared => self.unusual_key(table, at, declared.copied(), frame)?,
+            let slot = match kind.map(|_| found.or_else(|| table.members.find(tape, at))) {
+                None => {
+                    self.set_count(count);
+                    return self.wait(at, None);
+                }
+                Some(Some(slot)) if !(slot.forbidden | slot.watched) => *slot,
+                Some(declared) => self.unusual_key(table, at, declared.copied(), frame)?,
             };
-            self.matcher.frames[depth].count += u32::from(slot.required);
+            count += u32::from(slot.required);
+            self.set_count(count);
             match self.value(at + 1, slot, frame.slot.tag)? {
                 Some(next) => at = next,
                 None => return Flow::Continue(()),
@@ -204,15 +222,20 @@ impl<'a, H: Host> Run<'a, H> {
         }
     }
 
+    #[inline(always)]
+    fn set_count(&mut self, count: u32) {
+        if let Some(frame) = self.matcher.frames.last_mut() {
+            frame.count = count;
+        }
+    }
+
     /// Reads items until the array closes or another container opens.
     #[inline(always)]
     fn items(&mut self, id: u32, frame: Frame) -> Flow {
         let list = &self.shapes.lists[id as usize];
-        let depth = self.matcher.frames.len() - 1;
-        let mut at = self.matcher.cursor;
+        let (mut at, mut count) = (self.matcher.cursor, frame.count);
         loop {
             let Some(token) = self.tape.get(at) else { return self.wait(at, None) };
-            let count = self.matcher.frames[depth].count;
             if token.kind == Kind::Close {
                 for check in &list.checks {
                     self.check_container(check, frame, count, at)?;
@@ -229,7 +252,8 @@ impl<'a, H: Host> Run<'a, H> {
                 }
             }
             slot.tag |= frame.slot.tag & H::TO_ITEMS;
-            self.matcher.frames[depth].count += 1;
+            count += 1;
+            self.set_count(count);
             match self.value(at, slot, frame.slot.tag)? {
                 Some(next) => at = next,
                 None => return Flow::Continue(()),
@@ -285,7 +309,7 @@ impl<'a, H: Host> Run<'a, H> {
     }
 
     /// Tells whether a scalar is valid, having reported it if not.
-    #[inline]
+    #[inline(never)]
     fn scalar(&mut self, at: Index, kind: Kind, slot: Slot) -> Flow<bool> {
         let shape = self.shapes.shape(slot.shape);
         let broken = match &shape.names {
@@ -300,7 +324,7 @@ impl<'a, H: Host> Run<'a, H> {
         Flow::Continue(false)
     }
 
-    #[inline]
+    #[inline(always)]
     fn open(&mut self, at: Index, kind: Kind, mut slot: Slot) -> Flow {
         let shape = self.shapes.shape(slot.shape);
         let rule = match (kind, shape.object) {
@@ -311,6 +335,7 @@ impl<'a, H: Host> Run<'a, H> {
             }
             (Kind::Array, _) => shape.list.map_or(Rule::Free, Rule::List),
             (_, Object::Table(id)) => Rule::Table(id),
+            (_, Object::Free) => Rule::Free,
             (_, object) => self.choose(at, slot, object)?,
         };
         self.matcher.frames.push(Frame { open: at, rule, count: 0, slot, violations: self.matcher.violations });
@@ -319,7 +344,7 @@ impl<'a, H: Host> Run<'a, H> {
     }
 
     /// Narrows the rule for an object down to a table.
-    #[inline]
+    #[inline(never)]
     fn choose(&mut self, at: Index, slot: Slot, object: Object) -> Flow<Rule> {
         let (mut object, mut scan) = self.matcher.choosing.take().unwrap_or((object, at + 1));
         loop {
@@ -393,7 +418,7 @@ impl<'a, H: Host> Run<'a, H> {
 
     #[inline(never)]
     fn check_object(&mut self, table: &'a Table, frame: Frame, close: Index) -> Flow {
-        if self.matcher.frames.last().is_some_and(|frame| frame.count != table.required) {
+        if frame.count != table.required {
             for (name, _) in table.members.iter().filter(|(_, slot)| slot.required) {
                 if self.tape.member(frame.open, name.as_bytes()).is_none() {
                     self.report(frame.open, close, Broken::Missing(name), frame.slot.tag)?;

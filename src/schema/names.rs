@@ -3,7 +3,7 @@
 //! A name is known by its length and its last 16 bytes, which one load takes straight from the text. Only a longer
 //! name needs any further comparison.
 
-use crate::json::{Index, Tape};
+use crate::json::{Index, Tape, Token};
 
 const TAIL: usize = 16;
 
@@ -51,20 +51,28 @@ impl<T: Copy + Default> Names<T> {
     /// The value for what a string or key says.
     #[inline(always)]
     pub fn find(&self, tape: Tape<'_>, index: Index) -> Option<&T> {
-        let token = tape.token(index);
-        let (start, end) = (token.start as usize + 1, token.end as usize - 1);
-        match tape.text[..end].last_chunk::<TAIL>() {
-            Some(block) if !token.escaped && end - start <= TAIL => {
-                let tail = split(u128::from_le_bytes(*block) & KEEP[end - start]);
-                self.probe(tail, end - start, |_| true).map(|at| &self.buckets[at].value)
+        self.find_token(tape.text, tape.token(index))
+    }
+
+    #[inline(always)]
+    pub fn find_token(&self, text: &[u8], token: Token) -> Option<&T> {
+        let (end, length) = (token.end as usize - 1, (token.end - token.start) as usize - 2);
+        match (text.get(end.wrapping_sub(TAIL)..end).and_then(<[u8]>::first_chunk), KEEP.get(length)) {
+            (Some(block), Some(keep)) if !token.escaped => {
+                self.probe(split(u128::from_le_bytes(*block) & keep), length, |_| true)
             }
-            _ => self.get(&tape.bytes(index)),
+            _ => self.find_slowly(text, token),
         }
     }
 
     #[inline(never)]
+    fn find_slowly(&self, text: &[u8], token: Token) -> Option<&T> {
+        self.get(&Tape { text, tokens: &[token] }.bytes(0))
+    }
+
+    #[inline(never)]
     pub fn get(&self, name: &[u8]) -> Option<&T> {
-        self.bucket_of(name).map(|at| &self.buckets[at].value)
+        self.probe(tail_of(name), name.len(), |at| name.len() <= TAIL || self.names[at].as_bytes() == name)
     }
 
     /// The names, in the order given.
@@ -82,19 +90,15 @@ impl<T: Copy + Default> Names<T> {
         filled.into_iter().map(|bucket| (&*self.names[bucket.position as usize], &mut bucket.value))
     }
 
-    fn bucket_of(&self, name: &[u8]) -> Option<usize> {
-        self.probe(tail_of(name), name.len(), |at| name.len() <= TAIL || self.names[at].as_bytes() == name)
-    }
-
     #[inline(always)]
-    fn probe(&self, tail: [u64; 2], length: usize, confirm: impl Fn(usize) -> bool) -> Option<usize> {
+    fn probe(&self, tail: [u64; 2], length: usize, confirm: impl Fn(usize) -> bool) -> Option<&T> {
         let mut at = hash(tail, self.seed);
         loop {
             at &= self.buckets.len().wrapping_sub(1);
             let bucket = self.buckets.get(at)?;
             let differs = (bucket.tail[0] ^ tail[0]) | (bucket.tail[1] ^ tail[1]);
             if differs == 0 && bucket.size as usize == length + 1 && confirm(bucket.position as usize) {
-                return Some(at);
+                return Some(&bucket.value);
             }
             if bucket.size == 0 {
                 return None;
@@ -122,7 +126,9 @@ fn split(block: u128) -> [u64; 2] {
 
 fn tail_of(name: &[u8]) -> [u64; 2] {
     let tail = &name[name.len().saturating_sub(TAIL)..];
-    split(tail.iter().fold(0, |block, &byte| block >> 8 | u128::from(byte) << 120))
+    let mut block = [0; TAIL];
+    block[TAIL - tail.len()..].copy_from_slice(tail);
+    split(u128::from_le_bytes(block))
 }
 
 #[inline(always)]

@@ -5,7 +5,11 @@
 //! parents. While no bound passes a limit, there is no cycle and no limit is broken, since around a cycle heights
 //! would grow for ever. When one does, the graph is in doubt, and [`Graph::measure`] works everything out exactly.
 
-use std::{hash::BuildHasher, ops::Range, sync::Arc};
+use std::{
+    hash::{BuildHasher, Hasher},
+    ops::Range,
+    sync::Arc,
+};
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 use smallvec::SmallVec;
@@ -48,7 +52,7 @@ impl Definition {
 
 #[derive(Debug, Default)]
 struct Node {
-    name: Range<usize>,
+    name: Range<u32>,
     definition: Option<Definition>,
     /// Counts its definitions, so that an edge made by an earlier one can be known to be stale.
     version: u32,
@@ -95,7 +99,8 @@ impl Graph {
 
     #[inline]
     pub fn name(&self, id: NodeId) -> &[u8] {
-        &self.names[self.node(id).name.clone()]
+        let Range { start, end } = self.node(id).name;
+        &self.names[start as usize..end as usize]
     }
 
     #[inline]
@@ -134,20 +139,39 @@ impl Graph {
     }
 
     pub fn find(&self, name: &[u8]) -> Option<NodeId> {
-        self.find_hashed(name, self.hasher.hash_one(name) as u32)
+        self.find_hashed(name, self.hash(name))
     }
 
-    #[inline]
+    #[inline(always)]
+    fn hash(&self, name: &[u8]) -> u32 {
+        let mut hasher = self.hasher.build_hasher();
+        hasher.write(name);
+        hasher.finish() as u32
+    }
+
+    /// Makes room for a new surface's nodes in one step.
+    pub fn reserve(&mut self, nodes: usize) {
+        if self.nodes.len() == 1 {
+            self.nodes.reserve(nodes);
+            self.names.reserve(16 * nodes);
+            self.table.reserve(nodes, |entry| spread(entry.1));
+        }
+    }
+
+    #[inline(always)]
     fn find_hashed(&self, name: &[u8], hash: u32) -> Option<NodeId> {
         self.table.find(spread(hash), |&(id, other)| other == hash && self.name(id) == name).map(|entry| entry.0)
     }
 
     #[inline]
     pub fn intern(&mut self, name: &[u8]) -> NodeId {
-        let hash = self.hasher.hash_one(name) as u32;
+        let hash = self.hash(name);
         self.find_hashed(name, hash).unwrap_or_else(|| {
             let id = self.nodes.len() as NodeId;
-            self.nodes.push(Node { name: self.names.len()..self.names.len() + name.len(), ..Node::default() });
+            self.nodes.push(Node {
+                name: self.names.len() as u32..(self.names.len() + name.len()) as u32,
+                ..Node::default()
+            });
             self.names.extend_from_slice(name);
             self.table.insert_unique(spread(hash), (id, hash), |entry| spread(entry.1));
             id
@@ -167,9 +191,9 @@ impl Graph {
     /// Forgets the nodes from `length` on, which nothing may define or refer to any more.
     pub fn truncate(&mut self, length: usize) {
         for id in (length..self.nodes.len()).rev().map(|id| id as NodeId) {
-            let hash = self.hasher.hash_one(self.name(id)) as u32;
+            let hash = self.hash(self.name(id));
             _ = self.table.find_entry(spread(hash), |entry| entry.0 == id).map(|entry| entry.remove());
-            self.names.truncate(self.node(id).name.start);
+            self.names.truncate(self.node(id).name.start as usize);
             let Some(node) = self.nodes.pop() else { break };
             debug_assert!(node.definition.is_none());
         }

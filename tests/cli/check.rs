@@ -62,3 +62,20 @@ fn catalog_show_gives_roles_and_a_schema() {
     let validator = jsonschema::validator_for(&serde_json::from_str(&schema).unwrap()).unwrap();
     assert!(validator.is_valid(&serde_json::from_str(CREATE).unwrap()));
 }
+
+#[test]
+fn bench_gives_figures_for_a_recordings_own_chunks_too() {
+    let args = ["bench", "fixtures/formats/recording-1.rec", "--chunk=4", "--time=0.001", "--format=json"];
+    let events = crate::common::json_lines(run(emitgate().args(args)).1.as_bytes());
+    let rows: Vec<_> = events
+        .iter()
+        .filter(|event| event["mb_per_s"].as_f64() > Some(0.0))
+        .map(|event| event["chunk"].as_u64())
+        .collect();
+    assert_eq!(rows, [[Some(4); 3], [None; 3]].concat());
+}
+
+#[test]
+fn completions_know_the_options() {
+    assert!(run(emitgate().args(["completions", "bash"])).1.contains("--progressive"));
+}

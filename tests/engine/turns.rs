@@ -104,3 +104,13 @@ fn another_dialects_habit_is_one_fault() {
         assert_eq!(check(lines(&[CREATE, &show(&format!(r#"{{"id":"root",{properties}}}"#))])).codes(), [code]);
     }
 }
+
+#[test]
+fn what_the_schemas_allow_and_the_official_renderer_throws_on_is_an_error() {
+    assert_eq!(
+        check(lines(&[CREATE, &show(TIDE), &show(r#"{"id":"","component":"Divider"}"#)])).errors(),
+        [Code::BadId]
+    );
+    let create = r#"{"version":"1.0","createSurface":{"surfaceId":"s","dataModel":{"constructor":1}}}"#;
+    assert_eq!(check(create).errors(), [Code::BadPath]);
+}

@@ -12,6 +12,8 @@ pub use saved::SavedValue;
 use super::{Sheet, path};
 use crate::json::{Index, Kind};
 
+type Key = smallvec::SmallVec<[u8; 16]>;
+
 #[derive(Debug, Clone)]
 enum Node {
     Written(Arc<Sheet>, Index),
@@ -20,7 +22,7 @@ enum Node {
 
 #[derive(Debug, Clone, Default)]
 pub struct Branch {
-    children: BTreeMap<Box<[u8]>, Node>,
+    children: BTreeMap<Key, Node>,
     /// An array's length, holes included. `None` for an object.
     length: Option<usize>,
     /// The last turn that wrote anything in it.
@@ -64,7 +66,7 @@ impl Node {
         if let Self::Written(sheet, token) = self {
             let value = Value::Written(sheet, *token);
             let child = |(key, value): (Cow<'_, [u8]>, Value<'_>)| match value {
-                Value::Written(_, token) => Some((key.into(), Self::Written(sheet.clone(), token))),
+                Value::Written(_, token) => Some((Key::from(&*key), Self::Written(sheet.clone(), token))),
                 Value::Branch(_) => None,
             };
             let children = value.entries().filter_map(child).collect();
@@ -237,19 +239,15 @@ impl Data {
             if let (Some(length), Some(index)) = (&mut branch.length, path::index(&segment)) {
                 *length = index.saturating_add(1).max(*length);
             }
-            match (segments.peek(), branch.children.contains_key(&*segment), &value) {
-                (None, _, None) => _ = branch.children.remove(&*segment),
-                (None, false, Some(value)) => _ = branch.children.insert(segment.as_ref().into(), value.clone()),
-                (Some(next), false, _) => {
-                    _ = branch.children.insert(segment.as_ref().into(), Node::Branch(Box::new(empty(next))))
-                }
-                (None, true, Some(value)) => {
-                    branch.children.get_mut(&*segment).into_iter().for_each(|old| old.clone_from(value))
-                }
-                (Some(_), true, _) => {}
-            }
-            let Some(child) = segments.peek().and_then(|_| branch.children.get_mut(&*segment)) else { break };
-            node = child;
+            let key = Key::from(&*segment);
+            let Some(next) = segments.peek() else {
+                _ = match value {
+                    Some(value) => branch.children.insert(key, value),
+                    None => branch.children.remove(&key),
+                };
+                break;
+            };
+            node = branch.children.entry(key).or_insert_with(|| Node::Branch(Box::new(empty(next))));
         }
         weight
     }

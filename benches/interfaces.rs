@@ -1,0 +1,39 @@
+//! The same answers through each mode of the guard and each vendor's stream.
+
+mod common;
+#[allow(dead_code, reason = "only whole answers are timed")]
+#[path = "../tests/common/vendor.rs"]
+mod vendor;
+
+use criterion::{Criterion, Throughput, criterion_group, criterion_main};
+use emitgate::{
+    Gate, Options, Provider,
+    bench::{Workload, feed},
+};
+
+fn modes_and_vendors(criterion: &mut Criterion) {
+    for workload in Workload::built_in().iter().filter(|workload| ["screens", "faults"].contains(&&*workload.name)) {
+        let mut group = criterion.benchmark_group(&workload.name);
+        let text = str::from_utf8(&workload.answers[0]).unwrap();
+        let mut time = |name: &str, input: &str, change: &dyn Fn(&mut Options)| {
+            let mut options = Options::default();
+            change(&mut options);
+            group.throughput(Throughput::Bytes(input.len() as u64));
+            group.bench_function(name, |timer| {
+                timer.iter(|| feed(Gate::new(&workload.catalogs, options.clone()), input.as_bytes().chunks(4096)))
+            });
+        };
+        time("check", text, &|options| options.faults_only = true);
+        time("guard", text, &|_| ());
+        time("repair", text, &|options| options.repair = true);
+        time("progressive", text, &|options| options.progressive = true);
+        for provider in Provider::ALL {
+            time(&provider.to_string(), &vendor::stream(provider, text, &[], vendor::End::Finished), &|options| {
+                options.from = Some(provider)
+            });
+        }
+    }
+}
+
+criterion_group! { name = benches; config = common::quick(); targets = modes_and_vendors }
+criterion_main!(benches);
