@@ -89,7 +89,9 @@ impl Document {
         if !is_large(&container) {
             return None;
         }
-        let all = || Box::new((0..tape.len()).filter(is_large).map(|index| (index, list(index))).collect());
+        let is_wide = |index: &Index| tape.keys(*index).chain(tape.items(*index)).nth(FEW).is_some();
+        let all =
+            || Box::new((0..tape.len()).filter(is_large).filter(is_wide).map(|index| (index, list(index))).collect());
         self.directory.get_or_init(all).get(&container).map(|listing| &**listing)
     }
 }

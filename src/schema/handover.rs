@@ -8,10 +8,7 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
-use jsonschema::{
-    Draft, PatternOptions, Registry, Retrieve, ValidationOptions, Validator,
-    json::{Json, JsonText},
-};
+use jsonschema::{Draft, PatternOptions, Registry, Retrieve, ValidationOptions, Validator, json::Json};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use serde_json::{Map, Value, json};
 
@@ -24,9 +21,16 @@ const BACKTRACK_STEPS: usize = 100_000;
 const BASE: &str = "json-schema:///";
 const IN_FRAGMENT: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'~').remove(b'$').remove(b'.');
 
+/// How the crate reads values. Its text reader is the faster, but it needs `Value` as well, and a second copy of every
+/// keyword would be a sixth of the WebAssembly module.
+#[cfg(not(target_arch = "wasm32"))]
+type Reader = jsonschema::json::JsonText;
+#[cfg(target_arch = "wasm32")]
+type Reader = jsonschema::json::SerdeJson;
+
 /// How every validator is built: offline, with `format` asserted.
-pub fn options<'a>() -> ValidationOptions<'a, Arc<dyn Retrieve>, JsonText> {
-    jsonschema::options_for::<JsonText>()
+pub fn options<'a>() -> ValidationOptions<'a, Arc<dyn Retrieve>, Reader> {
+    jsonschema::options_for::<Reader>()
         .offline()
         .should_validate_formats(true)
         .with_pattern_options(PatternOptions::fancy_regex().backtrack_limit(BACKTRACK_STEPS))
@@ -82,11 +86,11 @@ impl Source {
     }
 
     /// A validator for the whole document, or the reason why there can be none.
-    pub fn validator(&self) -> Result<Validator<JsonText>, String> {
+    pub fn validator(&self) -> Result<Validator<Reader>, String> {
         self.build(&self.reference(""))
     }
 
-    fn build(&self, schema: &Value) -> Result<Validator<JsonText>, String> {
+    fn build(&self, schema: &Value) -> Result<Validator<Reader>, String> {
         let draft = if self.draft == Draft::Unknown { Draft::default() } else { self.draft };
         options().with_draft(draft).with_registry(self.registry()?).build(schema).map_err(|error| error.to_string())
     }
@@ -147,7 +151,7 @@ pub struct Handover {
     pub keyword: &'static str,
     part: Part,
     source: Arc<Source>,
-    validator: OnceLock<Option<Validator<JsonText>>>,
+    validator: OnceLock<Option<Validator<Reader>>>,
 }
 
 impl Handover {
@@ -188,7 +192,7 @@ impl Handover {
         }
     }
 
-    fn validator(&self) -> Option<&Validator<JsonText>> {
+    fn validator(&self) -> Option<&Validator<Reader>> {
         let build = || match &self.part {
             Part::Leaf(schema) => options().with_draft(self.source.draft).build(schema).ok(),
             Part::Keywords(address, keywords) => {
@@ -206,16 +210,19 @@ impl Handover {
     /// Judges the text of a value. Schemas are checked on loading, so a validator can always be built; if one could
     /// not, nothing would pass.
     pub fn accepts(&self, json: &[u8]) -> bool {
-        let (Some(validator), Ok(document)) = (self.validator(), JsonText::parse(json)) else { return false };
-        validator.is_valid(document.root())
+        let Some(validator) = self.validator() else { return false };
+        #[cfg(not(target_arch = "wasm32"))]
+        return Reader::parse(json).is_ok_and(|document| validator.is_valid(document.root()));
+        #[cfg(target_arch = "wasm32")]
+        return serde_json::from_slice(json).is_ok_and(|value: Value| validator.is_valid(&value));
     }
 
     /// Judges a string, without allocating.
     pub fn accepts_string(&self, string: &str) -> bool {
         thread_local! {
-            static BUFFER: RefCell<<JsonText as Json>::StringBuffer> = RefCell::default();
+            static BUFFER: RefCell<<Reader as Json>::StringBuffer> = RefCell::default();
         }
         let Some(validator) = self.validator() else { return false };
-        BUFFER.with_borrow_mut(|buffer| JsonText::with_string_node(buffer, string, |node| validator.is_valid(node)))
+        BUFFER.with_borrow_mut(|buffer| Reader::with_string_node(buffer, string, |node| validator.is_valid(node)))
     }
 }

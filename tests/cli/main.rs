@@ -11,6 +11,7 @@ mod eval;
 mod guard;
 mod replay;
 mod settings;
+mod stress;
 
 use std::{
     io::{BufRead, BufReader, Write},

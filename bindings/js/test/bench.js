@@ -1,0 +1,43 @@
+// Against JSON.parse with Ajv dispatched by component, on the official schemas. It needs EMITGATE_CORPUS.
+// With a file as its argument, it is that peer as a command, for timing start-up.
+import { readFileSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import Ajv from "ajv/dist/2020.js";
+import addFormats from "ajv-formats";
+
+const spec = join(process.env.EMITGATE_CORPUS, "spec/v0.9");
+const json = (name) => JSON.parse(readFileSync(join(spec, name), "utf8"));
+const [catalog, envelope] = [json("catalog.json"), json("server_to_client.json")];
+const ajv = addFormats(new Ajv({ strict: false, validateSchema: false }));
+catalog.$id = new URL("catalog.json", envelope.$id).href;
+envelope.$defs.UpdateComponentsMessage.properties.updateComponents.properties.components.items = { type: "object" };
+const isMessage = ajv.addSchema([catalog, json("common_types.json")]).compile(envelope);
+const byName = {};
+const isComponent = (component) => (byName[component.component] ??= ajv.getSchema(`${catalog.$id}#/components/${component.component}`))(component);
+const isValid = (message) => isMessage(message) && (message.updateComponents?.components ?? []).every(isComponent);
+const peer = (text) => text.trim().split("\n").filter((line) => isValid(JSON.parse(line))).length;
+
+if (process.argv[2]) {
+  console.log(peer(readFileSync(process.argv[2], "utf8")));
+} else {
+  const { Gate, check } = await import("emitgate");
+  const text = readdirSync(join(spec, "examples")).flatMap((name) => json(`examples/${name}`).messages).map((message) => `${JSON.stringify(message)}\n`).join("");
+  const tokens = text.match(/.{1,4}/gsu);
+  const guard = (chunks, gate = new Gate()) => chunks.reduce((count, chunk) => count + gate.push(chunk).length, 0);
+  const runs = {
+    peer: () => peer(text),
+    "check, stateless": () => check(text, { stateless: true }).summary.accepted,
+    check: () => check(text).summary.accepted,
+    "push, whole": () => guard([text]),
+    "push, 4 characters": () => guard(tokens),
+  };
+  const best = {};
+  for (let round = 0; round < 300; round++) {
+    for (const [name, run] of Object.entries(runs)) {
+      const start = performance.now();
+      if (run() !== text.split("\n").length - 1) throw new Error(`${name} refused a message`);
+      best[name] = Math.min(best[name] ?? Infinity, performance.now() - start);
+    }
+  }
+  for (const [name, ms] of Object.entries(best)) console.log(`${name}: ${(text.length / ms / 1e3).toFixed(0)} MB/s, ${(best.peer / ms).toFixed(2)} times the peer`);
+}
