@@ -55,7 +55,7 @@ pub mod cli;
 
 #[doc(hidden)]
 pub use catalog::Recipe;
-pub use catalog::{CatalogError, CatalogFile, CatalogSummary, Catalogs, ComponentSummary, PropertySummary};
+pub use catalog::{CatalogError, CatalogFile, Catalogs};
 pub use dialect::{Dialect, UnknownDialect};
 pub use fault::{Class, Code, Fault, Level, Levels, Limits, RuleError, Severity};
 pub use frame::Framing;

@@ -10,6 +10,7 @@ mod grammar;
 mod hash;
 mod link;
 pub(crate) mod role;
+#[cfg(feature = "cli")]
 mod summary;
 
 use std::{
@@ -24,7 +25,8 @@ pub(crate) use file::Catalog;
 pub use file::{CatalogError, CatalogFile};
 pub(crate) use grammar::{Grammar, Nesting, Vocabulary};
 pub(crate) use hash::sha256;
-pub use summary::{CatalogSummary, ComponentSummary, PropertySummary};
+#[cfg(feature = "cli")]
+pub(crate) use summary::CatalogSummary;
 
 use crate::dialect::Dialect;
 
@@ -109,7 +111,7 @@ impl Catalogs {
     }
 
     /// The ids that a stream in this dialect may use, given catalogs first.
-    pub fn ids(&self, dialect: Dialect) -> Vec<&str> {
+    pub(crate) fn ids(&self, dialect: Dialect) -> Vec<&str> {
         self.for_dialect(dialect).map(|catalog| catalog.id.as_str()).collect()
     }
 
@@ -135,7 +137,8 @@ impl Catalogs {
     }
 
     /// A catalog's components and functions as the gate understands them.
-    pub fn summary(&self, id: &str, dialect: Dialect) -> Option<CatalogSummary> {
+    #[cfg(feature = "cli")]
+    pub(crate) fn summary(&self, id: &str, dialect: Dialect) -> Option<CatalogSummary> {
         let grammar = self.grammar(dialect);
         grammar.vocabularies.iter().find(|vocabulary| vocabulary.id == id).map(|found| summary::of(grammar, found))
     }

@@ -2,8 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use serde::Serialize;
-
 use super::{Grammar, Vocabulary, role};
 use crate::{
     dialect::Dialect,
@@ -12,8 +10,6 @@ use crate::{
 };
 
 /// A catalog as the gate understands it.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
 pub struct CatalogSummary {
     /// The id that streams use for it.
     pub id: String,
@@ -26,8 +22,6 @@ pub struct CatalogSummary {
 }
 
 /// One component of a [`CatalogSummary`].
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
 pub struct ComponentSummary {
     /// Its type name.
     pub name: String,
@@ -40,8 +34,6 @@ pub struct ComponentSummary {
 }
 
 /// One property of a [`ComponentSummary`].
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
 pub struct PropertySummary {
     /// Its key.
     pub name: String,

@@ -23,6 +23,7 @@ use crate::{
         html::{self, Page},
         json, junit,
         tally::{Score, Tally},
+        text,
     },
 };
 
@@ -182,7 +183,7 @@ impl Batch<'_> {
         let file = source.as_ref().map(Source::name).unwrap_or_default();
         let input = match (source, &self.args.field) {
             (Ok(source), Some(pointer)) => {
-                match source.open().and_then(|log| log::records(log, pointer).context(file.clone())) {
+                match source.open().and_then(|log| log::records(log, pointer).context(text::name(&file))) {
                     Ok(records) => {
                         return Box::new(records.map(move |(number, record)| Job {
                             file: file.clone(),
@@ -205,15 +206,18 @@ impl Batch<'_> {
             (&file, record.is_none() && self.settings.options.from.is_none());
         let mut player = Player::new(self.settings.decoder(), self.manner.cutting, |cue| session.watch(cue));
         let played = match input {
-            Ok(Input::Source(source)) => source.read(buffer, |bytes| player.push(bytes).with_context(|| name.clone())),
+            Ok(Input::Source(source)) => {
+                source.read(buffer, |bytes| player.push(bytes).with_context(|| text::name(&name)))
+            }
             Ok(Input::Record(record)) => log::answer(record, self.args.field.as_deref().unwrap_or_default())
                 .and_then(|answer| player.push(&answer).map(drop))
-                .with_context(|| name.clone()),
-            Err(error) if record.is_some() => Err(error.context(name.clone())),
+                .with_context(|| text::name(&name)),
+            Err(error) if record.is_some() => Err(error.context(text::name(&name))),
             Err(error) => Err(error),
         };
-        let result =
-            played.and_then(|()| player.finish().with_context(|| name.clone())).and_then(|()| Ok(session.finish()?));
+        let result = played
+            .and_then(|()| player.finish().with_context(|| text::name(&name)))
+            .and_then(|()| Ok(session.finish()?));
         let page = self.manner.for_page.then(|| html::answer(&name, &session.summary, &session.turns));
         let score = session.score;
         Done { name, result: result.map(|()| (score, page)) }

@@ -14,7 +14,8 @@ use super::{
     settings::{CatalogArgs, Settings},
 };
 use crate::{
-    CatalogSummary, Dialect,
+    Dialect,
+    catalog::CatalogSummary,
     fault::wording::{count, plain},
     report::text::BOLD,
 };

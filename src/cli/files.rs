@@ -15,7 +15,7 @@ fn cannot_write(path: &Path) -> String {
 /// A text file, with no byte order mark and with plain line ends.
 pub fn read_text(path: &Path) -> anyhow::Result<String> {
     let text = fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
-    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
+    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 /// A file to write to as things happen.

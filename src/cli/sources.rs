@@ -35,7 +35,7 @@ impl Source {
     }
 
     fn cannot_read(&self) -> String {
-        format!("cannot read {}", self.name())
+        format!("cannot read {}", crate::report::text::name(&self.name()))
     }
 
     /// Hands over the bytes as they come, until they end or `each` says to stop.

@@ -125,8 +125,10 @@ impl<F: FnMut(Cue<'_>) -> anyhow::Result<bool>> Player<F> {
         // A line that a crash has cut short may end the file or a turn, and nothing else.
         let parse = |text| serde_json::from_slice::<Line<'_>>(text).ok();
         let line = parse(text).or_else(|| parse(&text[memchr::memmem::rfind(text, b"{\"format\"")?..]));
-        if std::mem::replace(is_damaged, line.is_none()) && line.as_ref().is_none_or(|line| line.format.is_none()) {
-            bail!("the recording is damaged before line {number}");
+        if (std::mem::replace(is_damaged, line.is_none()) && line.as_ref().is_none_or(|line| line.format.is_none()))
+            || (line.is_none() && number == 1)
+        {
+            bail!("the recording is damaged at or before line {number}; each entry must be JSON on a line of its own");
         }
         let Some(line) = line else { return Ok(()) };
         if line.format.is_some() {

@@ -7,6 +7,7 @@ mod common;
 
 mod check;
 mod contracts;
+mod docs;
 mod eval;
 mod guard;
 mod replay;

@@ -45,6 +45,7 @@ fn a_recording_replays_as_the_live_run_went_even_after_a_crash() {
     let recording = read(folder.path().join("a.rec"));
     let (status, out, _) = in_folder(&["check"], &recording[..recording.len() / 4]);
     assert!(status == 1 && out.contains("stops in mid-turn") && out.contains("1 of 2 messages"), "{out}");
+    assert_eq!(in_folder(&["check"], &recording.replace('\n', "\r")).0, 2);
     assert_eq!(in_folder(&["check"], &recording.replacen("\"text\"", "text", 1)).0, 2);
 }
 

@@ -7,7 +7,7 @@ use fastrand::Rng;
 use serde_json::{Value, json};
 
 use crate::{
-    common::{check_with, files, options, oracle, read},
+    common::{check_with, emitgate, files, options, oracle, read},
     corpus,
 };
 
@@ -79,11 +79,9 @@ fn a_misspelt_property_and_a_dangling_child_are_caught_in_each() {
                 assert!(misspelt.codes().contains(&Code::UnknownProperty), "{name}: {message}");
             }
         }
-        let summary = catalogs.summary(dialect.basic_catalog_id(), dialect).unwrap();
-        let mut properties = summary.components.iter().flat_map(|component| &component.properties);
-        let has_children = properties.any(|property| property.roles.contains(&"child"));
+        let shown = emitgate().args(["catalog", "show"]).arg(corpus(name)).output().unwrap().stdout;
+        let has_children = String::from_utf8_lossy(&shown).contains("[child");
         assert_eq!(found.contains(&Code::DanglingChild), has_children, "{name}");
-        println!("{name}: children {has_children}");
     }
 }
 

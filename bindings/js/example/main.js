@@ -2,6 +2,7 @@
 import { basicCatalog } from "@a2ui/lit/v0_9";
 import { MessageProcessor } from "web-core-for-lit/v0_9";
 import { guard } from "emitgate";
+import "material-symbols/outlined.css";
 import answer from "../../../fixtures/faulty/pathless-update.jsonl?raw";
 
 function renderer(id) {

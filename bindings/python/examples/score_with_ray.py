@@ -1,6 +1,7 @@
 """Scores a JSONL log of answers on Ray: python score_with_ray.py LOG.jsonl, where each record has a "text"."""
 
 import sys
+from collections import Counter
 from typing import Any
 
 import emitgate
@@ -14,4 +15,4 @@ def score(record: dict[str, Any]) -> dict[str, str]:
     return {"verdict": next((fault.code for fault in report.faults if fault.severity == "error"), "pass")}
 
 
-ray.data.read_json(sys.argv[1]).map(score).groupby("verdict").count().show()
+print(Counter(row["verdict"] for row in ray.data.read_json(sys.argv[1]).map(score).iter_rows()))
