@@ -91,7 +91,7 @@ pub struct Facts {
     pub written: Option<Dialect>,
     pub kind: Option<&'static MessageKind>,
     pub body: Index,
-    /// The message gives no usable version and the stream has shown none.
+    /// The message has given no usable version and the stream has shown none.
     pub guessed: bool,
     pub spelling: Spelling,
     /// It has a binding or a call.
@@ -177,7 +177,7 @@ impl Draft {
     }
 
     pub fn open(&mut self, origin: Position) {
-        self.facts = Facts { phase: Phase::Head, scan: 1, ..Facts::default() };
+        self.facts = Facts { phase: Phase::Head, scan: 1, guessed: true, ..Facts::default() };
         (self.origin, self.serial, self.inserted) = (origin, self.serial + 1, Box::default());
         self.clear_staging();
     }

@@ -30,7 +30,7 @@ impl Judge {
                         .flatten();
                 }
                 if at == 1 {
-                    self.check_version(tape, self.dialect(tape, fixed));
+                    self.check_version(tape, self.dialect(tape.through(known), fixed));
                 }
             } else if let (Some(kind), None) = (MessageKind::named(&key), facts.kind) {
                 (facts.kind, facts.body, is_message) = (Some(kind), at + 1, true);

@@ -140,7 +140,7 @@ impl Gate {
         let (mut reader, mut gate) = (Self::new(catalogs, lenient), Self::new(catalogs, options));
         for surface in saved.surfaces {
             let mut surface = reader.read_surface(surface)?;
-            surface.graph.measure(std::iter::empty(), &gate.judge.options.limits);
+            surface.graph.measure_all(&gate.judge.options.limits);
             if gate.judge.conversation.get(&surface.id).is_some() {
                 return Err(StateError::Damaged("two surfaces have one id".to_owned()));
             }

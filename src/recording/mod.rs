@@ -77,12 +77,13 @@ impl<W: Write> Recorder<W> {
 
 /// Whether text that starts like this is a recording, or `None` if more is needed to tell.
 fn is_recording(start: &[u8]) -> Option<bool> {
+    const REACH: usize = 256;
     let header = json!({ "format": FORMAT }).to_string();
-    let mut significant = start.iter().filter(|byte| byte.is_ascii_graphic());
+    let mut significant = start.iter().take(REACH).filter(|byte| byte.is_ascii_graphic());
     for expected in header.trim_end_matches('}').bytes() {
         match significant.next() {
             Some(&byte) if byte == expected => {}
-            None if start.len() < 256 => return None,
+            None if start.len() < REACH => return None,
             _ => return Some(false),
         }
     }

@@ -52,8 +52,8 @@ pub fn unlisted(faults: u64) -> Words {
 
 /// Checks a graph that has just been measured. `token_of` gives the id of a component that the message defines.
 pub fn check_tree(findings: &mut Findings, graph: &Graph, limits: &Limits, token_of: impl Fn(NodeId) -> Index) {
-    let tallest = graph.definitions().map(|(node, _)| (graph.extent(node).0, node)).max();
-    let largest = graph.definitions().map(|(node, _)| (graph.extent(node).1, node)).max();
+    let tallest = graph.extents().map(|(node, depth, _)| (depth, node)).max();
+    let largest = graph.extents().map(|(node, _, size)| (size, node)).max();
     if let Some((depth, node)) = tallest.filter(|(depth, _)| *depth > limits.tree_depth) {
         let message = format!("the tree would be {depth} levels deep, and renderers stop at {}.", limits.tree_depth);
         findings.add(Code::LimitExceeded, token_of(node), || words(message, "Flatten the layout."));

@@ -92,3 +92,9 @@ fn model_text_and_file_names_stay_text_in_every_format() {
     assert!(of("github").lines().all(|line| line.starts_with("::error file=./<img a=\"\\n%3A%3Aerror%3A%3A%2C")));
     assert_eq!(of("github").lines().count(), 2);
 }
+
+#[test]
+fn a_header_far_into_a_file_does_not_make_it_a_recording() {
+    let text = " ".repeat(300) + &read(fixture("formats/recording-1.rec"));
+    assert!(run(emitgate().arg("check").write_stdin(text)).1.contains("bad-envelope"));
+}

@@ -7,6 +7,9 @@ use std::{fs, process::Command, time::Instant};
 
 use crate::common::{CREATE, fill, json_lines, show};
 
+/// A name, the text, and its first error.
+type Input<'a> = (&'a str, &'a dyn Fn() -> String, Option<&'a str>);
+
 fn repeated(count: usize, each: impl Fn(usize) -> String, between: &str) -> String {
     (0..count).map(each).collect::<Vec<_>>().join(between)
 }
@@ -17,7 +20,7 @@ fn each_costly_input_ends_with_the_right_fault() {
     let value = |value: String| fill(&format!(r#""path":"/a","value":{value}"#));
     let call = (0..40).fold("true".to_owned(), |inner, _| format!(r#"{{"args":{{"value":{inner}}},"call":"not"}}"#));
     let link = |n| format!(r#"{{"id":"c{n}","component":"Card","child":"c{}"}}"#, n + 1);
-    let inputs: [(&str, &dyn Fn() -> String, Option<&str>); 11] = [
+    let inputs: [Input<'_>; 11] = [
         ("a million open brackets", &|| value("[".repeat(1_000_000)), Some("limit-exceeded")),
         ("a 200 MB string", &|| value(format!("\"{}\"", "x".repeat(200_000_000))), Some("limit-exceeded")),
         ("100 MB of prose", &|| "so {it [goes <on `and - ".repeat(4_200_000), None),

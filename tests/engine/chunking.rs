@@ -52,3 +52,12 @@ fn known_at_is_the_byte_that_brings_the_fault() {
     }
     assert!(faults > 40);
 }
+
+#[test]
+fn the_hint_for_a_version_does_not_depend_on_what_follows_it() {
+    let text = r#"{"version":{"a":1},"deleteSurface":{}}"#;
+    assert_eq!(
+        turn(&mut Gate::new(&Catalogs::builtin(), Options::default()), text.as_bytes().chunks(1)),
+        crate::common::check(text)
+    );
+}

@@ -114,3 +114,9 @@ fn what_the_schemas_allow_and_the_official_renderer_throws_on_is_an_error() {
     let create = r#"{"version":"1.0","createSurface":{"surfaceId":"s","dataModel":{"constructor":1}}}"#;
     assert_eq!(check(create).errors(), [Code::BadPath]);
 }
+
+#[test]
+fn a_message_that_breaks_before_its_version_sets_no_dialect() {
+    let later = CREATE.replace("v0.9", "1.0").replace("v0_9", "v1_0");
+    assert_eq!(check(lines(&[r#"{"createSurface":{"surfaceId"}"#, &later])).summary.accepted, 1);
+}

@@ -3,7 +3,9 @@
 //! Every id that is defined or referred to has a node. To keep the cost of a message in proportion to the message,
 //! each node holds upper bounds on its height and its expanded size. They only grow, and growth is passed up to the
 //! parents. While no bound passes a limit, there is no cycle and no limit is broken, since around a cycle heights
-//! would grow for ever. When one does, the graph is in doubt, and [`Graph::measure`] works everything out exactly.
+//! would grow for ever. When one does, the graph is in doubt, and [`Graph::measure`] settles it.
+
+mod measure;
 
 use std::{
     hash::{BuildHasher, Hasher},
@@ -18,9 +20,6 @@ use super::{Mark, Sheet};
 use crate::{catalog::Nesting, fault::Limits, json::Index};
 
 pub type NodeId = u32;
-
-/// The most cycles that one measuring traces.
-const MAX_CYCLES: usize = 64;
 
 /// A component, as last sent.
 #[derive(Debug, Clone)]
@@ -75,6 +74,10 @@ pub struct Graph {
     table: HashTable<(NodeId, u32)>,
     hasher: DefaultHashBuilder,
     in_doubt: bool,
+    /// The nodes defined since the graph was last beyond doubt.
+    changed: Vec<NodeId>,
+    /// Whether a definition has been replaced, which can leave bounds higher than they need be.
+    has_slack: bool,
     /// Steps that passing growth upward may still take before measuring is cheaper.
     budget: usize,
     rising: Vec<(NodeId, u32)>,
@@ -129,11 +132,6 @@ impl Graph {
             .map(|edge| edge.0)
     }
 
-    /// The edges in a node's longest chain, and the nodes that it expands to. Exact just after measuring.
-    pub fn extent(&self, id: NodeId) -> (u32, u32) {
-        (self.node(id).height.saturating_sub(1), self.node(id).size)
-    }
-
     pub fn weight(&self) -> u64 {
         (self.nodes.len() * Self::NODE_WEIGHT + self.names.len()) as u64
     }
@@ -153,6 +151,7 @@ impl Graph {
     pub fn reserve(&mut self, nodes: usize) {
         if self.nodes.len() == 1 {
             self.nodes.reserve(nodes);
+            self.changed.reserve(nodes);
             self.names.reserve(16 * nodes);
             self.table.reserve(nodes, |entry| spread(entry.1));
         }
@@ -202,6 +201,9 @@ impl Graph {
     /// Starts a batch of definitions.
     pub fn begin(&mut self) {
         self.budget = 8 * self.nodes.len() + 64;
+        if !self.in_doubt {
+            self.changed.clear();
+        }
     }
 
     /// Gives a node a definition, or takes it away, and returns the one before.
@@ -217,6 +219,8 @@ impl Graph {
             }
             self.nodes[child as usize].parents.push((id, version));
         }
+        self.changed.push(id);
+        self.has_slack |= self.node(id).height > 0 && definition.is_some();
         let growth = size.saturating_sub(self.node(id).size);
         if definition.is_some() && !self.in_doubt {
             self.raise(id, height, growth, limits);
@@ -228,6 +232,8 @@ impl Graph {
     pub fn undo(&mut self, replaced: impl DoubleEndedIterator<Item = (NodeId, Option<Definition>)>, limits: &Limits) {
         self.begin();
         for (id, definition) in replaced.rev() {
+            // Bounds are left too high, unless they are about to be measured.
+            self.has_slack |= !self.in_doubt;
             let undone = self.define(id, definition, limits);
             // The node may be about to be forgotten, so no edge may name it.
             if self.definition(id).is_none() {
@@ -281,52 +287,5 @@ impl Graph {
     /// Whether there may be a cycle, or a tree past the limits.
     pub fn is_in_doubt(&self) -> bool {
         self.in_doubt
-    }
-
-    /// Makes the bounds exact, and gives cycles that share no node, each from parent to child. The search starts
-    /// from `first`. The doubt stays if anything is wrong.
-    pub fn measure(&mut self, first: impl Iterator<Item = NodeId>, limits: &Limits) -> Vec<Vec<NodeId>> {
-        const NEW: usize = usize::MAX;
-        const DONE: usize = usize::MAX - 1;
-        // For a node on the current chain, its place in the chain.
-        let mut states = vec![NEW; self.nodes.len()];
-        let mut in_cycle = vec![false; self.nodes.len()];
-        let (mut cycles, mut traced) = (Vec::new(), 0);
-        let mut chain: Vec<(NodeId, usize)> = Vec::new();
-        self.in_doubt = false;
-        for start in first.chain(0..self.nodes.len() as NodeId) {
-            chain.extend((states[start as usize] == NEW).then_some((start, 0)));
-            while let Some(&(id, at)) = chain.last() {
-                let depth = chain.len() - 1;
-                (states[id as usize], chain[depth].1) = (depth, at + 1);
-                let marks = self.definition(id).map_or(&[][..], Definition::marks);
-                match marks.get(at).map(|mark| mark.child().map(|child| (child, states[child as usize]))) {
-                    Some(None | Some((_, DONE))) => {}
-                    Some(Some((child, NEW))) => chain.push((child, 0)),
-                    Some(Some((_, from))) => {
-                        (self.in_doubt, traced) = (true, traced + 1);
-                        if traced <= MAX_CYCLES && !chain[from..].iter().any(|link| in_cycle[link.0 as usize]) {
-                            chain[from..].iter().for_each(|link| in_cycle[link.0 as usize] = true);
-                            cycles.push(chain[from..].iter().map(|link| link.0).collect());
-                        }
-                    }
-                    None => {
-                        let below =
-                            marks.iter().filter_map(Mark::child).filter(|&child| states[child as usize] == DONE);
-                        let (height, size) =
-                            below.map(|child| self.node(child)).fold((0, 0_u32), |(height, size), child| {
-                                (child.height.max(height), child.size.saturating_add(size))
-                            });
-                        let node = &mut self.nodes[id as usize];
-                        let own = u32::from(node.definition.is_some());
-                        (node.height, node.size) = (height + own, size.saturating_add(own));
-                        self.in_doubt |= height > limits.tree_depth || node.size > limits.tree_nodes;
-                        states[id as usize] = DONE;
-                        chain.pop();
-                    }
-                }
-            }
-        }
-        cycles
     }
 }
