@@ -113,7 +113,7 @@ impl Framer {
             return Frame::Wait;
         }
         let text = String::from_utf8_lossy(&self.window.rest()[..length]);
-        self.seen.bad_utf8 |= matches!(text, std::borrow::Cow::Owned(_));
+        self.seen.bad_utf8 |= matches!(text, std::borrow::Cow::Owned(_)) || text.contains('\0');
         let text = text.into_owned();
         self.window.advance(length);
         Frame::Text(text)

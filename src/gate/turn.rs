@@ -93,7 +93,9 @@ impl Gate {
         if let Some((code, words)) = mishap {
             self.publish(Fault::at(end, code, Severity::Error, words), &mut events);
         }
-        if self.judge.options.require_messages && self.summary.messages == 0 && self.summary.errors == 0 && !seen.list {
+        // Text in another encoding would otherwise pass for prose.
+        let is_owed = self.judge.options.require_messages || seen.bad_utf8;
+        if is_owed && self.summary.messages == 0 && self.summary.errors == 0 && !seen.list {
             self.publish(
                 Fault::at(end, Code::NoMessages, Severity::Error, syntax::no_messages(seen.bad_utf8)),
                 &mut events,

@@ -60,7 +60,8 @@ pub const STRAY_TEXT: Explanation = Explanation::new(
 
 pub const NO_MESSAGES: Explanation = Explanation::new(
     "The answer holds no message, and no empty list to say that none was meant. The commands that score answers \
-     report this; a guard does not, since an answer may be all prose.",
+     report this; a guard does not, since an answer may be all prose, unless the input is not UTF-8 text or is a \
+     vendor's event stream.",
     "",
     "I cannot show that as a screen.\n",
     "I cannot show that as a screen.\n[]\n",

@@ -58,3 +58,28 @@ fn state_and_feedback_carry_a_conversation_across_processes() {
     let (status, _, error) = turn(CREATE);
     assert!(status == 2 && error.contains("state.json: the saved state is damaged"), "{error}");
 }
+
+#[test]
+fn utf_16_is_named_as_the_cause() {
+    for (mark, bytes_of) in
+        [("\u{feff}", u16::to_le_bytes as fn(u16) -> [u8; 2]), ("", u16::to_le_bytes), ("", u16::to_be_bytes)]
+    {
+        let input: Vec<u8> = format!("{mark}{CREATE}\n").encode_utf16().flat_map(bytes_of).collect();
+        let (status, _, error) = run(emitgate().arg("guard").write_stdin(input));
+        assert!(status == 1 && error.contains("UTF-16"), "{error}");
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn a_write_that_fails_leaves_the_old_state() {
+    let folder = tempfile::tempdir().unwrap();
+    let (state, saved) = (folder.path().join("state.json"), read(fixture("formats/state-1.json")));
+    fs::write(&state, &saved).unwrap();
+    // A cap on the size of files stands in for a full disk.
+    let script = "trap '' XFSZ; ulimit -f 1; exec \"$0\" guard --state state.json < /dev/null";
+    let output =
+        Command::new("sh").current_dir(&folder).args(["-c", script, env!("CARGO_BIN_EXE_emitgate")]).output().unwrap();
+    assert_eq!((output.status.code(), read(&state)), (Some(2), saved));
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
+}

@@ -8,11 +8,10 @@ import os
 import timeit
 from pathlib import Path
 
+import emitgate
 import jsonschema_rs
 from a2ui.core.basic_catalog.v0_9 import BasicCatalog
 from a2ui.inference_formats.direct_json import DirectJsonParser
-
-import emitgate
 
 SPEC = Path(os.environ["EMITGATE_CORPUS"], "spec/v0.9")
 
@@ -32,15 +31,22 @@ def feed(push, tokens):
 
 
 examples = [load(path)["messages"] for path in sorted((SPEC / "examples").iterdir())]
-answer = min((json.dumps(messages, separators=(",", ":")) for messages in examples), key=lambda text: abs(len(text) - 2000))
+answer = min(
+    (json.dumps(messages, separators=(",", ":")) for messages in examples), key=lambda text: abs(len(text) - 2000)
+)
 tagged = f"<a2ui-json>{answer}</a2ui-json>"
 tokens, basic = [tagged[at : at + 4] for at in range(0, len(tagged), 4)], BasicCatalog()
-runs = {"peer": (lambda: feed(DirectJsonParser([basic]).parse_chunk, tokens), 5), "push": (lambda: feed(emitgate.Gate().push, tokens), 300)}
+runs = {
+    "peer": (lambda: feed(DirectJsonParser([basic]).parse_chunk, tokens), 5),
+    "push": (lambda: feed(emitgate.Gate().push, tokens), 300),
+}
 compare("4 characters", len(tokens), "chunk", runs)
 
 envelope = load("server_to_client.json")
 base = envelope["$id"].removesuffix("server_to_client.json")
-registry = jsonschema_rs.Registry([(base + name, {**load(name), "$id": base + name}) for name in ("catalog.json", "common_types.json")])
+registry = jsonschema_rs.Registry(
+    [(base + name, {**load(name), "$id": base + name}) for name in ("catalog.json", "common_types.json")]
+)
 validator = jsonschema_rs.validator_for(envelope, registry=registry, validate_formats=True)
 text = "".join(json.dumps(message, separators=(",", ":")) + "\n" for messages in examples for message in messages)
 assert all(validator.is_valid(json.loads(line)) for line in text.splitlines()) and emitgate.check(text).ok

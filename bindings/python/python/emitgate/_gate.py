@@ -39,7 +39,11 @@ class Gate:
         state: str | None = None,
     ) -> None:
         if not isinstance(catalogs, Catalogs):
-            catalogs = Catalogs(catalogs) if isinstance(catalogs, str) or not isinstance(catalogs, Sequence) else Catalogs(*catalogs)
+            catalogs = (
+                Catalogs(catalogs)
+                if isinstance(catalogs, str) or not isinstance(catalogs, Sequence)
+                else Catalogs(*catalogs)
+            )
         options = {
             "protocol": protocol,
             "framing": framing,
