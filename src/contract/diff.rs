@@ -27,6 +27,8 @@ pub struct Change {
     pub what: String,
 }
 
+const MAX_PAIRS: usize = 20_000;
+
 const BOUNDS: [(&str, &str); 10] = [
     ("minimum", "integer"),
     ("maximum", "integer"),
@@ -66,6 +68,8 @@ struct Differ<'a> {
     new: &'a Contract,
     /// The pairs of schemas being compared further up, at which recursion ends.
     open: HashSet<Vec<*const Value>>,
+    /// How many more pairs may be compared. Schemas that refer to each other can have very many paths.
+    budget: usize,
 }
 
 fn change(impact: Impact, place: &str, what: impl AsRef<str>) -> Change {
@@ -73,7 +77,7 @@ fn change(impact: Impact, place: &str, what: impl AsRef<str>) -> Change {
 }
 
 pub fn diff(old: &Contract, new: &Contract) -> Vec<Change> {
-    let (mut differ, mut changes) = (Differ { old, new, open: HashSet::new() }, Vec::new());
+    let (mut differ, mut changes) = (Differ { old, new, open: HashSet::new(), budget: MAX_PAIRS }, Vec::new());
     for (noun, before, after) in
         [("component", old.components(), new.components()), ("function", old.functions(), new.functions())]
     {
@@ -111,13 +115,35 @@ fn describe(form: &Form<'_>) -> String {
 
 impl<'a> Differ<'a> {
     fn schemas(&mut self, place: &str, old: &[&'a Value], new: &[&'a Value]) -> Vec<Change> {
-        let pair: Vec<_> = old.iter().chain(new).map(|schema| std::ptr::from_ref(*schema)).collect();
+        let targets =
+            old.iter().map(|schema| self.old.target(schema)).chain(new.iter().map(|schema| self.new.target(schema)));
+        let pair: Vec<_> = targets.map(std::ptr::from_ref).collect();
         if self.are_same(old, new) || !self.open.insert(pair.clone()) {
             return Vec::new();
         }
+        let Some(budget) = self.budget.checked_sub(1) else {
+            return vec![change(Impact::CannotTell, place, "it is too intricate to compare")];
+        };
+        self.budget = budget;
         let (before, after) = (self.old.forms(old), self.new.forms(new));
         let (mut changes, mut unmatched) = (Vec::new(), BTreeSet::from_iter(0..after.len()));
-        for form in &before {
+        let [fitted, fits] = [(self.old, old), (self.new, new)].map(|(contract, schemas)| contract.judge(schemas));
+        let shown = |values: &[&Value]| list(&values.iter().map(ToString::to_string).collect::<Vec<_>>(), "and", 8);
+        // Listed values are simply tried, whichever branch they are in.
+        for (forms, impact, verb, here, there) in
+            [(&before, Impact::Breaking, "no longer", &fitted, &fits), (&after, Impact::Safe, "now", &fits, &fitted)]
+        {
+            let values: Vec<_> =
+                forms.iter().filter_map(Form::values).flatten().filter(|value| here(value) && !there(value)).collect();
+            changes.extend(
+                (!values.is_empty()).then(|| change(impact, place, format!("it {verb} takes {}", shown(&values)))),
+            );
+        }
+        unmatched.retain(|&at| after[at].values().is_none());
+        let is_covered = |form: &Form<'_>| {
+            form.values().is_some() || (form.types() == ["boolean"] && fits(&true.into()) && fits(&false.into()))
+        };
+        for form in before.iter().filter(|form| !is_covered(form)) {
             let is_akin = |other: &Form<'_>| {
                 let same_role =
                     [role::BINDING, role::CALL].iter().all(|&tag| form.has_role(tag) == other.has_role(tag));
@@ -140,7 +166,8 @@ impl<'a> Differ<'a> {
         let is_exclusive = after.iter().any(|form| form.all("oneOf").next().is_some());
         for added in unmatched.into_iter().map(|at| &after[at]) {
             // In a `oneOf`, a value that fits the new branch as well as an old one is refused.
-            let may_clash = is_exclusive && before.iter().any(|form| may_overlap(self.new, added, self.old, form));
+            let may_clash = is_exclusive
+                && before.iter().any(|form| form.values().is_none() && may_overlap(self.new, added, self.old, form));
             changes.push(change(
                 if may_clash { Impact::CannotTell } else { Impact::Safe },
                 place,
@@ -195,6 +222,7 @@ impl<'a> Differ<'a> {
                     }
                     for ((key, a), b) in a.into_iter().zip(b.into_values()) {
                         match (a.as_str(), b.as_str()) {
+                            _ if matches!(key.as_str(), "const" | "enum") && a != b => return false,
                             (Some(a), Some(b)) if key == "$ref" && !a.ends_with("/anyFunction") => {
                                 let targets = self.old.source.resolve(a).zip(self.new.source.resolve(b));
                                 pairs.extend(targets.filter(|_| seen.insert((a, b))));
@@ -217,28 +245,10 @@ impl<'a> Differ<'a> {
         let lacking = |of: &Form<'_>, from: &Form<'_>| {
             Vec::from_iter(of.types().into_iter().filter(|name| !from.types().contains(name)))
         };
-        let shown = |values: Vec<&&Value>| list(&values.iter().map(ToString::to_string).collect::<Vec<_>>(), "and", 8);
-        match (old.values(), new.values()) {
-            (Some(before), Some(after)) => {
-                for (impact, verb, of, from) in
-                    [(Impact::Breaking, "no longer", &before, &after), (Impact::Safe, "now", &after, &before)]
-                {
-                    let values: Vec<_> = of.iter().filter(|value| !from.contains(value)).collect();
-                    (!values.is_empty()).then(|| note(impact, format!("it {verb} takes {}", shown(values))));
-                }
-            }
-            (None, Some(_)) => note(Impact::Breaking, format!("it now takes only {}", describe(new))),
-            _ if !lacking(old, new).is_empty() => {
-                note(Impact::Breaking, format!("it now takes only {}", describe(new)))
-            }
-            (before, None) if before.is_some() || !lacking(new, old).is_empty() => {
-                note(Impact::Safe, format!("it now takes any {}", describe(new)))
-            }
-            _ => {}
-        }
-        // Listed values are all tried against the new schema, so nothing else about them needs comparing.
-        if old.values().is_some() {
-            return changes;
+        if new.values().is_some() || !lacking(old, new).is_empty() {
+            note(Impact::Breaking, format!("it now takes only {}", describe(new)));
+        } else if !lacking(new, old).is_empty() {
+            note(Impact::Safe, format!("it now takes any {}", describe(new)));
         }
         for (keyword, _) in BOUNDS
             .into_iter()
@@ -246,7 +256,7 @@ impl<'a> Differ<'a> {
         {
             let sign = if keyword.contains("ax") { -1.0 } else { 1.0 };
             let least = if keyword.starts_with("min") && keyword != "minimum" { 0.0 } else { f64::NEG_INFINITY };
-            let [before, after] = [old, new].map(|form| form.bound(keyword).map_or(least, |bound| sign * bound));
+            let [before, after] = [old, new].map(|form| reach(form, keyword, sign).unwrap_or(least));
             let what = new
                 .bound(keyword)
                 .map_or_else(|| format!("{keyword} is removed"), |bound| format!("{keyword} is now {bound}"));
@@ -275,6 +285,8 @@ impl<'a> Differ<'a> {
             .then(|| note(Impact::CannotTell, "it is too intricate to compare".to_owned()));
         (new.has_role(role::CHILD) && !old.has_role(role::CHILD))
             .then(|| note(Impact::CannotTell, "it must now be a component's id".to_owned()));
+        (old.has_role(role::CHILD) && !new.has_role(role::CHILD))
+            .then(|| note(Impact::Safe, "it is no longer typed as a component's id".to_owned()));
         if old.types().contains(&"array") && new.types().contains(&"array") {
             changes.extend(self.schemas(&format!("{place}[]"), &old.items(), &new.items()));
         }
@@ -336,6 +348,19 @@ impl<'a> Differ<'a> {
         }
         changes
     }
+}
+
+/// How tight a bound is, the more the tighter. The two ways to bound a number count as one.
+fn reach(form: &Form<'_>, keyword: &str, sign: f64) -> Option<f64> {
+    if !keyword.ends_with("imum") {
+        return form.bound(keyword).map(|bound| sign * bound);
+    }
+    let [inclusive, exclusive] =
+        if sign > 0.0 { ["minimum", "exclusiveMinimum"] } else { ["maximum", "exclusiveMaximum"] };
+    let bounds =
+        [form.bound(inclusive).map(|bound| sign * bound), form.bound(exclusive).map(|bound| (sign * bound).next_up())];
+    let tightest = bounds.into_iter().flatten().reduce(f64::max)?;
+    Some(if form.types().contains(&"number") { tightest } else { tightest.ceil() })
 }
 
 /// Whether some value might fit both forms.

@@ -75,6 +75,10 @@ impl Contract {
         optional.sort_by_key(|key| !key.starts_with("literal"));
         let mut more = least.clone();
         more.extend(optional.into_iter().filter_map(|key| member(key)).take(wanted));
+        more.extend(
+            (more.len()..form.bound("minProperties").unwrap_or(0.0).min(64.0) as usize)
+                .filter_map(|n| member(&format!("key{n}"))),
+        );
         if is_conditional { vec![least.into(), more.into()] } else { vec![more.into(), least.into()] }
     }
 }
@@ -91,7 +95,7 @@ fn numbers(form: &Form<'_>) -> Vec<Value> {
         middle,
         low.map(|n| n + 1.0),
         high.map(|n| n - 1.0),
-        form.bound("multipleOf"),
+        form.bound("multipleOf").map(|step| step * (low.unwrap_or(0.0) / step).floor() + step),
     ];
     let all = near.into_iter().flatten().chain([0.5, -1e9, 1e9]);
     all.map(|n| if n.fract() == 0.0 && n.abs() < 9e15 { json!(n as i64) } else { json!(n) }).collect()

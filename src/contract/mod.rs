@@ -71,6 +71,12 @@ impl Contract {
         self.functions.iter().map(|(name, def)| (name.as_str(), self.def(def))).collect()
     }
 
+    /// What a schema stands for, if it is only a reference.
+    fn target<'a>(&'a self, schema: &'a Value) -> &'a Value {
+        let alias = schema.as_object().filter(|map| map.keys().all(|key| key == "$ref" || schema::is_annotation(key)));
+        alias.and_then(|map| self.source.resolve(map.get("$ref")?.as_str()?)).unwrap_or(schema)
+    }
+
     /// The pointer to a schema in the author's file, if it is from there.
     pub fn origin(&self, schema: &Schema) -> Option<&str> {
         self.origins.get(&std::ptr::from_ref(schema).addr()).map(String::as_str)

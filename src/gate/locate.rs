@@ -72,7 +72,11 @@ pub fn late(found: Finding, sheet: Option<&Sheet>, surface: &Surface, turn: u64,
             let mut fault = finding(Finding { known: tape.len() - 1, ..found }, tape, sheet.origin, true);
             unmend(&mut fault, sheet.origin, tape.text, &sheet.inserted);
             let Position { offset, line, column } = end;
-            if sheet.turn == turn { fault } else { Fault { line, column, start: offset, end: offset, ..fault } }
+            if sheet.turn == turn {
+                fault
+            } else {
+                Fault { line, column, start: offset, end: offset, pointer: None, ..fault }
+            }
         }
         (None, Some((position, length))) => Fault {
             end: position.offset + u64::from(length),

@@ -31,16 +31,16 @@ pub fn check(subject: &Subject<'_>, pack: &str) -> Vec<Fault> {
     }
     let mut shown = String::new();
     for block in blocks(pack) {
-        let text = &pack[block.clone()];
+        let text = &unquoted(&pack[block.clone()]);
         let has_key = |key: &str| text.contains(&format!("\"{key}\""));
-        if KINDS.iter().any(|kind| has_key(kind.name)) {
+        if has_key("surfaceId") && has_key("version") || KINDS.iter().any(|kind| has_key(kind.name)) {
             // An example may go on from an earlier one, or show how a surface opens and no more.
             let mut options = Options { continued: true, ..subject.options.clone() };
             if !has_key("components") {
                 _ = options.levels.set(Code::MissingRoot, Level::Allow);
             }
             subject.faults(options, text).into_iter().for_each(|fault| findings.moved(fault, 0, block.clone()));
-        } else if has_key("component") {
+        } else if text.contains("component") || has_key("id") {
             lone_components(subject, text).for_each(|(fault, skipped, at)| {
                 findings.moved(fault, skipped, block.start + at.start..block.start + at.end)
             });
@@ -63,6 +63,15 @@ pub fn check(subject: &Subject<'_>, pack: &str) -> Vec<Fault> {
         }
     }
     findings.faults
+}
+
+/// The text with the marks of a block quote turned to spaces.
+fn unquoted(text: &str) -> String {
+    let line = |line: &str| {
+        let rest = line.trim_start_matches(['>', ' ']);
+        " ".repeat(line.len() - rest.len()) + rest
+    };
+    text.split_inclusive('\n').map(line).collect()
 }
 
 /// The text of each code block and `<a2ui-json>` block that may hold an example.
@@ -110,16 +119,23 @@ fn lone_components(subject: &Subject<'_>, text: &str) -> impl Iterator<Item = (F
     {
         _ = options.levels.set(code, Level::Allow);
     }
-    let (mut lexer, mut at) = (Lexer::new(options.limits.nesting as usize), 0);
+    let (mut lexer, mut at, mut is_nested) = (Lexer::new(options.limits.nesting as usize), 0, false);
+    let names = subject.contract.components();
     let objects = std::iter::from_fn(move || {
         let start = at + text[at..].find('{')?;
         lexer.reset();
         at = if lexer.run_through(&text.as_bytes()[start..]) == Step::Done { start + lexer.pos() } else { text.len() };
-        // An object with no `component` of its own may be a list of them, or something else altogether.
+        // Any other object may be a list of them, or something else altogether.
         let tape = crate::json::Tape { text: &text.as_bytes()[start..], tokens: lexer.tokens() };
+        let is_named = |key| tape.string_member(0, key).is_some_and(|name| names.contains_key(&*tape.str(name)));
+        let is_broken = tape.token(0).next > tape.len() && text[start..].contains("component");
+        let has_both = tape.member(0, b"component").and(tape.member(0, b"id")).is_some();
         let is_component =
-            tape.member(0, b"component").or(tape.member(0, b"id")).is_some() || tape.token(0).next > tape.len();
-        let range = start..at;
+            is_broken || has_both || is_named(b"component") || (is_named(b"type") && tape.member(0, b"id").is_some());
+        is_nested |= !is_component;
+        // A closer too many belongs to it, unless something around it is open.
+        let rest = &text[at..];
+        let range = start..if is_nested { at } else { text.len() - rest.trim_start_matches('}').len() };
         at = if is_component { at } else { start + 1 };
         Some(is_component.then_some(range))
     });

@@ -26,7 +26,7 @@ fn union(contract: &Contract, schemas: &[&Value], depth: usize) -> String {
     }
     match (names.join(" | "), forms.iter().filter(is_short).any(|form| form.has_role(role::BINDING))) {
         (names, true) if names.is_empty() => "binding".to_owned(),
-        (names, false) if names.is_empty() => "call".to_owned(),
+        (names, false) if names.is_empty() => if forms.is_empty() { "never" } else { "call" }.to_owned(),
         (names, true) => format!("Bindable<{names}>"),
         (names, false) => names,
     }
@@ -48,6 +48,10 @@ fn single(contract: &Contract, form: &Form<'_>, depth: usize) -> String {
                 .iter()
                 .filter_map(|(keyword, sign)| Some(format!(" {sign}{}", form.bound(keyword)?)))
                 .fold(kind.to_owned(), |all, bound| all + &bound)
+        }
+        "array" if depth < MAX_DEPTH && form.all("prefixItems").next().is_some() => {
+            let items = form.all("prefixItems").take(1).filter_map(Value::as_array).flatten();
+            format!("[{}]", items.map(|item| union(contract, &[item], depth + 1)).collect::<Vec<_>>().join(", "))
         }
         "array" if depth < MAX_DEPTH && !form.items().is_empty() => {
             format!("[{}]", union(contract, &form.items(), depth + 1))

@@ -21,5 +21,7 @@ pub use compile::{Compiler, Tagging};
 pub use handover::{Handover, Source, options};
 pub use matcher::{Broken, Flow, Frame, Host, Matcher, Violation, fails};
 pub use names::Names;
+#[cfg(feature = "cli")]
+pub use normal::{is_annotation, is_anything};
 pub use shape::{Check, Choice, Hosted, Kinds, Object, Shape, ShapeId, Shapes, Slot, Table, Tag};
 pub use walk::{in_place, subschemas_mut};

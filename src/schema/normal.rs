@@ -101,7 +101,7 @@ impl<'s> Form<'s> {
     }
 }
 
-fn is_anything(schema: &Value) -> bool {
+pub fn is_anything(schema: &Value) -> bool {
     *schema == TRUE || schema.as_object().is_some_and(|schema| schema.keys().all(|key| is_annotation(key)))
 }
 

@@ -63,6 +63,12 @@ fn diff_tells_breaking_changes_from_safe_ones() {
         ("/components/Stat/properties", "unit", json!({ "type": "string" }), Some("breaking")),
         ("/components/Stack/properties", "direction", json!({ "$ref": "DynamicString" }), Some("safe")),
         ("/components/Table/properties/columns", "minItems", json!(2), Some("breaking")),
+        (
+            "/components/Stack/properties",
+            "direction",
+            json!({ "oneOf": [{ "const": "down" }, { "const": "across" }] }),
+            None,
+        ),
         ("/components", "Map", json!({}), Some("safe")),
         (code, "pattern", json!("^[a-z]{3}$"), Some("breaking")),
         (code, "pattern", json!("^[A-Z]{3,4}$"), Some("cannot-tell")),
@@ -132,4 +138,41 @@ fn a_fault_in_a_pack_is_placed_in_the_markdown() {
 #[test]
 fn the_answers_that_the_packs_got_cold_still_pass() {
     emitgate().args(["check", "fixtures/cold", "--catalog=ops"]).assert().success();
+}
+
+#[test]
+fn diff_gives_one_change_in_a_recursive_schema_and_none_breaking_for_an_equal_bound() {
+    let catalog = |leaf: Value| {
+        let inner = json!({ "$ref": "#/$defs/T" });
+        let defs = json!({ "T": { "properties": { "v": leaf, "a": inner, "b": inner, "c": inner } } });
+        json!({ "catalogId": "c", "components": { "W": { "properties": { "x": inner } } }, "$defs": defs }).to_string()
+    };
+    let old = catalog(json!({ "type": "integer", "minimum": 1 }));
+    for (bound, breaking) in [(0, 0), (1, 2)] {
+        let new = catalog(json!({ "type": "integer", "exclusiveMinimum": bound }));
+        assert_eq!(
+            among(&[("old", &old), ("new", &new)], &["catalog", "diff", "old", "new"]).1.last().unwrap()["breaking"],
+            breaking
+        );
+    }
+}
+
+#[test]
+fn pack_check_tells_wrong_examples_from_other_json() {
+    for (block, status) in [
+        (r#"{"id":"a","component":"Divider"}}"#, 1),
+        (r#"{"id":"a","type":"Divider"}"#, 1),
+        ("{id:'a',component:'Divider'}", 1),
+        (r#"{"version":"v0.9","updateComponent":{"surfaceId":"s"}}"#, 1),
+        (r#"{"properties":{"component":{"const":"Divider"}}}"#, 0),
+        (r#"{"id":7,"part":{"component":"billing"}}"#, 0),
+        ("{\"id\":\"a\",\n> \"component\":\"Divider\"}", 0),
+    ] {
+        let pack = format!("> ```json\n> {block}\n> ```\n");
+        assert_eq!(
+            among(&[("pack", &pack)], &["pack", "check", "pack", "--allow=unshown-component"]).0,
+            status,
+            "{block}"
+        );
+    }
 }

@@ -120,3 +120,13 @@ fn a_message_that_breaks_before_its_version_sets_no_dialect() {
     let later = CREATE.replace("v0.9", "1.0").replace("v0_9", "v1_0");
     assert_eq!(check(lines(&[r#"{"createSurface":{"surfaceId"}"#, &later])).summary.accepted, 1);
 }
+
+#[test]
+fn a_fault_in_a_component_from_an_earlier_turn_points_into_no_message() {
+    let turns = conversation([&[CREATE, &show(TIDE), &fill(r#""value":{"tide":1}"#)], &[&fill(r#""path":"/tide""#)]]);
+    let fault = &turns[1].faults[0];
+    assert_eq!(
+        (fault.code, fault.component.as_deref(), &fault.pointer),
+        (Code::UnresolvedBinding, Some("root"), &None)
+    );
+}

@@ -104,7 +104,11 @@ impl<'a> Linter<'a> {
             let mut words = handler_property::describe(key);
             words.message = format!("{component}: {}", words.message);
             (Code::HandlerProperty, words)
-        } else if is_plain && (ends_with_any(key, &["child", "children"]) || key == "componentId" || speaks_of_ids) {
+        } else if is_plain
+            && (ends_with_any(key, &["child", "children"])
+                || matches!(key, "componentId" | "componentIds" | "childId" | "childIds")
+                || speaks_of_ids)
+        {
             (
                 Code::PlainChild,
                 words(

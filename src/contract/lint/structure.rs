@@ -6,7 +6,8 @@ use super::{Form, Linter, Schema};
 use crate::{
     Code,
     catalog::role,
-    fault::wording::{plain, quote, words},
+    fault::wording::{list, plain, quote, words},
+    schema::is_anything,
 };
 
 /// The most brackets that a component or a result should force a model to keep open at once, its own included.
@@ -82,8 +83,8 @@ impl<'a> Linter<'a> {
                 );
             }
             if form.is("array")
-                && form.items().is_empty()
-                && form.all("prefixItems").chain(form.all("items")).next().is_none()
+                && form.items().into_iter().all(is_anything)
+                && form.all("prefixItems").chain(form.all("items").filter(|items| items.is_array())).next().is_none()
                 && form.types().len() <= 2
             {
                 self.report(
@@ -94,7 +95,7 @@ impl<'a> Linter<'a> {
             }
             // Free-form data, such as a row or an event's context, declares no keys and is open on purpose.
             if form.is("object")
-                && form.others().iter().all(|others| **others == true)
+                && form.others().into_iter().all(is_anything)
                 && (is_component || !form.properties().is_empty())
             {
                 let message = format!("{name} is open, so a misspelt property passes.");
@@ -129,6 +130,7 @@ impl<'a> Linter<'a> {
         {
             return;
         }
+        let beside: Value = schema.get_key_value("type").into_iter().map(|(key, types)| (key, types.clone())).collect();
         let judges: Vec<_> = branches.iter().map(|branch| contract.judge(&[branch])).collect();
         for (at, branch) in branches.iter().enumerate() {
             let is_meant =
@@ -149,7 +151,7 @@ impl<'a> Linter<'a> {
                     words(message, "Give each branch a constant or a required key of its own."),
                 );
             }
-            if contract.forms(&[branch]).is_empty() {
+            if contract.forms(&[branch, &beside]).is_empty() {
                 let message = format!("{name}: branch {at} of its \"oneOf\" can never match.");
                 self.report(branch.as_object(), Code::ImpossibleSchema, words(message, "Remove the conflict."));
             }
@@ -158,8 +160,10 @@ impl<'a> Linter<'a> {
 
     pub(super) fn nesting(&mut self, name: &str, schema: &'a Value) {
         if self.least_nesting(&[schema], MAX_NESTING + 1) > MAX_NESTING {
-            let message =
-                format!("{} cannot be written without more than {MAX_NESTING} levels of brackets.", plain(name, 80));
+            let message = format!(
+                "{} takes more than {MAX_NESTING} levels of brackets once its arrays have items.",
+                plain(name, 80)
+            );
             let parts = self.contract.forms(&[schema]).into_iter().flat_map(|form| form.parts);
             self.report(parts, Code::DeepNesting, words(message, "Flatten it: models drop closers in deep nesting."));
         }
@@ -197,9 +201,9 @@ impl<'a> Linter<'a> {
             (false, true) => return,
             (true, true) => format!("{name} has no description."),
             (true, false) => {
-                format!("{name} has no description, nor one for {}.", crate::fault::wording::list(&bare, "or", 4))
+                format!("{name} has no description, nor one for {}.", list(&bare, "or", 4))
             }
-            (false, false) => format!("{name} has no description for {}.", crate::fault::wording::list(&bare, "or", 4)),
+            (false, false) => format!("{name} has no description for {}.", list(&bare, "or", 4)),
         };
         self.report(
             form.parts.iter().copied(),
