@@ -245,7 +245,9 @@ impl Hooks<'_> {
             {
                 self.findings.add(Code::Constraint, second, value::two_types);
             }
-        } else if is_known && !std::mem::replace(&mut self.draft.facts.unnamed, true) {
+        } else if is_known && std::mem::replace(&mut self.draft.facts.unnamed, true) {
+            self.findings.repeat(Code::UnknownCatalog);
+        } else if is_known {
             let surface = self.draft.surface.as_ref().map_or(&[][..], |surface| &surface.id);
             self.findings.add(Code::UnknownCatalog, object, || catalog_id::unnamed(grammar, surface));
         }

@@ -1,6 +1,6 @@
 //! What is known of the message being read, and what it will do if it is accepted.
 
-use std::{ops::Range, sync::Arc};
+use std::{collections::BTreeSet, ops::Range, sync::Arc};
 
 use super::{Message, piece::Progress};
 use crate::{
@@ -149,6 +149,8 @@ pub struct Draft {
     pub strays: Vec<Index>,
     /// Pieces that the gate has not yet taken, each with the number of fresh findings that come before it.
     pub pieces: Vec<(usize, Message)>,
+    /// The components that had been put off when the message was judged again from its start.
+    pub owed: BTreeSet<Index>,
     /// Where the last piece starts.
     pub reached: Position,
     /// The offsets of the closers that repair has added.
@@ -171,6 +173,7 @@ impl Draft {
             explained: Vec::new(),
             strays: Vec::new(),
             pieces: Vec::new(),
+            owed: BTreeSet::new(),
             reached: Position::START,
             inserted: Box::default(),
         }

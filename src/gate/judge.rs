@@ -143,6 +143,7 @@ impl Judge {
             }
             Rerun::Message(dialect) => {
                 self.draft.dialect = dialect;
+                self.draft.owed.extend(self.draft.components.iter().map(|staged| staged.object));
                 self.draft.clear_staging();
                 self.restart();
             }

@@ -33,13 +33,14 @@ impl Hooks<'_> {
         let is_split = is_sound && self.draft.operation() == Some(Operation::Components);
         self.draft.facts.progress = is_split.then(Progress::default);
         self.draft.reached = self.draft.origin;
+        self.draft.owed.clear();
     }
 
     /// A component has closed, and is the newest one staged if it has a usable id.
     #[inline(never)]
     pub(super) fn offer_piece(&mut self, object: Index, is_staged: bool) {
         let Some(progress) = &mut self.draft.facts.progress else { return };
-        let is_new = object >= progress.next;
+        let is_new = object >= progress.next || self.draft.owed.remove(&object);
         progress.next = progress.next.max(object + 1);
         let current = self.draft.facts.component;
         let errors_before = if self.options.fail_fast { 0 } else { current.errors_before };

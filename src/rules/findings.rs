@@ -27,6 +27,7 @@ pub struct Findings {
     replayed: usize,
     /// The newest token that anything so far has depended on.
     horizon: Index,
+    /// Grows with each error, listed or not and new or not, so that any stretch of judging can be asked if it had one.
     pub errors: u64,
     /// How many came after the most that are listed, and the worst of them.
     pub unlisted: Option<(u64, Severity)>,
@@ -83,6 +84,11 @@ impl Findings {
         self.listed.len() < self.most
     }
 
+    /// Counts a fault that has the same cause as one that is listed.
+    pub fn repeat(&mut self, code: Code) {
+        self.errors += u64::from(self.levels.rejects(code));
+    }
+
     /// Adds a finding. Its words are only made if it is listed.
     pub fn add(&mut self, code: Code, token: Index, words: impl FnOnce() -> Words) {
         self.add_as(code, code.severity(), token, words);
@@ -92,10 +98,10 @@ impl Findings {
     #[cold]
     pub fn add_as(&mut self, code: Code, usual: Severity, token: Index, words: impl FnOnce() -> Words) {
         let Some(severity) = self.levels.severity(code, usual) else { return };
+        self.errors += u64::from(severity == Severity::Error);
         if self.listed[..self.replayed].contains(&(code, token)) {
             return;
         }
-        self.errors += u64::from(severity == Severity::Error);
         if self.has_room() {
             self.listed.push((code, token));
             self.fresh.push(Finding { code, severity, token, known: self.horizon.max(token), words: words() });

@@ -77,3 +77,27 @@ fn a_fault_becomes_the_protocols_error_with_a_pointer_into_the_body() {
     let message = fault.validation_failed(Dialect::V0_9);
     assert_eq!([&message["version"], &message["error"]["path"]], ["v0.9", "/components/4/color"]);
 }
+
+#[test]
+fn a_component_is_not_forwarded_because_its_fault_was_reported_for_another() {
+    let create = r#"{"version":"1.0","createSurface":{"surfaceId":"s"}}"#;
+    let components = show(r#"{"id":"root","component":"Card","child":"a"},{"id":"a","component":"Divider"}"#);
+    let outcome = progressive(&lines(&[create, &components.replace("v0.9", "1.0")]));
+    assert_eq!((outcome.codes(), outcome.messages), (vec![Code::UnknownCatalog], vec![create.to_owned()]));
+}
+
+/// The first `@path` under `"v1.0"` has its message judged again from the start.
+#[test]
+fn finding_the_spelling_late_neither_forwards_a_bad_piece_nor_loses_one_that_was_put_off() {
+    let as_v1 = |messages: &[&str]| lines(messages).replace("v0.9", "v1.0").replace("v0_9", "v1_0");
+    let image = r#"{"id":"root","component":"Image","url":"javascript:x","description":{"@path":"/alt"}}"#;
+    let outcome = progressive(&as_v1(&[CREATE, &show(image)]));
+    assert_eq!((outcome.codes(), outcome.messages.len()), (vec![Code::UnsafeUrl], 1));
+
+    let card = |id, child| format!(r#"{{"id":"{id}","component":"Card","child":"{child}"}}"#);
+    let first = show(&[card("root", "a"), card("a", "b"), card("b", "c")].join(","));
+    let text = r#"{"id":"c","component":"Text","text":{"@path":"/tide"}}"#.to_owned();
+    let swap = show(&[card("b", "a"), card("a", "c"), card("root", "b"), text].join(","));
+    let outcome = progressive(&as_v1(&[CREATE, &first, &swap]));
+    assert_eq!(outcome.messages.iter().filter(|message| message.contains(&card("b", "a"))).count(), 1);
+}
