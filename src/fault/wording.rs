@@ -30,6 +30,9 @@ pub fn is_unprintable(c: char) -> bool {
 pub fn plain(text: impl AsRef<[u8]>, most: usize) -> String {
     let text = text.as_ref();
     let head = &text[..text.len().min(most.saturating_add(1).saturating_mul(4))];
+    if head.len() <= most && head.iter().all(|byte| matches!(byte, b' '..=b'~')) {
+        return String::from_utf8_lossy(head).into_owned();
+    }
     let mut out = String::new();
     for c in clip(&String::from_utf8_lossy(head), most).chars() {
         match c {
@@ -73,19 +76,19 @@ pub fn count(n: u64, noun: &str) -> String {
 /// The name that `wrong` is most likely a slip for.
 pub fn nearest<'a>(wrong: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let fold = |name: &str| -> String {
-        name.chars()
-            .take(QUOTE_CHARS)
-            .filter(|c| !matches!(c, '_' | '-' | '@' | ' '))
-            .flat_map(char::to_lowercase)
-            .collect()
+        let mut folded = name[..name.char_indices().nth(QUOTE_CHARS).map_or(name.len(), |(at, _)| at)].to_lowercase();
+        folded.retain(|c| !matches!(c, '_' | '-' | '@' | ' '));
+        folded
     };
     let wrong = fold(wrong);
     let distance = |name: &str| {
         let name = fold(name);
-        let edits = strsim::damerau_levenshtein(&wrong, &name);
         let shorter = wrong.len().min(name.len());
         let extends = shorter >= 4 && (name.starts_with(&wrong) || wrong.starts_with(&name));
-        (edits <= (shorter + 1) / 3 || extends).then_some(edits)
+        let is_near = |edits: &usize| *edits <= (shorter + 1) / 3 || extends;
+        // Each letter that only one of them has takes an edit.
+        let lacks = |a: &str, b: &str| a.chars().filter(|&c| !b.contains(c)).count();
+        Some(lacks(&wrong, &name)).filter(is_near).map(|_| strsim::osa_distance(&wrong, &name)).filter(is_near)
     };
     names.into_iter().filter_map(|name| Some((distance(name)?, name))).min().map(|(_, name)| name)
 }

@@ -14,7 +14,7 @@ use crate::{
         unsafe_key, unsafe_url,
     },
     schema::{Flow, Tag},
-    surface::{Data, Definition, Home, Sheet, Status, Surface, Value, entries_as_json, path},
+    surface::{Data, Definition, Home, Path, Sheet, Status, Surface, Value, entries_as_json, path},
 };
 
 /// The most segments in a path that is written to, however far the limit on nesting is raised.
@@ -294,11 +294,11 @@ impl<'a> Hooks<'a> {
     fn update_data(&mut self, surface: &mut Surface, body: Index) {
         let token = self.tape.string_member(body, b"path");
         let write = Write {
-            path: token.map(|token| self.update_path(token).into_owned()).unwrap_or_default(),
+            path: token.map(|token| Path::from_slice(&self.update_path(token))).unwrap_or_default(),
             value: self.written_value(body),
         };
         let known = surface.status != Status::Assumed;
-        if let Some(token) = token.filter(|_| path::segments(&write.path).next().is_some()) {
+        if let Some(token) = token.filter(|_| !path::is_top(&write.path)) {
             // Deleting what is not there does nothing, wherever it points.
             let has_effect = write.value.is_some() || surface.data.root().get(&write.path).is_some();
             match has_effect.then(|| surface.data.probe(&write.path, known)) {

@@ -27,7 +27,7 @@ impl Hooks<'_> {
             return Flow::Continue(());
         }
         let rerun = self.other_spelling(violation).map(Rerun::Message).or_else(|| {
-            let inside = violation.frames.iter().any(|frame| frame.slot.tag.has(role::COMPONENT));
+            let inside = violation.frames.iter().any(|frame| frame.tag.has(role::COMPONENT));
             (inside && self.another_catalog_may_accept(self.findings.horizon())).then(|| {
                 self.draft.facts.component.held = true;
                 Rerun::Component

@@ -7,7 +7,7 @@ use crate::{
     dialect::{Dialect, Kind as MessageKind, Operation},
     fault::Position,
     json::{Index, Tape},
-    surface::{Definition, Home, Mark, NodeId, Sheet, Surface},
+    surface::{Definition, Home, Mark, NodeId, Path, Sheet, Surface},
 };
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -73,7 +73,7 @@ pub struct Staged {
 /// A change to the data model that has passed its checks.
 #[derive(Debug)]
 pub struct Write {
-    pub path: Vec<u8>,
+    pub path: Path,
     /// `None` deletes.
     pub value: Option<(Arc<Sheet>, Index)>,
 }

@@ -51,30 +51,37 @@ impl Judge {
     }
 
     /// The dialect to judge the message in, before any question of spelling.
+    #[inline]
     fn dialect(&self, tape: Tape<'_>, fixed: Option<Dialect>) -> Dialect {
-        fixed.or(self.draft.facts.written).unwrap_or_else(|| {
-            let facts = &self.draft.facts;
-            let written = facts.version.map(|token| tape.raw(token));
-            let says = |text: &[u8], part: &str| memchr::memmem::find(text, part.as_bytes()).is_some();
-            match facts.kind {
-                None if written.is_some_and(|written| says(written, "0.8")) => Dialect::V0_8,
-                Some(kind) if kind.dialects[0] == Dialect::V0_8 && (written.is_none() || kind.dialects.len() == 1) => {
-                    Dialect::V0_8
-                }
-                _ if written.map_or_else(
-                    || says(tape.raw(0), "/v1_0/"),
-                    |written| says(written, "1") && !says(written, "9"),
-                ) =>
-                {
-                    Dialect::V1
-                }
-                _ => Dialect::V0_9,
-            }
-        })
+        fixed.or(self.draft.facts.written).unwrap_or_else(|| self.guess_dialect(tape))
     }
 
+    #[cold]
+    fn guess_dialect(&self, tape: Tape<'_>) -> Dialect {
+        let facts = &self.draft.facts;
+        let written = facts.version.map(|token| tape.raw(token));
+        let says = |text: &[u8], part: &str| memchr::memmem::find(text, part.as_bytes()).is_some();
+        match facts.kind {
+            None if written.is_some_and(|written| says(written, "0.8")) => Dialect::V0_8,
+            Some(kind) if kind.dialects[0] == Dialect::V0_8 && (written.is_none() || kind.dialects.len() == 1) => {
+                Dialect::V0_8
+            }
+            _ if written
+                .map_or_else(|| says(tape.raw(0), "/v1_0/"), |written| says(written, "1") && !says(written, "9")) =>
+            {
+                Dialect::V1
+            }
+            _ => Dialect::V0_9,
+        }
+    }
+
+    #[inline]
     fn check_version(&mut self, tape: Tape<'_>, dialect: Dialect) {
-        let is_right = self.draft.facts.written.is_some_and(|written| written.version() == dialect.version());
+        let is_right = self
+            .draft
+            .facts
+            .written
+            .is_some_and(|written| written == dialect || written.version() == dialect.version());
         if let Some(token) = self.draft.facts.version.filter(|_| !is_right && !self.draft.facts.version_reported) {
             self.draft.facts.version_reported = true;
             self.findings.add(Code::BadVersion, token, || envelope::bad_version(tape.through(token), token, dialect));
@@ -90,7 +97,7 @@ impl Judge {
         let facts = &mut self.draft.facts;
         facts.guessed = fixed.is_none() && !is_written;
         facts.scan = facts.body + 1;
-        if dialect.version() == Some("v1.0") && self.options.protocol.is_none() {
+        if matches!(dialect, Dialect::V1Draft | Dialect::V1Sdk) && self.options.protocol.is_none() {
             let spellings = [Dialect::V1Draft, Dialect::V1Sdk];
             let mut possible =
                 spellings.into_iter().filter(|dialect| facts.kind.is_none_or(|kind| kind.dialects.contains(dialect)));

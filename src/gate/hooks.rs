@@ -42,7 +42,7 @@ impl Host for Hooks<'_> {
         self.findings.reach(token);
     }
 
-    #[inline]
+    #[inline(never)]
     fn choose(&mut self, hosted: Hosted, object: Index, scan: &mut Index) -> Flow<Object> {
         let chosen = if hosted.tag.has(role::COMPONENT) {
             self.choose_component(object, scan)
@@ -54,7 +54,7 @@ impl Host for Hooks<'_> {
         chosen.map_or(Flow::Break(()), Flow::Continue)
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn string(&mut self, token: Index, tag: Tag, outer: Tag) -> Flow {
         const RARE: Tag = STATELESS.with(role::SURFACE_ID).with(role::DATA_PATH).with(role::DATA);
         if tag.has(RARE) {
@@ -102,7 +102,7 @@ impl Host for Hooks<'_> {
         }
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn close(&mut self, object: Index, table: Tag, slot: Tag) {
         self.findings.reach(self.tape.token(object).next - 1);
         if slot.has(role::COMPONENT) {

@@ -69,7 +69,7 @@ fn write_data(out: &mut String, value: Value<'_>, depth: usize) {
             Value::Written(sheet, token) if !value.kind().is_container() => {
                 _ = write!(out, " {}", plain(sheet.tape().raw(token), 80))
             }
-            _ if value.children().next().is_none() => *out += if value.kind() == Kind::Array { " []" } else { " {}" },
+            _ if value.entries().next().is_none() => *out += if value.kind() == Kind::Array { " []" } else { " {}" },
             _ => write_data(out, value, depth + 1),
         }
     }

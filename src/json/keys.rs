@@ -5,7 +5,7 @@
 
 use std::hash::BuildHasher;
 
-use hashbrown::{DefaultHashBuilder, HashTable, hash_table::Entry};
+use hashbrown::{DefaultHashBuilder, HashSet, HashTable, hash_table::Entry};
 
 use super::{Index, Tape};
 
@@ -16,17 +16,13 @@ const FEW: usize = 24;
 pub struct Filter(u64);
 
 impl Filter {
-    /// Marks an object whose keys are in the table. No key sets the top bit: one that would is always looked up.
-    const IN_TABLE: u64 = u64::MAX;
-
-    /// Adds a key, with its quotes, and tells whether the object may have had it already.
+    /// Adds the key whose quotes are at `open` and `close`, and tells whether the object may have had it already.
     #[inline(always)]
-    pub fn insert(&mut self, quoted: &[u8]) -> bool {
-        let hash = usize::from(quoted[1]) + 4 * usize::from(quoted[quoted.len() - 2]) + 9 * quoted.len();
-        let bit = 1 << (hash % 64);
-        let seen = (self.0 | 1 << 63) & bit != 0;
-        self.0 |= bit & (u64::MAX >> 1);
-        seen
+    pub fn insert(&mut self, text: &[u8], open: usize, close: usize) -> bool {
+        let hash = usize::from(text[open + 1]) + 2 * usize::from(text[close - 1]) + 4 * (close - open);
+        let before = self.0;
+        self.0 |= 1 << (hash % 64);
+        self.0 == before
     }
 }
 
@@ -34,6 +30,7 @@ impl Filter {
 #[derive(Debug, Default)]
 pub struct KeyTable {
     table: HashTable<(Index, Index)>,
+    objects: HashSet<Index>,
     hasher: DefaultHashBuilder,
 }
 
@@ -41,15 +38,16 @@ impl KeyTable {
     #[inline]
     pub fn clear(&mut self) {
         if !self.table.is_empty() {
-            self.table = HashTable::new();
+            *self = Self::default();
         }
     }
 
     /// Whether the newest token, a key that `filter` could not clear, repeats an earlier key of `object`.
+    #[cold]
     #[inline(never)]
     pub fn repeats(&mut self, tape: Tape<'_>, object: Index, filter: &mut Filter) -> bool {
         let newest = tape.len() - 1;
-        if filter.0 != Filter::IN_TABLE {
+        if !self.objects.contains(&object) {
             let name = tape.bytes(newest);
             let earlier = || tape.keys(object).take_while(|&key| key < newest);
             let mut count = 0;
@@ -58,7 +56,9 @@ impl KeyTable {
                 return repeats;
             }
             earlier().for_each(|key| _ = self.insert(tape, object, key));
-            filter.0 = Filter::IN_TABLE;
+            self.objects.insert(object);
+            // From now on the filter clears no key.
+            filter.0 = u64::MAX;
         }
         !self.insert(tape, object, newest)
     }

@@ -48,7 +48,7 @@ pub enum Step {
     More,
     /// The value is complete.
     Done,
-    /// The newest token opens a container directly inside the top one.
+    /// The newest token opens an array directly inside the top one.
     Opened,
     /// The value's first line break has just been read.
     LineBreak,
@@ -87,18 +87,41 @@ impl SyntaxError {
     }
 }
 
+/// Why one of the lexer's own routines has stopped.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Pause {
+    Step(Step),
+    /// The other routine is to go on.
+    Next,
+    /// There is no room for the next token.
+    Full,
+    /// The newest token is a key that its object may have already.
+    Suspect,
+}
+
+impl Pause {
+    const MORE: Self = Self::Step(Step::More);
+}
+
 /// An open container.
 #[derive(Debug, Clone, Copy)]
 struct Level {
     token: Index,
     /// What follows a comma: `Key` in an object, `Item` in an array, and `Value` at the top, where none may come.
     after_comma: Expect,
+    closer: u8,
     keys: Filter,
 }
 
 impl Level {
+    #[inline(always)]
     fn new(token: Index, after_comma: Expect) -> Self {
-        Self { token, after_comma, keys: Filter::default() }
+        let closer = match after_comma {
+            Expect::Key => b'}',
+            Expect::Item => b']',
+            _ => 0,
+        };
+        Self { token, after_comma, closer, keys: Filter::default() }
     }
 }
 
@@ -107,7 +130,7 @@ pub struct Lexer {
     tokens: Vec<Token>,
     /// The start of the next lexeme, which may be unfinished.
     pos: usize,
-    /// How far an unfinished string or number has been scanned.
+    /// How far the lexeme at `pos` has been scanned, if this lies beyond it.
     scanned: usize,
     contents: Contents,
     expect: Expect,
@@ -193,93 +216,112 @@ impl Lexer {
     }
 
     /// Reads on through `text`, which starts with the value and holds at least what earlier calls were given.
-    #[inline]
+    #[inline(always)]
     pub fn run(&mut self, text: &[u8]) -> Step {
+        loop {
+            let mut pause = if self.scanned > self.pos { self.resume(text) } else { Pause::Next };
+            if pause == Pause::Next {
+                pause = self.usual_lexemes(text);
+            }
+            match pause {
+                Pause::Step(step) => return step,
+                Pause::Next => {}
+                Pause::Full => self.make_room(),
+                Pause::Suspect if self.repeats_key(text) => return Step::DuplicateKey,
+                Pause::Suspect => {}
+            }
+        }
+    }
+
+    /// Reads whole, plain lexemes. It calls nothing, so its state stays in registers, and the usual order of lexemes
+    /// runs straight through its loop, so each branch is easy to predict.
+    #[inline(never)]
+    fn usual_lexemes(&mut self, text: &[u8]) -> Pause {
         let (mut pos, mut expect, mut stops) = (self.pos, self.expect, Stops::NONE);
-        // The usual order of lexemes runs straight through the loop, so that each branch in it is easy to predict.
-        let step = 'lexemes: loop {
-            let Some(mut byte) = text.get(pos).copied() else { break Step::More };
+        let pause = 'lexemes: loop {
+            let Some(mut byte) = text.get(pos).copied() else { break Pause::MORE };
             if byte == b'"' && expect.takes_key() {
-                let start = pos;
-                let escaped;
-                (pos, escaped) = match self.string(text, start, &mut stops) {
-                    Ok(string) => string,
-                    Err(step) => break step,
-                };
-                self.push(Kind::Key, start, pos, escaped);
-                expect = Expect::Colon;
-                if self.repeats_key(text, &text[start..pos], escaped) {
-                    break Step::DuplicateKey;
+                let (open, stop) = (pos, stops.after(text, pos));
+                if text.get(stop) != Some(&b'"') {
+                    break self.leave_at(stop);
                 }
-                let Some(&[b':', next]) = text.get(pos..pos + 2) else { continue };
+                if !self.push(Kind::Key, open, stop + 1, false) {
+                    break Pause::Full;
+                }
+                (pos, expect) = (stop + 1, Expect::Colon);
+                if self.level.keys.insert(text, open, stop) {
+                    break Pause::Suspect;
+                }
+                let [b':', next, ..] = text[pos..] else { continue };
                 (pos, expect, byte) = (pos + 1, Expect::Value, next);
             }
             if byte == b'"' && expect.takes_value() {
-                let start = pos;
-                let escaped;
-                (pos, escaped) = match self.string(text, start, &mut stops) {
-                    Ok(string) => string,
-                    Err(step) => break step,
-                };
-                self.push(Kind::String, start, pos, escaped);
+                let stop = stops.after(text, pos);
+                if text.get(stop) != Some(&b'"') {
+                    break self.leave_at(stop);
+                }
+                if !self.push(Kind::String, pos, stop + 1, false) {
+                    break Pause::Full;
+                }
+                pos = stop + 1;
             } else if byte | 0x20 == b'{' && expect.takes_value() {
-                if self.outer.len() >= self.max_depth {
+                let depth = self.outer.len();
+                if depth >= self.max_depth {
                     break self.fail(SyntaxError::at(pos, Problem::TooDeep));
                 }
-                expect = self.open(byte, pos);
-                pos += 1;
-                if self.outer.len() == 2 {
-                    break Step::Opened;
+                let opened = match byte {
+                    b'{' => self.open(pos, Kind::Object, Expect::Key).then_some(Expect::FirstKey),
+                    _ => self.open(pos, Kind::Array, Expect::Item).then_some(Expect::FirstItem),
+                };
+                let Some(first) = opened else { break Pause::Full };
+                (pos, expect) = (pos + 1, first);
+                if byte == b'[' && depth == 1 {
+                    break Pause::Step(Step::Opened);
                 }
                 continue;
-            } else {
+            } else if byte == b':' && expect == Expect::Colon {
+                (pos, expect) = (pos + 1, Expect::Value);
+                continue;
+            } else if byte <= b' ' {
                 match byte {
-                    b'}' | b']' if self.may_close(byte, expect) => {}
-                    b',' if expect == Expect::Separator => {}
-                    b':' if expect == Expect::Colon => {
-                        (pos, expect) = (pos + 1, Expect::Value);
-                        continue;
-                    }
-                    b' ' | b'\t' | b'\r' => {
-                        pos += 1;
-                        continue;
-                    }
-                    b'\n' if self.multiline => {
-                        pos = indentation_end(text, pos + 1);
-                        continue;
-                    }
+                    b' ' | b'\t' | b'\r' => pos += 1,
+                    b'\n' if self.multiline => pos = indentation_end(text, pos + 1),
                     b'\n' => {
                         (pos, self.multiline) = (pos + 1, true);
-                        break Step::LineBreak;
+                        break Pause::Step(Step::LineBreak);
                     }
-                    _ if expect.takes_value() => match self.bare_scalar(text, pos) {
-                        Ok(end) => pos = end,
-                        Err(step) => break step,
-                    },
                     _ => break self.fail(SyntaxError::at(pos, Problem::Unexpected)),
                 }
+                continue;
+            } else if !self.separates(byte, expect) {
+                if !expect.takes_value() {
+                    break self.fail(SyntaxError::at(pos, Problem::Unexpected));
+                }
+                let Some((kind, length)) = bare_scalar(&text[pos..]) else { break self.leave_at(pos + 1) };
+                if !self.push(kind, pos, pos + length, false) {
+                    break Pause::Full;
+                }
+                pos += length;
             }
             // Closers and a comma may come now.
             expect = loop {
+                expect = Expect::Separator;
                 match (self.level.after_comma, text.get(pos)) {
-                    (Expect::Value, _) => {
-                        expect = Expect::Separator;
-                        break 'lexemes Step::Done;
-                    }
+                    (Expect::Value, _) => break 'lexemes Pause::Step(Step::Done),
                     (next, Some(b',')) => {
                         pos += 1;
                         break next;
                     }
-                    (Expect::Key, Some(b'}')) | (Expect::Item, Some(b']')) => {
-                        self.close(pos);
-                        pos += 1;
-                    }
-                    _ => break Expect::Separator,
+                    (_, Some(&closer)) if closer == self.level.closer => match self.close(pos) {
+                        true => pos += 1,
+                        false => break 'lexemes Pause::Full,
+                    },
+                    _ => break expect,
                 }
             };
         };
         (self.pos, self.expect) = (pos, expect);
-        step
+        pause
     }
 
     /// Runs to the end of the value, an error or the end of the text.
@@ -298,122 +340,168 @@ impl Lexer {
 
     /// Ends a number that stands alone at the end of the input, where no later byte can.
     pub fn finish(&mut self, text: &[u8]) -> Step {
-        match text.get(self.pos) {
-            Some(b'-' | b'0'..=b'9') if self.outer.is_empty() => match self.number(text, self.pos, text.len()) {
-                Ok(end) => {
-                    self.pos = end;
-                    Step::Done
-                }
-                Err(_) => Step::More,
-            },
-            _ => Step::More,
+        let is_whole = self.outer.is_empty() && text.get(self.pos..).is_some_and(number::is_valid);
+        if !is_whole {
+            return Step::More;
         }
+        self.make_room();
+        self.push(Kind::Number, self.pos, text.len(), false);
+        self.pos = text.len();
+        Step::Done
     }
 
+    /// Writes a token, if there is room.
     #[inline(always)]
-    fn push(&mut self, kind: Kind, start: usize, end: usize, escaped: bool) {
+    fn push(&mut self, kind: Kind, start: usize, end: usize, escaped: bool) -> bool {
         let next = if kind.is_container() { Token::OPEN } else { self.tokens.len() as Index + 1 };
-        self.tokens.push(Token { start: start as u32, end: end as u32, next, kind, escaped });
+        let has_room = self.tokens.len() != self.tokens.capacity();
+        if has_room {
+            self.tokens.push(Token { start: start as u32, end: end as u32, next, kind, escaped });
+        }
+        has_room
     }
 
     #[cold]
-    fn fail(&mut self, error: SyntaxError) -> Step {
-        self.error = error;
-        Step::Error
+    fn make_room(&mut self) {
+        self.tokens.reserve(32);
+        self.outer.reserve(8);
     }
 
-    /// The end of the string that opens at `start`, and whether it has escapes.
     #[inline(always)]
-    fn string(&mut self, text: &[u8], start: usize, stops: &mut Stops) -> Result<(usize, bool), Step> {
-        let stop = match stops.after(start) {
-            Some(stop) if text.get(stop) == Some(&b'"') => return Ok((stop + 1, false)),
-            Some(stop) => stop,
-            None => stops.find(text, self.scanned.max(start + 1)),
-        };
-        match text.get(stop) {
-            Some(b'"') if self.contents == Contents::default() => return Ok((stop + 1, false)),
-            None => self.scanned = stop,
-            Some(_) => match string::scan(text, start, stop, &mut self.contents) {
-                Ok(Scan::Closed(quote)) => return Ok((quote + 1, std::mem::take(&mut self.contents).escaped)),
-                Ok(Scan::Open(resume)) => self.scanned = resume,
-                Err(error) => return Err(self.fail(error)),
+    fn fail(&mut self, error: SyntaxError) -> Pause {
+        self.error = error;
+        Pause::Step(Step::Error)
+    }
+
+    /// Leaves a lexeme to [`Lexer::resume`].
+    #[inline(always)]
+    fn leave_at(&mut self, scanned: usize) -> Pause {
+        self.scanned = scanned;
+        Pause::Next
+    }
+
+    /// Reads on in a lexeme that was unfinished, or that is not plain.
+    #[inline(always)]
+    fn resume(&mut self, text: &[u8]) -> Pause {
+        let start = self.pos;
+        if text[start] != b'"' {
+            return self.resume_scalar(text);
+        }
+        self.scanned = string::plain_run::<true>(text, self.scanned);
+        match text.get(self.scanned) {
+            None => return Pause::MORE,
+            Some(b'"') if self.contents == Contents::default() => {}
+            Some(_) => match string::scan(text, start, self.scanned, &mut self.contents) {
+                Ok(Scan::Closed(quote)) => self.scanned = quote,
+                Ok(Scan::Open(resume)) => {
+                    self.scanned = resume;
+                    return Pause::MORE;
+                }
+                Err(error) => return self.fail(error),
             },
         }
-        Err(Step::More)
-    }
-
-    #[inline(always)]
-    fn repeats_key(&mut self, text: &[u8], quoted: &[u8], escaped: bool) -> bool {
-        let Level { token, keys, .. } = &mut self.level;
-        let suspect = if escaped { keys.insert(&string::unescape(quoted)) } else { keys.insert(quoted) };
-        suspect && self.keys.repeats(Tape { text, tokens: &self.tokens }, *token, keys)
-    }
-
-    #[inline(always)]
-    fn open(&mut self, bracket: u8, at: usize) -> Expect {
-        let (kind, first, after_comma) = match bracket {
-            b'{' => (Kind::Object, Expect::FirstKey, Expect::Key),
-            _ => (Kind::Array, Expect::FirstItem, Expect::Item),
+        let (quote, escaped) = (self.scanned, self.contents.escaped);
+        if self.expect.takes_value() {
+            return self.end_scalar(Kind::String, quote + 1, escaped);
+        }
+        if !self.push(Kind::Key, start, quote + 1, escaped) {
+            return Pause::Full;
+        }
+        (self.pos, self.expect, self.contents) = (quote + 1, Expect::Colon, Contents::default());
+        let is_suspect = match escaped.then(|| string::unescape(&text[start..=quote])) {
+            Some(said) => self.level.keys.insert(&said, 0, said.len() - 1),
+            None => self.level.keys.insert(text, start, quote),
         };
-        self.outer.push(self.level);
-        self.level = Level::new(self.tokens.len() as Index, after_comma);
-        self.push(kind, at, at + 1, false);
-        first
+        if is_suspect { Pause::Suspect } else { Pause::Next }
     }
 
-    #[inline(always)]
-    fn may_close(&self, bracket: u8, expect: Expect) -> bool {
-        let fits = self.level.after_comma == if bracket == b'}' { Expect::Key } else { Expect::Item };
-        fits && matches!(expect, Expect::Separator | Expect::FirstKey | Expect::FirstItem)
-    }
-
-    #[inline(always)]
-    fn close(&mut self, at: usize) {
-        self.push(Kind::Close, at, at + 1, false);
-        self.tokens[self.level.token as usize].next = self.tokens.len() as Index;
-        self.level = self.outer.pop().unwrap_or(self.level);
-    }
-
-    /// Reads a number, `true`, `false` or `null`, and returns its end.
-    #[inline]
-    fn bare_scalar(&mut self, text: &[u8], start: usize) -> Result<usize, Step> {
-        let (word, kind): (&[u8], _) = match text[start] {
-            b't' => (b"true", Kind::True),
-            b'f' => (b"false", Kind::False),
-            b'n' => (b"null", Kind::Null),
-            b'-' | b'0'..=b'9' => {
-                let end = number::run_end(text, self.scanned.max(start));
-                if end < text.len() {
-                    return self.number(text, start, end);
-                }
-                self.scanned = end;
-                return Err(Step::More);
-            }
-            _ => return Err(self.fail(SyntaxError::at(start, Problem::Unexpected))),
-        };
-        let at = start + word.iter().zip(&text[start..]).take_while(|(a, b)| a == b).count();
-        if at == start + word.len() {
-            self.push(kind, start, at, false);
-            Ok(at)
-        } else if at == text.len() {
-            Err(Step::More)
-        } else {
-            Err(self.fail(SyntaxError { start, at, problem: Problem::BadLiteral }))
+    /// A number that is cut or has an exponent, part of a literal, or no value at all.
+    #[inline(never)]
+    fn resume_scalar(&mut self, text: &[u8]) -> Pause {
+        let start = self.pos;
+        if matches!(text[start], b'-' | b'0'..=b'9') {
+            self.scanned = number::run_end(text, self.scanned);
+            return match self.scanned {
+                end if end == text.len() => Pause::MORE,
+                end if number::is_valid(&text[start..end]) => self.end_scalar(Kind::Number, end, false),
+                at => self.fail(SyntaxError { start, at, problem: Problem::BadNumber }),
+            };
+        }
+        if let Some((kind, length)) = bare_scalar(&text[start..]) {
+            return self.end_scalar(kind, start + length, false);
+        }
+        let shared = |word: &str| word.bytes().zip(&text[start..]).take_while(|(a, b)| a == *b).count();
+        match start + shared("true").max(shared("false")).max(shared("null")) {
+            at if at == text.len() => Pause::MORE,
+            at if at == start => self.fail(SyntaxError::at(start, Problem::Unexpected)),
+            at => self.fail(SyntaxError { start, at, problem: Problem::BadLiteral }),
         }
     }
 
-    #[inline]
-    fn number(&mut self, text: &[u8], start: usize, end: usize) -> Result<usize, Step> {
-        if !number::is_valid(&text[start..end]) {
-            return Err(self.fail(SyntaxError { start, at: end, problem: Problem::BadNumber }));
+    #[inline(always)]
+    fn end_scalar(&mut self, kind: Kind, end: usize, escaped: bool) -> Pause {
+        if !self.push(kind, self.pos, end, escaped) {
+            return Pause::Full;
         }
-        self.push(Kind::Number, start, end, false);
-        Ok(end)
+        (self.pos, self.expect, self.contents) = (end, Expect::Separator, Contents::default());
+        if self.outer.is_empty() { Pause::Step(Step::Done) } else { Pause::Next }
+    }
+
+    fn repeats_key(&mut self, text: &[u8]) -> bool {
+        self.keys.repeats(Tape { text, tokens: &self.tokens }, self.level.token, &mut self.level.keys)
+    }
+
+    /// Opens a container, if there is room.
+    #[inline(always)]
+    fn open(&mut self, at: usize, kind: Kind, after_comma: Expect) -> bool {
+        let token = self.tokens.len() as Index;
+        let has_room = self.outer.len() != self.outer.capacity() && self.tokens.len() != self.tokens.capacity();
+        if has_room {
+            self.outer.push(self.level);
+            self.level = Level::new(token, after_comma);
+            self.push(kind, at, at + 1, false);
+        }
+        has_room
+    }
+
+    /// Whether a byte is a comma or a closer that may stand here.
+    #[inline(always)]
+    fn separates(&self, byte: u8, expect: Expect) -> bool {
+        match expect {
+            Expect::Separator => byte == b',' || byte == self.level.closer,
+            Expect::FirstKey | Expect::FirstItem => byte == self.level.closer,
+            _ => false,
+        }
+    }
+
+    /// Closes a container, if there is room.
+    #[inline(always)]
+    fn close(&mut self, at: usize) -> bool {
+        if !self.push(Kind::Close, at, at + 1, false) {
+            return false;
+        }
+        let next = self.tokens.len() as Index;
+        self.tokens[self.level.token as usize].next = next;
+        if let Some(level) = self.outer.pop() {
+            self.level = level;
+        }
+        true
+    }
+}
+
+/// The kind and length of the literal or the plain number that `text` starts with, once it is certain.
+#[inline(always)]
+fn bare_scalar(text: &[u8]) -> Option<(Kind, usize)> {
+    match text {
+        [b't', b'r', b'u', b'e', ..] => Some((Kind::True, 4)),
+        [b'f', b'a', b'l', b's', b'e', ..] => Some((Kind::False, 5)),
+        [b'n', b'u', b'l', b'l', ..] => Some((Kind::Null, 4)),
+        _ => number::plain_length(text).map(|length| (Kind::Number, length)),
     }
 }
 
 /// Passes over spaces, eight at a time.
-#[inline]
+#[inline(always)]
 fn indentation_end(text: &[u8], mut at: usize) -> usize {
     while let Some(block) = text[at..].first_chunk() {
         let others = u64::from_le_bytes(*block) ^ u64::from_le_bytes([b' '; 8]);

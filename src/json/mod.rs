@@ -14,7 +14,7 @@ mod tape;
 pub use document::Document;
 pub use lexer::{Expect, Lexer, Problem, Step, SyntaxError};
 pub use string::unescape_start;
-pub use tape::{Index, Kind, Segment, Tape, Token, escape_segment};
+pub use tape::{Index, Kind, Segment, Tape, Token, escape_segment, same};
 
 pub fn is_space(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t' | b'\n' | b'\r')

@@ -1,34 +1,63 @@
 //! The grammar of numbers.
 
-/// Where the run of bytes that could belong to a number ends. Letters count, so that `12px` is one bad number.
+/// Whether a byte could belong to a number. Letters count, so that `12px` is one bad number.
+#[inline(always)]
+fn belongs(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'+' | b'-')
+}
+
+/// Where the run of bytes that could belong to a number ends.
 #[inline]
 pub fn run_end(text: &[u8], from: usize) -> usize {
-    let belongs = |byte: &&u8| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'+' | b'-');
-    from + text[from..].iter().take_while(belongs).count()
+    from + text[from..].iter().take_while(|&&byte| belongs(byte)).count()
+}
+
+/// Without an exponent it takes more digits than this to overflow.
+const SHORT: usize = 300;
+
+/// The length of a short number with no exponent that `text` starts with, if another byte shows that it has ended.
+#[inline(always)]
+pub fn plain_length(text: &[u8]) -> Option<usize> {
+    mantissa_end(text).filter(|&end| end < SHORT && text.get(end).is_some_and(|&byte| !belongs(byte)))
 }
 
 /// Whether `run` is a JSON number that a renderer can hold.
-#[inline]
 pub fn is_valid(run: &[u8]) -> bool {
-    fn digits(text: &[u8]) -> Option<&[u8]> {
-        let count = text.iter().take_while(|byte| byte.is_ascii_digit()).count();
-        (count > 0).then(|| &text[count..])
-    }
-    let whole = match run.strip_prefix(b"-").unwrap_or(run) {
-        [b'0', rest @ ..] => Some(rest),
-        rest => digits(rest),
-    };
-    let fraction = whole.and_then(|rest| rest.strip_prefix(b".").map_or(Some(rest), digits));
-    match fraction {
-        // Without an exponent it takes over 300 digits to overflow.
-        Some([]) => run.len() < 300 || value(run).is_finite(),
+    match mantissa_end(run).map(|end| &run[end..]) {
+        Some([]) => run.len() < SHORT || value(run).is_finite(),
         Some([b'e' | b'E', b'+' | b'-', rest @ ..] | [b'e' | b'E', rest @ ..]) => {
-            digits(rest).is_some_and(<[u8]>::is_empty) && value(run).is_finite()
+            !rest.is_empty() && digits_end(rest, 0) == rest.len() && value(run).is_finite()
         }
         _ => false,
     }
 }
 
+#[inline(always)]
+fn mantissa_end(text: &[u8]) -> Option<usize> {
+    let whole = usize::from(text.first() == Some(&b'-'));
+    let point = if text.get(whole) == Some(&b'0') { whole + 1 } else { digits_end(text, whole) };
+    if point == whole || text.get(point) != Some(&b'.') {
+        return Some(point).filter(|&end| end > whole);
+    }
+    Some(digits_end(text, point + 1)).filter(|&end| end > point + 1)
+}
+
+/// Passes over digits, eight at a time.
+#[inline(always)]
+fn digits_end(text: &[u8], mut at: usize) -> usize {
+    const ONES: u64 = u64::MAX / 255;
+    while let Some(block) = text.get(at..).and_then(<[u8]>::first_chunk) {
+        // A byte is a digit if, less the code of zero, it stays under 128 when 118 is added.
+        let values = u64::from_le_bytes(*block) ^ (ONES * u64::from(b'0'));
+        match (values.wrapping_add(ONES * 118) | values) & (ONES * 128) {
+            0 => at += 8,
+            others => return at + others.trailing_zeros() as usize / 8,
+        }
+    }
+    at + text.iter().skip(at).take_while(|byte| byte.is_ascii_digit()).count()
+}
+
+#[inline(never)]
 pub fn value(run: &[u8]) -> f64 {
     str::from_utf8(run).ok().and_then(|text| text.parse().ok()).unwrap_or(f64::NAN)
 }

@@ -8,12 +8,13 @@ use super::{Problem, SyntaxError};
 #[inline(always)]
 fn stops_in<const ASCII: bool>(block: &[u8; 16]) -> u32 {
     let block = i8x16::from(block.map(u8::cast_signed));
-    // As signed numbers, the bytes of multi-byte characters are below a space too.
-    let mut stops = block.simd_lt(i8x16::splat(0x20));
+    // Flipping one bit swaps the quote with the space, so that one comparison finds it with the control characters.
+    // As signed numbers, the bytes of multi-byte characters are below those.
+    let mut stops = (block ^ i8x16::splat(2)).simd_lt(i8x16::splat(0x21));
     if !ASCII {
         stops &= block.simd_gt(i8x16::splat(-1));
     }
-    (stops | block.simd_eq(i8x16::splat(b'"' as i8)) | block.simd_eq(i8x16::splat(b'\\' as i8))).to_bitmask()
+    (stops | block.simd_eq(i8x16::splat(b'\\' as i8))).to_bitmask()
 }
 
 /// The first of those stops at or after `at`, or the end of the text.
@@ -41,18 +42,15 @@ pub struct Stops {
 impl Stops {
     pub const NONE: Self = Self { start: 0, bits: 0 };
 
-    /// The first stop after `at`, if the last scan has seen one.
+    /// [`plain_run`] from the byte after `at`, keeping what it sees of the text beyond.
     #[inline(always)]
-    pub fn after(self, at: usize) -> Option<usize> {
-        let offset = (at + 1).wrapping_sub(self.start);
-        let bits = if offset < 64 { self.bits >> offset } else { return None };
-        (bits != 0).then(|| at + 1 + bits.trailing_zeros() as usize)
-    }
-
-    /// [`plain_run`], keeping what it sees of the text beyond.
-    #[inline(always)]
-    pub fn find(&mut self, text: &[u8], mut at: usize) -> usize {
-        while let Some(window) = text.get(at..).and_then(<[u8]>::first_chunk::<64>) {
+    pub fn after(&mut self, text: &[u8], at: usize) -> usize {
+        let mut at = at + 1;
+        let offset = at.wrapping_sub(self.start);
+        if offset < 64 && self.bits >> offset != 0 {
+            return at + (self.bits >> offset).trailing_zeros() as usize;
+        }
+        while let Some(window) = text.get(at..at + 64) {
             let blocks = window.as_chunks().0.iter().zip([0, 16, 32, 48]);
             let bits = blocks.fold(0, |bits, (block, shift)| bits | u64::from(stops_in::<true>(block)) << shift);
             if bits != 0 {
@@ -166,6 +164,7 @@ pub fn unescape_start(inner: &[u8], out: &mut Vec<u8>) -> (usize, bool) {
 }
 
 /// The inside of a string that [`scan`] has passed, with its escapes undone.
+#[cold]
 #[inline(never)]
 pub fn unescape(mut inner: &[u8]) -> Vec<u8> {
     let unit = |digits: &[u8]| digits.iter().fold(0, |unit, &d| unit << 4 | char::from(d).to_digit(16).unwrap_or(0));

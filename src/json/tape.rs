@@ -120,7 +120,7 @@ impl<'a> Tape<'a> {
     }
 
     /// What a string or key says, with its escapes undone. It is valid UTF-8.
-    #[inline]
+    #[inline(always)]
     pub fn bytes(self, index: Index) -> Cow<'a, [u8]> {
         let token = self.token(index);
         let inner = &self.text[token.start as usize + 1..token.end as usize - 1];
@@ -138,9 +138,19 @@ impl<'a> Tape<'a> {
     /// Whether a string or key says exactly this.
     #[inline(always)]
     pub fn says(self, index: Index, name: &[u8]) -> bool {
-        let token = self.token(index);
-        let inner = &self.text[token.start as usize + 1..token.end as usize - 1];
-        if token.escaped { string::unescape(inner) == name } else { inner == name }
+        let token = &self.tokens[index as usize];
+        if token.escaped {
+            return self.says_escaped(index, name);
+        }
+        let start = token.start as usize + 1;
+        (token.end - token.start) as usize == name.len() + 2
+            && self.text.get(start..start + name.len()).is_some_and(|inner| same(inner, name))
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn says_escaped(self, index: Index, name: &[u8]) -> bool {
+        *self.bytes(index) == *name
     }
 
     pub fn number(self, index: Index) -> f64 {
@@ -150,9 +160,12 @@ impl<'a> Tape<'a> {
     /// The keys of an object, as far as they have been read. A key's value is the token after it.
     #[inline]
     pub fn keys(self, object: Index) -> impl Iterator<Item = Index> + 'a {
-        let is_key = move |index: &Index| self.kind(*index) == Some(Kind::Key);
-        let first = Some(object + 1).filter(|_| self.kind(object) == Some(Kind::Object)).filter(is_key);
-        iter::successors(first, move |key| Some(self.get(key + 1)?.next).filter(is_key))
+        let mut next = if self.kind(object) == Some(Kind::Object) { object + 1 } else { Token::OPEN };
+        iter::from_fn(move || {
+            let key = Some(next).filter(|&key| self.kind(key) == Some(Kind::Key))?;
+            next = self.get(key + 1).map_or(Token::OPEN, |value| value.next);
+            Some(key)
+        })
     }
 
     /// Where the next key or the closing brace will be, once the value under `key` is complete.
@@ -162,16 +175,24 @@ impl<'a> Tape<'a> {
     }
 
     /// The items of an array, as far as they have been read.
+    #[inline]
     pub fn items(self, array: Index) -> impl Iterator<Item = Index> + 'a {
-        let is_item = move |index: &Index| self.kind(*index).is_some_and(|kind| kind != Kind::Close);
-        let first = Some(array + 1).filter(|_| self.kind(array) == Some(Kind::Array)).filter(is_item);
-        iter::successors(first, move |item| Some(self.token(*item).next).filter(is_item))
+        let mut next = if self.kind(array) == Some(Kind::Array) { array + 1 } else { Token::OPEN };
+        iter::from_fn(move || {
+            let item = self.get(next).filter(|item| item.kind != Kind::Close)?;
+            Some(std::mem::replace(&mut next, item.next))
+        })
     }
 
     /// The value of an object's member, if it has begun.
     #[inline(always)]
     pub fn member(self, object: Index, name: &[u8]) -> Option<Index> {
-        self.keys(object).find(|&key| self.says(key, name)).map(|key| key + 1).filter(|&value| value < self.len())
+        for key in self.keys(object) {
+            if self.says(key, name) {
+                return Some(key + 1).filter(|&value| value < self.len());
+            }
+        }
+        None
     }
 
     /// The value of an object's member, if it is a string.
@@ -207,6 +228,24 @@ impl<'a> Tape<'a> {
         }
         pointer
     }
+}
+
+/// `a == b` with no call, for short strings: their first and last words overlap to cover them.
+#[inline(always)]
+pub fn same(a: &[u8], b: &[u8]) -> bool {
+    #[inline(always)]
+    fn ends<const N: usize>(text: &[u8]) -> Option<(&[u8; N], &[u8; N])> {
+        text.first_chunk().zip(text.last_chunk())
+    }
+    a.len() == b.len()
+        && match a.len() {
+            0 => true,
+            1 => a[0] == b[0],
+            2..4 => ends::<2>(a) == ends(b),
+            4..8 => ends::<4>(a) == ends(b),
+            8..=16 => ends::<8>(a) == ends(b),
+            _ => a == b,
+        }
 }
 
 /// A key as a segment of a JSON Pointer.

@@ -22,14 +22,15 @@ pub const EXPLANATION: Explanation = Explanation::new(
 /// Checks the text of any path, and tells whether it is sound.
 #[inline]
 pub fn check_text(findings: &mut Findings, token: Index, path: &[u8]) -> bool {
-    // Each forbidden segment is at least nine bytes long.
-    let suspect = path.contains(&b'~')
-        || path
-            .split(|&byte| byte == b'/')
-            .any(|segment| matches!(segment, [b'_' | b'c' | b'p', _, _, _, _, _, _, _, _, ..]));
+    // The letters in a path nearly always show that it cannot hold any of these.
+    let letters = |text: &[u8]| text.iter().fold(0_u64, |set, byte| set | 1 << (byte % 64));
+    let has = letters(path);
+    let may_hold = |part: &[u8]| letters(part) & !has == 0;
+    let suspect = may_hold(b"~") || may_hold(unsafe_key::PROTO) || may_hold(b"constructor") || may_hold(b"prototype");
     !suspect || check_closely(findings, token, path)
 }
 
+#[cold]
 fn check_closely(findings: &mut Findings, token: Index, path: &[u8]) -> bool {
     let has = |name: &[u8]| path::segments(path).any(|segment| *segment == *name);
     if has(unsafe_key::PROTO) {

@@ -8,7 +8,7 @@ use crate::{
         wording::{list, plain, quote, words},
     },
     json::{Index, Kind, Tape, escape_segment},
-    surface::{PathSet, Surface, Value, path, walk},
+    surface::{Path, PathSet, Surface, Value, path, walk},
 };
 
 pub const EXPLANATION: Explanation = Explanation::new(
@@ -43,7 +43,7 @@ pub struct Replacement<'a> {
 }
 
 /// Gives the paths of the bindings that go blank.
-pub fn check(findings: &mut Findings, surface: &Surface, update: &Replacement<'_>) -> Vec<Vec<u8>> {
+pub fn check(findings: &mut Findings, surface: &Surface, update: &Replacement<'_>) -> Vec<Path> {
     let (old, new) = (surface.data.root(), update.value);
     if !update.meant && new.kind() != Kind::Object {
         findings.add(Code::PathlessUpdate, update.token, || {
@@ -52,7 +52,7 @@ pub fn check(findings: &mut Findings, surface: &Surface, update: &Replacement<'_
         });
         return Vec::new();
     }
-    if new.covers(old) {
+    if surface.data.is_untouched() || new.covers(old) {
         return Vec::new();
     }
     let (blanked, components) = blanked(surface, new);
@@ -85,7 +85,7 @@ pub fn check(findings: &mut Findings, surface: &Surface, update: &Replacement<'_
 }
 
 /// The paths that resolve now and would not in `new`, and the components that are bound to them.
-fn blanked(surface: &Surface, new: Value<'_>) -> (Vec<Vec<u8>>, Vec<String>) {
+fn blanked(surface: &Surface, new: Value<'_>) -> (Vec<Path>, Vec<String>) {
     let (mut paths, mut nodes) = (Vec::new(), Vec::new());
     let old = surface.data.root();
     walk(

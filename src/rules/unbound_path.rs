@@ -20,7 +20,7 @@ pub const EXPLANATION: Explanation = Explanation::new(
 pub fn check(settling: &mut Settling<'_>, visit: &Visit<'_, '_>) {
     let tape = visit.definition.sheet.tape();
     let text = tape.bytes(visit.mark.token);
-    if path::segments(&text).next().is_some() && visit.root.get(&text).is_some() {
+    if !path::is_top(&text) && visit.root.get(&text).is_some() {
         let key = settling.dialect.binding_key();
         settling.report_mark(Code::UnboundPath, visit, false, || {
             let (name, text) = (Site::name(tape, visit.mark.token), quote(&text));

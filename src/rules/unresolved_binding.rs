@@ -7,7 +7,7 @@ use crate::{
         wording::{nearest, quote, words},
     },
     json::Index,
-    surface::{NodeId, PathSet, Role, Value, Visit, path},
+    surface::{NodeId, Path, PathSet, Role, Value, Visit, path},
 };
 
 pub const EXPLANATION: Explanation = Explanation::new(
@@ -22,7 +22,7 @@ pub const EXPLANATION: Explanation = Explanation::new(
 /// An input anywhere on the surface can excuse a binding, so nothing is reported until all have been visited.
 #[derive(Default)]
 pub struct Pending {
-    written: Vec<Vec<u8>>,
+    written: Vec<Path>,
     missing: Vec<Missing>,
 }
 
@@ -30,7 +30,7 @@ struct Missing {
     node: NodeId,
     number: u32,
     token: Index,
-    path: Vec<u8>,
+    path: Path,
     /// The path would have resolved if it had been written from the row, or from the top.
     meant: Option<Vec<u8>>,
 }
@@ -82,7 +82,11 @@ fn nearest_path(mut value: Value<'_>, path: &[u8]) -> Option<Vec<u8>> {
     let mut segments: Vec<_> =
         path::segments(path).map(|segment| String::from_utf8_lossy(&segment).into_owned()).collect();
     for at in 0..segments.len() {
-        let child = if segments[at] == "*" { value.children().next() } else { value.child(segments[at].as_bytes()) };
+        let child = if segments[at] == "*" {
+            value.entries().next().map(|(_, row)| row)
+        } else {
+            value.child(segments[at].as_bytes())
+        };
         let Some(child) = child else {
             let keys: Vec<_> =
                 value.entries().take(256).map(|(key, _)| String::from_utf8_lossy(&key).into_owned()).collect();

@@ -7,7 +7,7 @@
 
 use std::ops::{ControlFlow, Range};
 
-use super::{Check, Choice, Hosted, Object, Shape, Shapes, Slot, Table, Tag};
+use super::{Check, Choice, Hosted, Object, Shape, Shapes, Slot, Table, Tag, shape::List};
 use crate::json::{Index, Kind, Tape, Token};
 
 /// `Break` stops the run: the matcher needs more tokens, or the host wants it back.
@@ -94,10 +94,8 @@ pub struct Frame {
     rule: Rule,
     /// Items so far, or required members so far.
     count: u32,
-    /// Its slot, with the tags that it has inherited.
-    pub slot: Slot,
-    /// The matcher's count of violations when it opened.
-    violations: u32,
+    /// The tags of its slot, and those that it has inherited.
+    pub tag: Tag,
 }
 
 impl Frame {
@@ -106,16 +104,29 @@ impl Frame {
     }
 }
 
-#[derive(Debug, Default)]
+/// A value that has its slot, and waits to begin or to have its rule chosen.
+#[derive(Debug, Clone, Copy)]
+enum Pending {
+    None,
+    Value(Slot),
+    /// The rule that it has been narrowed to, its tags, and the next key to look at.
+    Choice(Object, Tag, Index),
+}
+
+#[derive(Debug)]
 pub struct Matcher {
     /// The next token to read.
     cursor: Index,
     frames: Vec<Frame>,
-    /// The slot of the value at the cursor, if its key has been read.
-    pending: Option<Slot>,
-    /// For the object at the cursor: the rule that it has been narrowed to, and the next key to look at.
-    choosing: Option<(Object, Index)>,
-    violations: u32,
+    pending: Pending,
+    /// The token after the last one that was at fault.
+    spoilt_until: Index,
+}
+
+impl Default for Matcher {
+    fn default() -> Self {
+        Self { cursor: 0, frames: Vec::new(), pending: Pending::None, spoilt_until: 0 }
+    }
 }
 
 impl Matcher {
@@ -123,33 +134,21 @@ impl Matcher {
     #[inline]
     pub fn start(&mut self, slot: Slot, token: Index) {
         self.frames.clear();
-        (self.cursor, self.pending, self.choosing, self.violations) = (token, Some(slot), None, 0);
+        (self.cursor, self.pending, self.spoilt_until) = (token, Pending::Value(slot), 0);
     }
 
-    /// Goes back to the start of an object that is still open.
-    pub fn redo(&mut self, object: Index) {
-        if let Some(depth) = self.frames.iter().position(|frame| frame.open == object) {
-            (self.cursor, self.pending, self.choosing) = (object, Some(self.frames[depth].slot), None);
-            self.frames.truncate(depth);
-        }
+    /// Goes back to the start of an item that is still open.
+    pub fn redo(&mut self, item: Index) {
+        let Some(depth) = self.frames.iter().position(|frame| frame.open == item) else { return };
+        self.frames.truncate(depth);
+        self.frames.last_mut().into_iter().for_each(|list| list.count = list.count.saturating_sub(1));
+        (self.cursor, self.pending, self.spoilt_until) = (item, Pending::None, self.spoilt_until.min(item));
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn run<H: Host>(&mut self, shapes: &Shapes, tape: Tape<'_>, host: &mut H) -> Flow {
         let interest = host.interest();
-        let mut run = Run { matcher: self, shapes, tape, host, interest };
-        if let Some(slot) = run.matcher.pending.take() {
-            let outer = run.matcher.frames.last().map_or(Tag::NONE, |frame| frame.slot.tag);
-            run.matcher.cursor = run.value(run.matcher.cursor, slot, outer)?.unwrap_or(run.matcher.cursor);
-        }
-        while let Some(&frame) = run.matcher.frames.last() {
-            match frame.rule {
-                Rule::Table(id) => run.members(shapes.table(id), frame)?,
-                Rule::List(id) => run.items(id, frame)?,
-                Rule::Free => run.pass_over(frame)?,
-            }
-        }
-        Flow::Continue(())
+        Run { matcher: self, shapes, tape, host, interest }.run()
     }
 }
 
@@ -178,48 +177,101 @@ struct Run<'a, H> {
 }
 
 impl<'a, H: Host> Run<'a, H> {
-    /// Reads members until the object closes or another container opens.
     #[inline(always)]
-    fn members(&mut self, table: &'a Table, frame: Frame) -> Flow {
-        let (tape, interest) = (self.tape, self.interest);
-        let (mut at, mut count) = (self.matcher.cursor, frame.count);
-        loop {
-            // Scalars that need nothing more than their type are passed over without leaving this loop.
-            let mut found = None;
-            while let Some(&[key, value]) = tape.tokens.get(at as usize..at as usize + 2)
-                && key.kind == Kind::Key
-            {
-                found = table.members.find_token(tape.text, key);
-                let Some(slot) = found.filter(|slot| {
-                    slot.passing.has(value.kind) && !(slot.forbidden | slot.watched) && !slot.tag.has(interest)
-                }) else {
-                    break;
-                };
-                (at, count, found) = (at + 2, count + u32::from(slot.required), None);
+    fn run(&mut self) -> Flow {
+        let mut at = self.matcher.cursor;
+        match std::mem::replace(&mut self.matcher.pending, Pending::None) {
+            Pending::None => {}
+            Pending::Value(slot) => {
+                let outer = self.matcher.frames.last().map_or(Tag::NONE, |frame| frame.tag);
+                at = self.value(at, &slot, slot.tag, outer)?;
             }
-            let kind = tape.kind(at);
-            if kind == Some(Kind::Close) {
-                if count != table.required || !table.checks.is_empty() {
-                    self.check_object(table, Frame { count, ..frame }, at)?;
-                }
-                self.close(frame, table.tag, at + 1);
-                return Flow::Continue(());
-            }
-            let slot = match kind.map(|_| found.or_else(|| table.members.find(tape, at))) {
-                None => {
-                    self.set_count(count);
-                    return self.wait(at, None);
-                }
-                Some(Some(slot)) if !(slot.forbidden | slot.watched) => *slot,
-                Some(declared) => self.unusual_key(table, at, declared.copied(), frame)?,
-            };
-            count += u32::from(slot.required);
-            self.set_count(count);
-            match self.value(at + 1, slot, frame.slot.tag)? {
-                Some(next) => at = next,
-                None => return Flow::Continue(()),
+            Pending::Choice(object, tag, scan) => {
+                let rule = self.choose(at, tag, object, scan)?;
+                at = self.enter(at, rule, tag);
             }
         }
+        while let Some(frame) = self.matcher.frames.last() {
+            at = match frame.rule {
+                Rule::Table(id) => self.members(at, self.shapes.table(id), frame.count, frame.tag)?,
+                Rule::List(id) => self.items(at, &self.shapes.lists[id as usize], frame.count, frame.tag)?,
+                Rule::Free => self.pass_over(at, *frame)?,
+            };
+        }
+        self.matcher.cursor = at;
+        Flow::Continue(())
+    }
+
+    /// Reads members until the object closes or one needs more than its type checked, and gives the next token.
+    #[inline(always)]
+    fn members(&mut self, mut at: Index, table: &'a Table, mut count: u32, outer: Tag) -> Flow<Index> {
+        let tape = self.tape;
+        let slot = loop {
+            let Some(key) = tape.tokens.get(at as usize) else {
+                self.set_count(count);
+                return self.wait(at, Pending::None);
+            };
+            if key.kind == Kind::Close {
+                if count != table.required || !table.checks.is_empty() {
+                    self.check_object(table, count, at)?;
+                }
+                self.close(table.tag, outer);
+                return Flow::Continue(at + 1);
+            }
+            let slot = match table.members.find_token(tape.text, key) {
+                Some(slot) if !(slot.forbidden | slot.watched) => slot,
+                declared => self.unusual_key(table, at, declared, outer)?,
+            };
+            count += u32::from(slot.required);
+            match tape.kind(at + 1) {
+                Some(kind) if slot.passing.has(kind) => self.valid(at + 1, kind, slot.tag, outer)?,
+                _ => break slot,
+            }
+            at += 2;
+        };
+        self.set_count(count);
+        self.value(at + 1, slot, slot.tag, outer)
+    }
+
+    /// Reads items until the array closes or one needs more than its type checked, and gives the next token.
+    #[inline(always)]
+    fn items(&mut self, mut at: Index, list: &'a List, mut count: u32, outer: Tag) -> Flow<Index> {
+        let slot = loop {
+            let Some(kind) = self.tape.kind(at) else {
+                self.set_count(count);
+                return self.wait(at, Pending::None);
+            };
+            if kind == Kind::Close {
+                list.checks.iter().try_for_each(|check| self.check_container(check, count, at))?;
+                self.matcher.frames.pop();
+                return Flow::Continue(at + 1);
+            }
+            let slot = match u64::from(count) < list.max_items {
+                true => list.prefix.get(count as usize).unwrap_or(&list.rest),
+                false => self.surplus_item(list, count, at)?,
+            };
+            count += 1;
+            if !slot.passing.has(kind) {
+                break slot;
+            }
+            self.valid(at, kind, slot.tag | (outer & H::TO_ITEMS), outer)?;
+            at += 1;
+        };
+        self.set_count(count);
+        self.value(at, slot, slot.tag | (outer & H::TO_ITEMS), outer)
+    }
+
+    /// Goes to the end of a container that nothing is asked of.
+    #[inline(never)]
+    fn pass_over(&mut self, at: Index, frame: Frame) -> Flow<Index> {
+        let Token { next, kind, .. } = self.tape.token(frame.open);
+        let end = next.min(self.tape.len());
+        self.host.free(at..end, frame.tag);
+        if next > end {
+            return self.wait(end, Pending::None);
+        }
+        self.close(Tag::NONE, if kind == Kind::Object { frame.tag } else { Tag::NONE });
+        Flow::Continue(end)
     }
 
     #[inline(always)]
@@ -229,89 +281,62 @@ impl<'a, H: Host> Run<'a, H> {
         }
     }
 
-    /// Reads items until the array closes or another container opens.
     #[inline(always)]
-    fn items(&mut self, id: u32, frame: Frame) -> Flow {
-        let list = &self.shapes.lists[id as usize];
-        let (mut at, mut count) = (self.matcher.cursor, frame.count);
-        loop {
-            let Some(token) = self.tape.get(at) else { return self.wait(at, None) };
-            if token.kind == Kind::Close {
-                for check in &list.checks {
-                    self.check_container(check, frame, count, at)?;
-                }
-                self.matcher.frames.pop();
-                self.matcher.cursor = at + 1;
-                return Flow::Continue(());
-            }
-            let mut slot = *list.prefix.get(count as usize).unwrap_or(&list.rest);
-            if u64::from(count) >= list.max_items {
-                slot = self.shapes.slot(Shapes::ANY);
-                if u64::from(count) == list.max_items {
-                    self.report(frame.open, at, Broken::MaxItems(list.max_items), frame.slot.tag)?;
-                }
-            }
-            slot.tag |= frame.slot.tag & H::TO_ITEMS;
-            count += 1;
-            self.set_count(count);
-            match self.value(at, slot, frame.slot.tag)? {
-                Some(next) => at = next,
-                None => return Flow::Continue(()),
-            }
-        }
-    }
-
-    /// Goes to the end of a container that nothing is asked of.
-    fn pass_over(&mut self, frame: Frame) -> Flow {
-        let Token { next, kind, .. } = self.tape.token(frame.open);
-        let end = next.min(self.tape.len());
-        self.host.free(self.matcher.cursor..end, frame.slot.tag);
-        if next > end {
-            return self.wait(end, None);
-        }
-        let slot = if kind == Kind::Object { frame.slot } else { Slot::default() };
-        self.close(Frame { slot, ..frame }, Tag::NONE, end);
-        Flow::Continue(())
-    }
-
-    #[inline(always)]
-    fn wait<T>(&mut self, at: Index, slot: Option<Slot>) -> Flow<T> {
-        (self.matcher.cursor, self.matcher.pending) = (at, slot);
+    fn wait<T>(&mut self, at: Index, pending: Pending) -> Flow<T> {
+        (self.matcher.cursor, self.matcher.pending) = (at, pending);
         Flow::Break(())
     }
 
     #[inline(always)]
-    fn close(&mut self, frame: Frame, table: Tag, next: Index) {
-        self.matcher.frames.pop();
-        self.matcher.cursor = next;
-        if (table | frame.slot.tag).has(self.interest) {
-            self.host.close(frame.open, table, frame.slot.tag);
+    fn enter(&mut self, open: Index, rule: Rule, tag: Tag) -> Index {
+        self.matcher.frames.push(Frame { open, rule, count: 0, tag });
+        open + 1
+    }
+
+    #[inline(always)]
+    fn close(&mut self, table: Tag, slot: Tag) {
+        if let Some(frame) = self.matcher.frames.pop().filter(|_| (table | slot).has(self.interest)) {
+            self.host.close(frame.open, table, slot);
         }
     }
 
-    /// Matches a scalar and gives the token after it, or opens a container and gives `None`.
+    /// Tells the host of a scalar that has passed, if it wants to know.
     #[inline(always)]
-    fn value(&mut self, at: Index, slot: Slot, outer: Tag) -> Flow<Option<Index>> {
-        let Some(kind) = self.tape.kind(at) else { return self.wait(at, Some(slot)) };
-        if !slot.passing.has(kind) {
-            if kind.is_container() {
-                self.open(at, kind, Slot { tag: slot.tag | (outer & H::INHERITED), ..slot })?;
-                return Flow::Continue(None);
-            }
-            if !self.scalar(at, kind, slot)? {
-                return Flow::Continue(Some(at + 1));
-            }
+    fn valid(&mut self, at: Index, kind: Kind, tag: Tag, outer: Tag) -> Flow {
+        if tag.has(self.interest) && kind == Kind::String {
+            self.host.string(at, tag, outer)
+        } else {
+            Flow::Continue(())
         }
-        if kind == Kind::String && slot.tag.has(self.interest) {
-            self.host.string(at, slot.tag, outer)?;
+    }
+
+    /// Matches a scalar or enters a container, and gives the next token.
+    #[inline(always)]
+    fn value(&mut self, at: Index, slot: &Slot, tag: Tag, outer: Tag) -> Flow<Index> {
+        let Some(kind) = self.tape.kind(at) else { return self.wait(at, Pending::Value(*slot)) };
+        let shape = self.shapes.shape(slot.shape);
+        if !kind.is_container() {
+            if slot.passing.has(kind) || self.scalar(at, kind, shape, tag)? {
+                self.valid(at, kind, tag, outer)?;
+            }
+            return Flow::Continue(at + 1);
         }
-        Flow::Continue(Some(at + 1))
+        let mut tag = tag | (outer & H::INHERITED);
+        let rule = match (kind, shape.object) {
+            _ if !shape.kinds.has(kind) => {
+                self.report(at, at, Broken::Kind(shape), std::mem::take(&mut tag))?;
+                Rule::Free
+            }
+            (Kind::Array, _) => shape.list.map_or(Rule::Free, Rule::List),
+            (_, Object::Table(id)) => Rule::Table(id),
+            (_, object) => self.choose(at, tag, object, at + 1)?,
+        };
+        Flow::Continue(self.enter(at, rule, tag))
     }
 
     /// Tells whether a scalar is valid, having reported it if not.
     #[inline(never)]
-    fn scalar(&mut self, at: Index, kind: Kind, slot: Slot) -> Flow<bool> {
-        let shape = self.shapes.shape(slot.shape);
+    fn scalar(&mut self, at: Index, kind: Kind, shape: &'a Shape, tag: Tag) -> Flow<bool> {
         let broken = match &shape.names {
             _ if !shape.kinds.has(kind) => Broken::Kind(shape),
             Some(names) if kind == Kind::String && names.find(self.tape, at).is_none() => Broken::Name(shape),
@@ -320,50 +345,27 @@ impl<'a, H: Host> Run<'a, H> {
                 None => return Flow::Continue(true),
             },
         };
-        self.report(at, at, broken, slot.tag)?;
+        self.report(at, at, broken, tag)?;
         Flow::Continue(false)
     }
 
+    /// Narrows the rule for an object down to a table, looking along its keys from `scan`.
     #[inline(always)]
-    fn open(&mut self, at: Index, kind: Kind, mut slot: Slot) -> Flow {
-        let shape = self.shapes.shape(slot.shape);
-        let rule = match (kind, shape.object) {
-            _ if !shape.kinds.has(kind) => {
-                self.report(at, at, Broken::Kind(shape), slot.tag)?;
-                slot.tag = Tag::NONE;
-                Rule::Free
-            }
-            (Kind::Array, _) => shape.list.map_or(Rule::Free, Rule::List),
-            (_, Object::Table(id)) => Rule::Table(id),
-            (_, Object::Free) => Rule::Free,
-            (_, object) => self.choose(at, slot, object)?,
-        };
-        self.matcher.frames.push(Frame { open: at, rule, count: 0, slot, violations: self.matcher.violations });
-        self.matcher.cursor = at + 1;
-        Flow::Continue(())
-    }
-
-    /// Narrows the rule for an object down to a table.
-    #[inline(never)]
-    fn choose(&mut self, at: Index, slot: Slot, object: Object) -> Flow<Rule> {
-        let (mut object, mut scan) = self.matcher.choosing.take().unwrap_or((object, at + 1));
+    fn choose(&mut self, at: Index, tag: Tag, mut object: Object, mut scan: Index) -> Flow<Rule> {
         loop {
             let narrowed = match object {
-                Object::Free => return Flow::Continue(Rule::Free),
                 Object::Table(id) => return Flow::Continue(Rule::Table(id)),
+                Object::Free => return Flow::Continue(Rule::Free),
                 Object::Hosted(id) => self.host.choose(self.shapes.hosted[id as usize], at, &mut scan),
-                Object::Choice(id) => self.branch(&self.shapes.choices[id as usize], at, slot.tag, &mut scan),
+                Object::Choice(id) => self.branch(&self.shapes.choices[id as usize], at, tag, &mut scan),
             };
-            let Flow::Continue(narrowed) = narrowed else {
-                self.matcher.choosing = Some((object, scan));
-                return self.wait(at, Some(slot));
-            };
+            let Flow::Continue(narrowed) = narrowed else { return self.wait(at, Pending::Choice(object, tag, scan)) };
             (object, scan) = (narrowed, at + 1);
         }
     }
 
     /// Looks along an object's keys, from `scan`, for the one that decides a choice.
-    #[inline]
+    #[inline(never)]
     fn branch(&mut self, choice: &'a Choice, object: Index, tag: Tag, scan: &mut Index) -> Flow<Object> {
         let tape = self.tape;
         loop {
@@ -402,45 +404,58 @@ impl<'a, H: Host> Run<'a, H> {
     }
 
     /// The slot for a key that the table does not declare, forbids or watches.
+    #[cold]
     #[inline(never)]
-    fn unusual_key(&mut self, table: &'a Table, key: Index, declared: Option<Slot>, frame: Frame) -> Flow<Slot> {
+    fn unusual_key(&mut self, table: &'a Table, key: Index, declared: Option<&'a Slot>, tag: Tag) -> Flow<&'a Slot> {
         let patterns = table.patterns.iter().enumerate();
         let matched: usize =
             patterns.map(|(bit, pattern)| usize::from(pattern.accepts_string(&self.tape.str(key))) << bit).sum();
-        let slot = declared.unwrap_or(table.others[matched]);
+        let slot = declared.unwrap_or(&table.others[matched]);
         if slot.forbidden {
-            self.report(key, key, Broken::Key(table), frame.slot.tag)?;
-            return Flow::Continue(self.shapes.slot(Shapes::ANY));
+            self.report(key, key, Broken::Key(table), tag)?;
+            return Flow::Continue(&Slot::ANY);
         }
         self.host.key(key, table, declared.is_some() || matched != 0);
         Flow::Continue(slot)
     }
 
+    /// The slot for an item past the most that are allowed. Only the first is a fault.
+    #[cold]
+    fn surplus_item(&mut self, list: &List, count: u32, at: Index) -> Flow<&'a Slot> {
+        if let Some(&frame) = self.matcher.frames.last().filter(|_| u64::from(count) == list.max_items) {
+            self.report(frame.open, at, Broken::MaxItems(list.max_items), frame.tag)?;
+        }
+        Flow::Continue(&Slot::ANY)
+    }
+
+    /// Checks the innermost object, which closes at `close` with `count` of its required members.
     #[inline(never)]
-    fn check_object(&mut self, table: &'a Table, frame: Frame, close: Index) -> Flow {
-        if frame.count != table.required {
+    fn check_object(&mut self, table: &'a Table, count: u32, close: Index) -> Flow {
+        if let Some(&frame) = self.matcher.frames.last().filter(|_| count != table.required) {
             for (name, _) in table.members.iter().filter(|(_, slot)| slot.required) {
                 if self.tape.member(frame.open, name.as_bytes()).is_none() {
-                    self.report(frame.open, close, Broken::Missing(name), frame.slot.tag)?;
+                    self.report(frame.open, close, Broken::Missing(name), frame.tag)?;
                 }
             }
         }
-        table.checks.iter().try_for_each(|check| self.check_container(check, frame, 0, close))
+        table.checks.iter().try_for_each(|check| self.check_container(check, 0, close))
     }
 
-    #[inline]
-    fn check_container(&mut self, check: &'a Check, frame: Frame, count: u32, close: Index) -> Flow {
-        let explained = self.matcher.violations > frame.violations
+    #[inline(never)]
+    fn check_container(&mut self, check: &'a Check, items: u32, close: Index) -> Flow {
+        let Some(&frame) = self.matcher.frames.last() else { return Flow::Continue(()) };
+        let explained = self.matcher.spoilt_until > frame.open
             && matches!(check, Check::HandedOver(handover) if handover.is_compound());
-        if explained || passes(check, self.tape, frame.open, count) {
+        if explained || passes(check, self.tape, frame.open, items) {
             return Flow::Continue(());
         }
-        self.report(frame.open, close, Broken::Check(check), frame.slot.tag)
+        self.report(frame.open, close, Broken::Check(check), frame.tag)
     }
 
     #[cold]
+    #[inline(never)]
     fn report(&mut self, token: Index, known: Index, broken: Broken<'_>, tag: Tag) -> Flow {
-        self.matcher.violations += 1;
+        self.matcher.spoilt_until = self.matcher.spoilt_until.max(token + 1);
         self.host.violation(Violation { token, known, broken, tag, frames: &self.matcher.frames })
     }
 }

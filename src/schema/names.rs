@@ -1,26 +1,30 @@
 //! A fixed map from names to values, quick to ask with a token.
 //!
-//! A name is known by its length and its last 16 bytes, which one load takes straight from the text. Only a longer
-//! name needs any further comparison.
+//! A name is known by its last 16 bytes, which one load takes straight from the text. Only a longer name needs any
+//! further comparison.
 
 use crate::json::{Index, Tape, Token};
 
 const TAIL: usize = 16;
 
-#[derive(Debug, Clone, Copy, Default)]
+/// The end of a name, with zeros before it.
+type Tail = [u64; 2];
+
+/// No UTF-8 has the byte 255, so no name has this tail.
+const EMPTY: Tail = [u64::MAX; 2];
+
+#[derive(Debug, Clone, Copy)]
 struct Bucket<T> {
-    tail: [u64; 2],
-    /// The name's length plus one, so that zero marks an empty bucket.
-    size: u32,
+    tail: Tail,
     position: u32,
     value: T,
 }
 
 #[derive(Debug, Clone)]
 pub struct Names<T> {
-    /// Open addressing, at most a third full.
+    /// Open addressing, at most a third full. A search that runs off the end has failed.
     buckets: Box<[Bucket<T>]>,
-    seed: u64,
+    hasher: Hasher,
     names: Box<[Box<str>]>,
 }
 
@@ -34,45 +38,54 @@ impl<T: Copy + Default> Names<T> {
     /// The names must differ from each other.
     pub fn new<'a>(entries: impl IntoIterator<Item = (&'a str, T)>) -> Self {
         let entries: Vec<_> = entries.into_iter().collect();
-        let mask = (entries.len() * 3).next_power_of_two() - 1;
         let tails: Vec<_> = entries.iter().map(|(name, _)| tail_of(name.as_bytes())).collect();
-        let seed = best_seed(&tails, mask);
-        let mut buckets = vec![Bucket::default(); mask + 1].into_boxed_slice();
-        for (position, (&(name, value), tail)) in entries.iter().zip(tails).enumerate() {
-            let mut at = hash(tail, seed) & mask;
-            while buckets[at].size != 0 {
-                at = (at + 1) & mask;
+        let (hasher, mut buckets) = (Hasher::best_for(&tails), Vec::new());
+        for (position, (&(_, value), tail)) in (0..).zip(entries.iter().zip(tails)) {
+            let mut at = hasher.hash(tail);
+            while buckets.get(at).is_some_and(|bucket: &Bucket<T>| bucket.tail != EMPTY) {
+                at += 1;
             }
-            buckets[at] = Bucket { tail, size: name.len() as u32 + 1, position: position as u32, value };
+            buckets.resize(buckets.len().max(at + 1), Bucket { tail: EMPTY, position: 0, value: T::default() });
+            buckets[at] = Bucket { tail, position, value };
         }
-        Self { buckets, seed, names: entries.into_iter().map(|(name, _)| name.into()).collect() }
+        Self { buckets: buckets.into(), hasher, names: entries.into_iter().map(|(name, _)| name.into()).collect() }
     }
 
     /// The value for what a string or key says.
     #[inline(always)]
     pub fn find(&self, tape: Tape<'_>, index: Index) -> Option<&T> {
-        self.find_token(tape.text, tape.token(index))
+        self.find_token(tape.text, &tape.tokens[index as usize])
     }
 
     #[inline(always)]
-    pub fn find_token(&self, text: &[u8], token: Token) -> Option<&T> {
-        let (end, length) = (token.end as usize - 1, (token.end - token.start) as usize - 2);
-        match (text.get(end.wrapping_sub(TAIL)..end).and_then(<[u8]>::first_chunk), KEEP.get(length)) {
-            (Some(block), Some(keep)) if !token.escaped => {
-                self.probe(split(u128::from_le_bytes(*block) & keep), length, |_| true)
+    pub fn find_token(&self, text: &[u8], token: &Token) -> Option<&T> {
+        let (end, length) = (token.end as usize, (token.end - token.start) as usize - 2);
+        match (text.get(..end).and_then(<[u8]>::last_chunk::<{ TAIL + 1 }>), KEEP.get(length)) {
+            (Some([block @ .., _quote]), Some(keep)) if !token.escaped => {
+                let block = split(u128::from_le_bytes(*block));
+                self.probe([block[0] & keep[0], block[1] & keep[1]], |_| true)
             }
             _ => self.find_slowly(text, token),
         }
     }
 
+    #[cold]
     #[inline(never)]
-    fn find_slowly(&self, text: &[u8], token: Token) -> Option<&T> {
-        self.get(&Tape { text, tokens: &[token] }.bytes(0))
+    fn find_slowly(&self, text: &[u8], token: &Token) -> Option<&T> {
+        match text.first_chunk().filter(|_| token.end as usize <= TAIL && !token.escaped) {
+            // The first key of a message has no block that ends with it, but has one that holds it.
+            Some(block) => {
+                let block = split(u128::from_le_bytes(*block) << (8 * (TAIL + 1 - token.end as usize)));
+                let keep = KEEP[(token.end - token.start) as usize - 2];
+                self.probe([block[0] & keep[0], block[1] & keep[1]], |_| true)
+            }
+            None => self.get(&Tape { text, tokens: std::slice::from_ref(token) }.bytes(0)),
+        }
     }
 
-    #[inline(never)]
+    #[inline]
     pub fn get(&self, name: &[u8]) -> Option<&T> {
-        self.probe(tail_of(name), name.len(), |at| name.len() <= TAIL || self.names[at].as_bytes() == name)
+        self.probe(tail_of(name), |at| is_its_tail(name) || self.names[at].as_bytes() == name)
     }
 
     /// The names, in the order given.
@@ -85,22 +98,20 @@ impl<T: Copy + Default> Names<T> {
     }
 
     pub fn iter_mut(&mut self) -> impl Iterator<Item = (&str, &mut T)> {
-        let mut filled: Vec<_> = self.buckets.iter_mut().filter(|bucket| bucket.size != 0).collect();
+        let mut filled: Vec<_> = self.buckets.iter_mut().filter(|bucket| bucket.tail != EMPTY).collect();
         filled.sort_unstable_by_key(|bucket| bucket.position);
         filled.into_iter().map(|bucket| (&*self.names[bucket.position as usize], &mut bucket.value))
     }
 
     #[inline(always)]
-    fn probe(&self, tail: [u64; 2], length: usize, confirm: impl Fn(usize) -> bool) -> Option<&T> {
-        let mut at = hash(tail, self.seed);
+    fn probe(&self, tail: Tail, confirm: impl Fn(usize) -> bool) -> Option<&T> {
+        let mut at = self.hasher.hash(tail);
         loop {
-            at &= self.buckets.len().wrapping_sub(1);
             let bucket = self.buckets.get(at)?;
-            let differs = (bucket.tail[0] ^ tail[0]) | (bucket.tail[1] ^ tail[1]);
-            if differs == 0 && bucket.size as usize == length + 1 && confirm(bucket.position as usize) {
+            if bucket.tail[1] == tail[1] && bucket.tail[0] == tail[0] && confirm(bucket.position as usize) {
                 return Some(&bucket.value);
             }
-            if bucket.size == 0 {
+            if bucket.tail[1] == EMPTY[1] {
                 return None;
             }
             at += 1;
@@ -109,46 +120,77 @@ impl<T: Copy + Default> Names<T> {
 }
 
 /// For each length, the bits of a block that belong to a name which ends with the block.
-static KEEP: [u128; TAIL + 1] = {
-    let mut keep = [0; TAIL + 1];
+const KEEP: [Tail; TAIL + 1] = {
+    let mut keep = [[0; 2]; TAIL + 1];
     let mut length = 1;
     while length <= TAIL {
-        keep[length] = u128::MAX << (8 * (TAIL - length));
+        keep[length] = split(u128::MAX << (8 * (TAIL - length)));
         length += 1;
     }
     keep
 };
 
 #[inline(always)]
-fn split(block: u128) -> [u64; 2] {
+const fn split(block: u128) -> Tail {
     [block as u64, (block >> 64) as u64]
 }
 
-fn tail_of(name: &[u8]) -> [u64; 2] {
-    let tail = &name[name.len().saturating_sub(TAIL)..];
-    let mut block = [0; TAIL];
-    block[TAIL - tail.len()..].copy_from_slice(tail);
-    split(u128::from_le_bytes(block))
+/// Whether a name's tail says all of it. That holds for every short name that JSON can have without an escape.
+fn is_its_tail(name: &[u8]) -> bool {
+    name.len() <= TAIL && name.first() != Some(&0)
 }
 
-#[inline(always)]
-fn hash(tail: [u64; 2], seed: u64) -> usize {
-    let [low, high] = split(u128::from(tail[0] ^ seed) * u128::from(tail[1] ^ 0x9E37_79B9_7F4A_7C15));
-    (low ^ high) as usize
+/// A tail that does not say all of its name starts with a byte that no other can.
+fn tail_of(name: &[u8]) -> Tail {
+    let last = &name[name.len().saturating_sub(TAIL)..];
+    let block = last.iter().fold(0, |block, &byte| block >> 8 | u128::from(byte) << 120);
+    split(if is_its_tail(name) { block } else { block | 0xFF })
 }
 
-/// Of a few seeds, the one under which the fewest names share a bucket.
-fn best_seed(tails: &[[u64; 2]], mask: usize) -> u64 {
-    let mut taken = vec![0; mask + 1];
-    let mut best = (usize::MAX, 0);
-    for round in 1..=16_u64 {
-        let seed = round.wrapping_mul(0xD1B5_4A32_D192_ED03);
-        let shared =
-            tails.iter().filter(|&&tail| std::mem::replace(&mut taken[hash(tail, seed) & mask], round) == round);
-        best = best.min((shared.count(), seed));
-        if best.0 == 0 {
-            break;
+/// Takes the top bits of a product.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Hasher {
+    seed: u64,
+    shift: u32,
+}
+
+impl Hasher {
+    #[inline(always)]
+    fn hash(self, tail: Tail) -> usize {
+        ((tail[0] ^ tail[1]).wrapping_mul(self.seed) >> self.shift) as usize
+    }
+
+    /// Of a few, the one under which the fewest names share a bucket.
+    fn best_for(tails: &[Tail]) -> Self {
+        let size = (tails.len() * 3).next_power_of_two().max(2);
+        let hasher =
+            |round: u64| Self { seed: round.wrapping_mul(0xD1B5_4A32_D192_ED03) | 1, shift: 64 - size.ilog2() };
+        let (mut taken, mut best) = (vec![0; size], (usize::MAX, hasher(1)));
+        for round in 1..=16 {
+            let is_shared = |tail: &&Tail| std::mem::replace(&mut taken[hasher(round).hash(**tail)], round) == round;
+            best = best.min((tails.iter().filter(is_shared).count(), hasher(round)));
+            if best.0 == 0 {
+                break;
+            }
+        }
+        best.1
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::json::Document;
+
+    #[test]
+    fn names_that_end_alike_are_told_apart() {
+        let all = ["", "\0", "a", "\0a", "ba", "0123456789abcdef", "x0123456789abcdef", "y0123456789abcdef"];
+        for left_out in 0..all.len() {
+            let names = Names::new(all.into_iter().zip(0..).filter(|(_, at)| *at != left_out));
+            let document =
+                Document::parse(serde_json::json!(["enough to fill a block", all]).to_string().into(), 2).unwrap();
+            let found = document.tape().items(2).map(|item| names.find(document.tape(), item).copied());
+            assert!(found.eq((0..all.len()).map(|at| Some(at).filter(|&at| at != left_out))), "{left_out}");
         }
     }
-    best.1
 }

@@ -126,6 +126,18 @@ pub struct Slot {
     pub watched: bool,
 }
 
+impl Slot {
+    /// The slot for any value at all.
+    pub(super) const ANY: Self = Self {
+        shape: Shapes::ANY,
+        tag: Tag::NONE,
+        passing: Kinds::ANY.without(Kind::Array).without(Kind::Object),
+        required: false,
+        forbidden: false,
+        watched: false,
+    };
+}
+
 /// The members of an object.
 #[derive(Debug)]
 pub struct Table {

@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use hashbrown::{DefaultHashBuilder, HashTable};
 
 use super::Surface;
-use crate::dialect::Dialect;
+use crate::{dialect::Dialect, json::same};
 
 #[derive(Debug, Default)]
 pub struct Conversation {
@@ -35,7 +35,7 @@ impl Conversation {
     /// Takes a surface out, for the length of a message.
     pub fn take(&mut self, id: &[u8]) -> Option<Box<Surface>> {
         let (surface, _) =
-            self.surfaces.find_entry(self.hasher.hash_one(id), |surface| *surface.id == *id).ok()?.remove();
+            self.surfaces.find_entry(self.hasher.hash_one(id), |surface| same(&surface.id, id)).ok()?.remove();
         self.weight -= surface.weight;
         Some(surface)
     }

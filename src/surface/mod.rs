@@ -18,7 +18,7 @@ pub use conversation::Conversation;
 pub use data::{Data, Gap, Obstacle, SavedValue, Value};
 pub use entries::entries_as_json;
 pub use graph::{Definition, Graph, NodeId};
-pub use path::PathSet;
+pub use path::{Path, PathSet};
 pub use sheet::{Binding, Mark, Role, Sheet};
 pub use walk::{Visit, walk};
 

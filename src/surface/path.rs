@@ -5,18 +5,49 @@ use std::{borrow::Cow, hash::BuildHasher};
 use foldhash::fast::FixedState;
 use hashbrown::HashMap;
 
+/// The text of a path, which is nearly always short.
+pub type Path = smallvec::SmallVec<[u8; 32]>;
+
 /// The highest index that a renderer will write to.
 pub const MAX_INDEX: usize = 10_000;
 
 /// The segments of a path, unescaped.
-#[inline]
-pub fn segments(path: &[u8]) -> impl Iterator<Item = Cow<'_, [u8]>> + Clone {
-    path.split(|&byte| byte == b'/').filter(|segment| !segment.is_empty()).map(|segment| {
-        match segment.contains(&b'~') {
-            false => Cow::Borrowed(segment),
-            true => Cow::Owned(String::from_utf8_lossy(segment).replace("~1", "/").replace("~0", "~").into_bytes()),
+#[inline(always)]
+pub fn segments(path: &[u8]) -> Segments<'_> {
+    Segments(path)
+}
+
+#[derive(Clone)]
+pub struct Segments<'a>(&'a [u8]);
+
+impl<'a> Iterator for Segments<'a> {
+    type Item = Cow<'a, [u8]>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Self::Item> {
+        while let [b'/', rest @ ..] = self.0 {
+            self.0 = rest;
         }
-    })
+        let length = self.0.iter().position(|byte| matches!(byte, b'/' | b'~')).unwrap_or(self.0.len());
+        if self.0.get(length) == Some(&b'~') {
+            return Some(Cow::Owned(self.unescape()));
+        }
+        self.0.split_off(..length).filter(|_| length > 0).map(Cow::Borrowed)
+    }
+}
+
+impl Segments<'_> {
+    #[cold]
+    fn unescape(&mut self) -> Vec<u8> {
+        let segment;
+        (segment, self.0) = self.0.split_at(memchr::memchr(b'/', self.0).unwrap_or(self.0.len()));
+        String::from_utf8_lossy(segment).replace("~1", "/").replace("~0", "~").into_bytes()
+    }
+}
+
+/// Whether a path names the whole data model.
+pub fn is_top(path: &[u8]) -> bool {
+    path.iter().all(|&byte| byte == b'/')
 }
 
 /// The path of the first `count` segments.

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::NodeId;
+use super::{NodeId, path};
 use crate::{
     fault::Position,
-    json::{Document, Index, Tape},
+    json::{Document, Index, Kind, Tape},
     schema::Kinds,
 };
 
@@ -86,6 +86,15 @@ impl Sheet {
     #[inline]
     pub fn tape(&self) -> Tape<'_> {
         self.document.tape()
+    }
+
+    /// What a segment of a path leads to from the value at a token.
+    pub fn child(&self, token: Index, segment: &[u8]) -> Option<Index> {
+        match self.tape().token(token).kind {
+            Kind::Object => self.document.member(token, segment),
+            Kind::Array => self.document.item(token, path::index(segment)?),
+            _ => None,
+        }
     }
 
     #[inline]

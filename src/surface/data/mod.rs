@@ -1,18 +1,33 @@
 //! The data model.
 //!
-//! A written value stays as tokens in its sheet. Only the containers that a later write passes through are opened up
-//! into maps, one level at a time. Arrays are maps too, so a write far past the end costs one entry.
+//! A written value stays as tokens in its sheet. A container that a later write passes through becomes a branch, which
+//! holds only what has changed in it. So a write costs its path, and one far past the end of an array costs one entry.
 
 mod saved;
 
-use std::{borrow::Cow, collections::BTreeMap, sync::Arc};
+use std::{
+    borrow::Cow,
+    sync::{Arc, LazyLock},
+};
 
+use indexmap::{Equivalent, IndexMap};
 pub use saved::SavedValue;
 
 use super::{Sheet, path};
-use crate::json::{Index, Kind};
+use crate::json::{Index, Kind, same};
 
 type Key = smallvec::SmallVec<[u8; 16]>;
+
+/// A key to look for, which is compared with no call.
+#[derive(Hash)]
+struct Wanted<'a>(&'a [u8]);
+
+impl Equivalent<Key> for Wanted<'_> {
+    #[inline(always)]
+    fn equivalent(&self, key: &Key) -> bool {
+        same(self.0, key)
+    }
+}
 
 #[derive(Debug, Clone)]
 enum Node {
@@ -22,7 +37,10 @@ enum Node {
 
 #[derive(Debug, Clone, Default)]
 pub struct Branch {
-    children: BTreeMap<Key, Node>,
+    /// The container as it was written.
+    base: Option<(Arc<Sheet>, Index)>,
+    /// What has been written in it since. `None` deletes a child of the base.
+    changes: IndexMap<Key, Option<Node>, foldhash::fast::RandomState>,
     /// An array's length, holes included. `None` for an object.
     length: Option<usize>,
     /// The last turn that wrote anything in it.
@@ -61,26 +79,56 @@ impl Node {
         }
     }
 
-    /// Makes this a branch, with the children that it had. Anything but a container becomes `empty`.
-    fn open(&mut self, empty: impl FnOnce() -> Branch) -> &mut Branch {
+    /// Makes this a branch, with the children that it had. Anything but a container becomes an empty one of `length`.
+    #[inline]
+    fn open(&mut self, length: Option<usize>) -> &mut Branch {
         if let Self::Written(sheet, token) = self {
             let value = Value::Written(sheet, *token);
-            let child = |(key, value): (Cow<'_, [u8]>, Value<'_>)| match value {
-                Value::Written(_, token) => Some((Key::from(&*key), Self::Written(sheet.clone(), token))),
-                Value::Branch(_) => None,
-            };
-            let children = value.entries().filter_map(child).collect();
-            let branch = if value.kind().is_container() {
-                Branch { children, length: value.length(), turn: 0 }
-            } else {
-                empty()
-            };
-            *self = Self::Branch(Box::new(branch));
+            let base = value.kind().is_container().then(|| (sheet.clone(), *token));
+            let length = if base.is_some() { value.length() } else { length };
+            *self = Self::Branch(Box::new(Branch { base, length, ..Branch::default() }));
         }
         match self {
             Self::Branch(branch) => branch,
             Self::Written(..) => unreachable!("it was opened above"),
         }
+    }
+}
+
+impl Branch {
+    #[inline]
+    fn base(&self) -> Option<Value<'_>> {
+        self.base.as_ref().map(|(sheet, token)| Value::Written(sheet, *token))
+    }
+
+    #[inline]
+    fn base_child(&self, key: &[u8]) -> Option<Value<'_>> {
+        self.base.as_ref().and_then(|(sheet, token)| Some(Value::Written(sheet, sheet.child(*token, key)?)))
+    }
+
+    /// The child under a key, to be written to. One that is missing is made as an empty branch of `length`.
+    #[inline]
+    fn child_mut(&mut self, key: &[u8], length: Option<usize>) -> &mut Node {
+        let at = self.changes.get_index_of(&Wanted(key)).unwrap_or_else(|| {
+            let written =
+                self.base.as_ref().and_then(|(sheet, at)| Some(Node::Written(sheet.clone(), sheet.child(*at, key)?)));
+            self.changes.insert_full(Key::from_slice(key), written).0
+        });
+        self.changes[at].get_or_insert_with(|| Node::Branch(Box::new(Branch { length, ..Branch::default() })))
+    }
+
+    fn set(&mut self, key: &[u8], value: Option<Node>) {
+        if value.is_none() && self.base_child(key).is_none() {
+            self.changes.swap_remove(key);
+        } else if let Some(old) = self.changes.get_mut(&Wanted(key)) {
+            *old = value;
+        } else {
+            self.changes.insert(Key::from_slice(key), value);
+        }
+    }
+
+    fn weight(&self) -> u64 {
+        Data::BRANCH_WEIGHT + self.changes.len() as u64 * Data::ENTRY_WEIGHT
     }
 }
 
@@ -118,48 +166,63 @@ impl<'a> Value<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn child(self, segment: &[u8]) -> Option<Self> {
         match self {
-            Self::Branch(branch) => branch.children.get(segment).map(Node::value),
-            Self::Written(sheet, token) => match self.kind() {
-                Kind::Object => sheet.document.member(token, segment),
-                Kind::Array => sheet.document.item(token, path::index(segment)?),
-                _ => None,
-            }
-            .map(|token| Self::Written(sheet, token)),
+            Self::Written(sheet, token) => sheet.child(token, segment).map(|token| Self::Written(sheet, token)),
+            Self::Branch(branch) => match branch.changes.get(&Wanted(segment)) {
+                Some(changed) => changed.as_ref().map(Node::value),
+                None => branch.base_child(segment),
+            },
         }
     }
 
-    #[inline]
-    pub fn get(self, path: &[u8]) -> Option<Self> {
-        path::segments(path).try_fold(self, |value, segment| value.child(&segment))
+    pub fn get(mut self, path: &[u8]) -> Option<Self> {
+        for segment in path::segments(path) {
+            self = self.child(&segment)?;
+        }
+        Some(self)
     }
 
-    /// The values in it, in no particular order.
-    pub fn children(self) -> impl Iterator<Item = Self> + 'a {
-        let (written, branch) = match self {
-            Self::Written(sheet, token) => (Some((sheet, token)), None),
-            Self::Branch(branch) => (None, Some(branch)),
-        };
-        let written = written.into_iter().flat_map(|(sheet, token)| {
-            let tape = sheet.tape();
-            tape.keys(token).map(|key| key + 1).chain(tape.items(token)).map(move |token| Self::Written(sheet, token))
-        });
-        written.chain(branch.into_iter().flat_map(|branch| branch.children.values().map(Node::value)))
+    /// Adds the values in it to a list, in the order of [`Value::entries`].
+    pub fn list_children(self, list: &mut Vec<Self>) {
+        match self {
+            Self::Written(sheet, token) => {
+                let tape = sheet.tape();
+                list.extend(tape.keys(token).map(|key| Self::Written(sheet, key + 1)));
+                list.extend(tape.items(token).map(|item| Self::Written(sheet, item)));
+            }
+            // The items of an array with no holes can be changed in place, and need no keys made for them.
+            Self::Branch(branch) if branch.length.is_some() && branch.changes.values().all(Option::is_some) => {
+                let first = list.len();
+                branch.base().into_iter().for_each(|base| base.list_children(list));
+                let written = list.len() - first;
+                for (key, value) in branch.changes.iter().filter_map(|(key, node)| Some((key, node.as_ref()?.value())))
+                {
+                    match path::index(key).filter(|&index| index < written) {
+                        Some(index) => list[first + index] = value,
+                        None => list.push(value),
+                    }
+                }
+            }
+            Self::Branch(_) => list.extend(self.entries().map(|(_, value)| value)),
+        }
     }
 
-    /// The values in it, each with its key or index.
+    /// The values in it, each with its key or index, oldest first.
     pub fn entries(self) -> Box<dyn Iterator<Item = (Cow<'a, [u8]>, Self)> + 'a> {
         match self {
             Self::Branch(branch) => {
-                Box::new(branch.children.iter().map(|(key, node)| (Cow::Borrowed(&**key), node.value())))
+                let old = branch.base().into_iter().flat_map(Self::entries).map(|(key, _)| key);
+                let new = branch.changes.keys().filter(|key| branch.base_child(key).is_none());
+                let keys = old.chain(new.map(|key| Cow::Borrowed(&**key)));
+                Box::new(keys.filter_map(move |key| self.child(&key).map(|value| (key, value))))
             }
-            Self::Written(sheet, token) if self.kind() == Kind::Object => Box::new(
-                sheet.tape().keys(token).map(move |key| (sheet.tape().bytes(key), Self::Written(sheet, key + 1))),
-            ),
-            Self::Written(..) => {
-                Box::new(self.children().enumerate().map(|(at, item)| (at.to_string().into_bytes().into(), item)))
+            Self::Written(sheet, token) => {
+                let tape = sheet.tape();
+                let members = tape.keys(token).map(move |key| (tape.bytes(key), key + 1));
+                let items = tape.items(token).enumerate().map(|(at, item)| (at.to_string().into_bytes().into(), item));
+                Box::new(members.chain(items).map(move |(key, token)| (key, Self::Written(sheet, token))))
             }
         }
     }
@@ -185,13 +248,18 @@ pub struct Data {
 
 impl Data {
     /// About how many bytes one opened container takes.
-    pub const BRANCH_WEIGHT: u64 = 448;
+    const BRANCH_WEIGHT: u64 = 320;
     const ENTRY_WEIGHT: u64 = 80;
 
     #[inline]
     pub fn root(&self) -> Value<'_> {
-        static EMPTY: Branch = Branch { children: BTreeMap::new(), length: None, turn: 0 };
-        self.root.as_ref().map_or(Value::Branch(&EMPTY), Node::value)
+        static EMPTY: LazyLock<Branch> = LazyLock::new(Branch::default);
+        self.root.as_ref().map_or_else(|| Value::Branch(&EMPTY), Node::value)
+    }
+
+    /// Whether nothing has been written.
+    pub fn is_untouched(&self) -> bool {
+        self.root.is_none()
     }
 
     /// What a renderer would make of a write. Unless `known`, a container that is missing may be of either kind.
@@ -219,41 +287,32 @@ impl Data {
     /// opening containers took.
     pub fn write(&mut self, path: &[u8], value: Option<(Arc<Sheet>, Index)>, turn: u64, known: bool) -> u64 {
         let value = value.map(|(sheet, token)| Node::Written(sheet, token));
-        let mut segments = path::segments(path).peekable();
-        if segments.peek().is_none() {
+        let mut segments = path::segments(path);
+        let Some(mut segment) = segments.next() else {
             self.root = value.filter(|node| node.value().kind() != Kind::Null);
             return 0;
-        }
+        };
         if value.is_none() && self.root().get(path).is_none() {
             return 0;
         }
-        let empty =
-            |segment: &[u8]| Branch { length: path::index(segment).filter(|_| known).map(|_| 0), ..Branch::default() };
+        // A container that is missing is made an array if it is to be given an index.
+        let empty = |index: Option<usize>| index.filter(|_| known).map(|_| 0);
         let mut node = self.root.get_or_insert_with(|| Node::Branch(Box::default()));
-        let mut weight = 0;
-        while let Some(segment) = segments.next() {
-            let was_open = matches!(node, Node::Branch(branch) if !branch.children.is_empty());
-            let branch = node.open(|| empty(&segment));
-            weight += Self::ENTRY_WEIGHT + if was_open { 0 } else { Self::branch_weight(branch) };
+        let (mut index, mut weight) = (path::index(&segment), 0);
+        loop {
+            let branch = node.open(empty(index));
+            weight += Self::ENTRY_WEIGHT + if branch.changes.is_empty() { Self::BRANCH_WEIGHT } else { 0 };
             branch.turn = turn;
-            if let (Some(length), Some(index)) = (&mut branch.length, path::index(&segment)) {
+            if let (Some(length), Some(index)) = (&mut branch.length, index) {
                 *length = index.saturating_add(1).max(*length);
             }
-            let key = Key::from(&*segment);
-            let Some(next) = segments.peek() else {
-                _ = match value {
-                    Some(value) => branch.children.insert(key, value),
-                    None => branch.children.remove(&key),
-                };
-                break;
+            let Some(next) = segments.next() else {
+                branch.set(&segment, value);
+                return weight;
             };
-            node = branch.children.entry(key).or_insert_with(|| Node::Branch(Box::new(empty(next))));
+            index = path::index(&next);
+            (node, segment) = (branch.child_mut(&segment, empty(index)), next);
         }
-        weight
-    }
-
-    fn branch_weight(branch: &Branch) -> u64 {
-        Self::BRANCH_WEIGHT + branch.children.len() as u64 * Self::ENTRY_WEIGHT
     }
 
     /// The bytes that it keeps, with each use of a sheet weighed by `sheet`.
@@ -263,8 +322,8 @@ impl Data {
             total += match value {
                 Value::Written(written, _) => sheet(written),
                 Value::Branch(branch) => {
-                    stack.extend(value.children());
-                    Self::branch_weight(branch)
+                    stack.extend(branch.changes.values().flatten().map(Node::value).chain(branch.base()));
+                    branch.weight()
                 }
             };
         }

@@ -50,8 +50,10 @@ impl Data {
                 Some(json) => Node::Written(Arc::new(Sheet::restored(Document::parse(json.into(), usize::MAX)?)), 0),
                 None => {
                     let inside = std::iter::from_fn(|| stack.pop_if(|inner| inner.0 == depth + 1));
-                    let children = inside.map(|(_, key, node)| (key.into_bytes().into(), node)).collect();
-                    Node::Branch(Box::new(Branch { children, length, turn: 0 }))
+                    let changes = inside.map(|(_, key, node)| (key.into_bytes().into(), Some(node))).collect();
+                    let mut branch = Branch { changes, length, ..Branch::default() };
+                    branch.changes.reverse();
+                    Node::Branch(Box::new(branch))
                 }
             };
             stack.push((depth, key, node));

@@ -17,7 +17,11 @@ use hashbrown::{DefaultHashBuilder, HashTable};
 use smallvec::SmallVec;
 
 use super::{Mark, Sheet};
-use crate::{catalog::Nesting, fault::Limits, json::Index};
+use crate::{
+    catalog::Nesting,
+    fault::Limits,
+    json::{Index, same},
+};
 
 pub type NodeId = u32;
 
@@ -141,6 +145,17 @@ impl Graph {
     }
 
     #[inline(always)]
+    fn find_hashed(&self, name: &[u8], hash: u32) -> Option<NodeId> {
+        // With `HashTable::find` the comparison would be a call.
+        for &(id, other) in self.table.iter_hash(spread(hash)) {
+            if other == hash && same(self.name(id), name) {
+                return Some(id);
+            }
+        }
+        None
+    }
+
+    #[inline(always)]
     fn hash(&self, name: &[u8]) -> u32 {
         let mut hasher = self.hasher.build_hasher();
         hasher.write(name);
@@ -157,24 +172,19 @@ impl Graph {
         }
     }
 
-    #[inline(always)]
-    fn find_hashed(&self, name: &[u8], hash: u32) -> Option<NodeId> {
-        self.table.find(spread(hash), |&(id, other)| other == hash && self.name(id) == name).map(|entry| entry.0)
-    }
-
     #[inline]
     pub fn intern(&mut self, name: &[u8]) -> NodeId {
         let hash = self.hash(name);
-        self.find_hashed(name, hash).unwrap_or_else(|| {
-            let id = self.nodes.len() as NodeId;
-            self.nodes.push(Node {
-                name: self.names.len() as u32..(self.names.len() + name.len()) as u32,
-                ..Node::default()
-            });
-            self.names.extend_from_slice(name);
-            self.table.insert_unique(spread(hash), (id, hash), |entry| spread(entry.1));
-            id
-        })
+        self.find_hashed(name, hash).unwrap_or_else(|| self.add(name, hash))
+    }
+
+    #[inline(never)]
+    fn add(&mut self, name: &[u8], hash: u32) -> NodeId {
+        let (id, start) = (self.nodes.len() as NodeId, self.names.len() as u32);
+        self.names.extend_from_slice(name);
+        self.nodes.extend(std::iter::once_with(|| Node { name: start..start + name.len() as u32, ..Node::default() }));
+        self.table.insert_unique(spread(hash), (id, hash), |entry| spread(entry.1));
+        id
     }
 
     /// Notes that a message defines a node at a token, and tells whether it has done so at another too.
@@ -207,11 +217,12 @@ impl Graph {
     }
 
     /// Gives a node a definition, or takes it away, and returns the one before.
+    #[inline]
     pub fn define(&mut self, id: NodeId, definition: Option<Definition>, limits: &Limits) -> Option<Definition> {
         let version = self.node(id).version.wrapping_add(1);
         self.nodes[id as usize].version = version;
         let (mut height, mut size) = (1, 1_u32);
-        for child in definition.iter().flat_map(Definition::marks).filter_map(Mark::child) {
+        for child in definition.as_ref().map_or(&[][..], Definition::marks).iter().filter_map(Mark::child) {
             let node = &mut self.nodes[child as usize];
             (height, size) = (height.max(node.height.saturating_add(1)), size.saturating_add(node.size));
             if node.parents.len() == node.parents.capacity() {
