@@ -9,7 +9,7 @@ use std::{
 use jsonschema::ValidationError;
 use serde_json::{Map, Value, json};
 
-use super::{builtin, effective, role};
+use super::{builtin, effective, plain, role};
 use crate::{
     dialect::Dialect,
     fault::wording,
@@ -159,18 +159,23 @@ impl CatalogFile {
     }
 
     /// Checks it as a plain schema.
-    pub(super) fn into_schema(self) -> Result<Arc<Source>, CatalogError> {
-        for (name, json) in self.documents.iter().chain([(&self.name, &self.json)]) {
-            jsonschema::meta::options().validate(json).map_err(|error| CatalogError::invalid(name, "", &error))?;
+    pub(super) fn into_schema(mut self) -> Result<Arc<Source>, CatalogError> {
+        let within = plain::within_a_tool(&self.json).unwrap_or_default();
+        self.json = self.json.pointer_mut(within).map(Value::take).unwrap_or_default();
+        for (name, place, json) in
+            self.documents.iter().map(|(name, json)| (name, "", json)).chain([(&self.name, within, &self.json)])
+        {
+            jsonschema::meta::options().validate(json).map_err(|error| CatalogError::invalid(name, place, &error))?;
         }
         let mut root = self.json.clone();
+        let bundle = (!self.documents.is_empty()).then(|| plain::bundle(&root, &self.documents)).flatten();
         let documents = self.documents.into_iter().map(|(name, json)| (name, Arc::new(json))).collect();
         let source = Arc::new(Source::new(Arc::new(self.json), documents));
         if let Err(cause) = source.validator() {
             let place = blame(&mut root, &cause);
-            return Err(CatalogError::new(&self.name, &place.unwrap_or_default(), cause));
+            return Err(CatalogError::new(&self.name, &(within.to_owned() + &place.unwrap_or_default()), cause));
         }
-        Ok(source)
+        Ok(bundle.map_or(source, |bundle| Arc::new(Source::new(Arc::new(bundle), Vec::new()))))
     }
 }
 

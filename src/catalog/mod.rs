@@ -9,6 +9,7 @@ mod file;
 mod grammar;
 mod hash;
 mod link;
+mod plain;
 pub(crate) mod role;
 #[cfg(feature = "cli")]
 mod summary;

@@ -164,21 +164,30 @@ impl Framer {
         }
     }
 
-    /// Scans for the next message, with no regard for strings.
+    /// Scans for the next message or thought, with no regard for strings.
     pub(super) fn skip(&mut self, last: u8, margin: bool) -> Option<Frame> {
         let rest = self.window.rest();
         let in_margin = |at: usize| at.checked_sub(1).map_or(margin, |before| rest[before] == b'\n');
-        let start = |at: usize| self.restart(Ahead::new(&rest[at..], self.ended), in_margin(at)).err();
-        let found =
-            memchr::memchr2_iter(b'{', b'[', rest).map(|at| (at, start(at))).find(|(_, miss)| *miss != Some(Miss::No));
-        let (at, miss) = found.unwrap_or((rest.len(), Some(Miss::NotYet)));
-        let last = rest[..at].trim_ascii_end().last().copied().unwrap_or(last);
+        let before = |at: usize| rest[..at].trim_ascii_end().last().copied().unwrap_or(last);
+        let start = |at: usize| match (rest[at], Ahead::new(&rest[at..], self.ended)) {
+            // Anywhere else, the tag is more likely in one of the broken message's strings.
+            (b'<', ahead) if in_margin(at) || matches!(before(at), b'}' | b']') => ahead.literal(b"<think>").err(),
+            (b'<', _) => Some(Miss::No),
+            (_, ahead) => self.restart(ahead, in_margin(at)).err(),
+        };
+        let mut starts = memchr::memchr3_iter(b'{', b'[', b'<', rest).map(|at| (at, start(at)));
+        let (at, miss) = starts.find(|(_, miss)| *miss != Some(Miss::No)).unwrap_or((rest.len(), Some(Miss::NotYet)));
+        let (last, is_thought) = (before(at), rest.get(at) == Some(&b'<'));
         let margin = in_margin(at);
         self.window.advance(at);
         if miss.is_some() {
             self.region = Region::Skipping { last, margin };
             self.window.release();
             return Some(Frame::Wait);
+        }
+        if is_thought {
+            (self.region, self.list) = (Region::Thought { has_json: false }, None);
+            return None;
         }
         if self.subject == Subject::A2ui && (self.list.is_some() || matches!(last, b'[' | b',')) {
             self.list = Some(List { in_wrapper: true, forgiving: true });

@@ -169,9 +169,21 @@ impl<'a> Hooks<'a> {
         match self.draft.operation() {
             Some(Operation::Data) if !self.draft.facts.malformed => self.update_data(&mut surface, body),
             Some(Operation::Create | Operation::Components) => self.update_components(&mut surface, body),
+            Some(Operation::Begin) => self.begin_rendering(&mut surface, body),
             _ => _ = self.admit(&mut surface, 0),
         }
         self.draft.surface = Some(surface);
+    }
+
+    /// Only now that the root is named is it known what the relative paths under it mean.
+    fn begin_rendering(&mut self, surface: &mut Surface, body: Index) {
+        let token = self.tape.string_member(body, b"root").filter(|_| surface.tainted && surface.binds_urls);
+        if let Some(token) = token {
+            let root = std::mem::replace(&mut surface.root, surface.graph.find(&self.tape.bytes(token)));
+            unsafe_url::check_bindings(self.findings, surface, surface.data.root(), token, |_| false);
+            surface.root = root;
+        }
+        self.admit(surface, 0);
     }
 
     /// The message so far, to be kept.

@@ -14,7 +14,7 @@ use crate::{
         property::{self, Intent},
         spelling, unknown_name, unsafe_key, value,
     },
-    schema::{Broken, Check, Choice, Flow, Kinds, Table, Violation},
+    schema::{Broken, Check, Choice, Flow, Frame, Kinds, Table, Violation},
 };
 
 impl Hooks<'_> {
@@ -38,16 +38,16 @@ impl Hooks<'_> {
             return Flow::Break(());
         }
         self.draft.facts.malformed = true;
-        let misspelt = |name: &str| {
-            let other = spelling::other(name.as_bytes()).filter(|_| is_a2ui && violation.tag.has(role::CALL))?;
-            tape.member(violation.token, other.as_bytes())
-        };
+        let is_in_envelope =
+            |name: &str| is_a2ui && violation.frames.len() == 2 && tape.member(0, name.as_bytes()).is_some();
         match violation.broken {
             Broken::Key(table) => self.bad_key(violation, table, tape),
             Broken::Missing(name) if self.draft.explained.iter().any(|explained| **explained == *name) => {}
-            Broken::Missing(name) if misspelt(name).is_some() => {
+            // A key that belongs in the body has been reported where it is.
+            Broken::Missing(name) if is_in_envelope(name) => {}
+            Broken::Missing(_) if self.is_misspelt(violation) => {
                 self.draft.strays.push(violation.token);
-                misspelt(name).into_iter().for_each(|value| self.wrong_spelling(value - 1, tape));
+                self.misspelt_call(violation).into_iter().for_each(|key| self.wrong_spelling(key, tape));
             }
             Broken::Missing(name) => self
                 .findings
@@ -85,8 +85,6 @@ impl Hooks<'_> {
                     };
                     self.findings.add(Code::BadEnvelope, token, words);
                 }
-                // A key that belongs in the body explains its absence there.
-                self.draft.explained.extend(is_key.then(|| tape.str(token).into()));
             }
             _ => return false,
         }
@@ -94,25 +92,48 @@ impl Hooks<'_> {
     }
 
     fn is_misspelt(&self, violation: Violation<'_>) -> bool {
-        let Broken::Key(table) = violation.broken else { return false };
+        let Broken::Key(table) = violation.broken else { return self.misspelt_call(violation).is_some() };
         let other = spelling::other(&self.tape.bytes(violation.token));
         let is_dynamic = violation.tag.has(role::BINDING | role::CALL) && !table.tag.has(role::TEMPLATE);
         is_dynamic && other.is_some_and(|other| table.declares(other.as_bytes()))
     }
 
+    /// The key of a call that lacks its name only because it has it in the other spelling.
+    fn misspelt_call(&self, violation: Violation<'_>) -> Option<Index> {
+        let Broken::Missing(name) = violation.broken else { return None };
+        let other = spelling::other(name.as_bytes()).filter(|_| violation.tag.has(role::CALL))?;
+        self.tape.member(violation.token, other.as_bytes()).map(|value| value - 1)
+    }
+
+    /// Whether the fault lies in a binding or a call that is spelt as the dialect wants.
+    fn shows_spelling(&self, Violation { token, tag, frames, .. }: Violation<'_>) -> bool {
+        let (tape, dialect) = (self.tape.through(self.findings.horizon()), self.grammar.dialect);
+        let is_telling =
+            |key: Index| [dialect.binding_key(), dialect.call_key()].iter().any(|name| tape.says(key, name.as_bytes()));
+        let is_dynamic = |frame: &&Frame| {
+            let is_template = frame.table(&self.grammar.shapes).is_some_and(|table| table.tag.has(role::TEMPLATE));
+            frame.tag.has(role::BINDING | role::CALL) && !is_template
+        };
+        // An unknown function is found before its object has been entered.
+        (tag.has(role::CALL) && token > 0 && tape.kind(token - 1) == Some(Kind::Key) && is_telling(token - 1))
+            || frames.iter().filter(is_dynamic).any(|frame| tape.keys(frame.open).any(is_telling))
+    }
+
     /// The dialect to judge the message in again, while it is open which one `"v1.0"` means.
     fn other_spelling(&mut self, violation: Violation<'_>) -> Option<Dialect> {
-        let (known, is_misspelt) = (self.findings.horizon(), self.is_misspelt(violation));
-        let facts = &mut self.draft.facts;
-        match std::mem::take(&mut facts.spelling) {
-            Spelling::Open if facts.spelled || facts.body_closed || facts.malformed => None,
-            Spelling::Open => {
-                facts.spelling = if is_misspelt { Spelling::Fixed } else { Spelling::Trying(known) };
-                Some(Dialect::V1Sdk)
-            }
-            Spelling::Trying(until) => (known <= until).then_some(Dialect::V1Draft),
-            Spelling::Fixed => None,
-        }
+        let (known, facts) = (self.findings.horizon(), &self.draft.facts);
+        let (spelling, rerun) = match facts.spelling {
+            Spelling::Fixed => return None,
+            Spelling::Trying(until) if known <= until => (Spelling::Tried, Some(Dialect::V1Draft)),
+            Spelling::Trying(_) => (Spelling::Fixed, None),
+            _ if facts.spelled || facts.body_closed => (Spelling::Fixed, None),
+            _ if self.is_misspelt(violation) => (Spelling::Fixed, Some(Dialect::V1Sdk)),
+            _ if self.shows_spelling(violation) => (Spelling::Fixed, None),
+            Spelling::Open if !facts.malformed => (Spelling::Trying(known), Some(Dialect::V1Sdk)),
+            Spelling::Open | Spelling::Tried => return None,
+        };
+        self.draft.facts.spelling = spelling;
+        rerun
     }
 
     fn wrong_spelling(&mut self, key: Index, tape: Tape<'_>) {
@@ -149,6 +170,8 @@ impl Hooks<'_> {
         } else {
             Intent::Invented
         };
+        // Several keys that belong inside the same one are one mistake.
+        let is_repeat = matches!(intent, Intent::Inside(holder) if was_stray && self.draft.explained.iter().any(|key| **key == *holder));
         match intent {
             Intent::Inside(holder) => self.draft.explained.extend([holder.into(), tape.str(key).into()]),
             Intent::Outside => self.draft.explained.push(tape.str(key).into()),
@@ -163,7 +186,9 @@ impl Hooks<'_> {
             }
             Intent::Invented => {}
         }
-        self.findings.add(intent.code(), key, || intent.describe(tape, key, table, object));
+        if !is_repeat {
+            self.findings.add(intent.code(), key, || intent.describe(tape, key, table, object));
+        }
     }
 
     fn bad_value(&mut self, Violation { token, broken, tag, frames, .. }: Violation<'_>, tape: Tape<'_>) {

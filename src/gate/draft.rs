@@ -30,6 +30,8 @@ pub enum Spelling {
     /// The draft failed at this token, and the SDK's dialect is being tried. If that fails no later, the fault was
     /// not one of dialect.
     Trying(Index),
+    /// Both failed alike, so only a key in the SDK's spelling can still speak for it.
+    Tried,
 }
 
 /// Why the matcher must go back.

@@ -68,10 +68,11 @@ impl Host for Hooks<'_> {
         Flow::Continue(())
     }
 
-    fn key(&mut self, key: Index, table: &Table, declared: bool) {
+    fn key(&mut self, key: Index, table: &Table, declared: bool) -> Tag {
         let name = self.tape.str(key);
         if !self.options.stateless && name.as_bytes() == unsafe_key::PROTO {
-            return self.findings.add(Code::UnsafeKey, key, unsafe_key::as_key);
+            self.findings.add(Code::UnsafeKey, key, unsafe_key::as_key);
+            return Tag::NONE;
         }
         let is_open = table.tag.has(role::OPEN);
         if is_open && !declared {
@@ -81,6 +82,7 @@ impl Host for Hooks<'_> {
         if !self.options.stateless && (is_watched || (is_open && role::is_handler_name(name.as_bytes()))) {
             self.findings.add(Code::HandlerProperty, key, || handler_property::describe(&name));
         }
+        if role::is_url_name(name.as_bytes()) { role::URL } else { Tag::NONE }
     }
 
     #[inline]
@@ -95,7 +97,8 @@ impl Host for Hooks<'_> {
                 self.findings.add(Code::UnsafeKey, at, unsafe_key::as_key);
             } else if token.kind == Kind::String && unsafe_url::is_unsafe_at(tape, at) {
                 self.draft.facts.tainted |= tag.has(role::DATA);
-                if tag.has(role::URL) {
+                let is_named = tape.kind(at - 1) == Some(Kind::Key) && role::is_url_name(&tape.bytes(at - 1));
+                if tag.has(role::URL) || (is_named && !tag.has(role::DATA)) {
                     self.findings.add(Code::UnsafeUrl, at, || unsafe_url::literal(tape, at));
                 }
             }

@@ -15,7 +15,7 @@ use crate::{
     json::{Index, Kind, Tape},
     rules::{Findings, envelope, pathless_update},
     schema::Matcher,
-    surface::{Conversation, Home, Mark, Status, Surface},
+    surface::{Conversation, Home, Status, Surface},
 };
 
 /// What becomes of a message.
@@ -234,7 +234,7 @@ impl Judge {
         if surface.status == Status::Absent {
             surface.status = Status::Live;
         }
-        surface.graph.hold(draft.marks.iter().filter_map(Mark::child));
+        surface.accept(draft.components.iter().map(|staged| staged.node), &draft.marks);
         if let Some(write) = draft.write.take() {
             let known = surface.status != Status::Assumed;
             surface.weight += surface.data.write(&write.path, write.value, conversation.turn, known);

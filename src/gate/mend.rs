@@ -37,18 +37,23 @@ struct Search<F> {
     lexer: Lexer,
     judge: F,
     readings_left: usize,
-    /// Whether the text runs to the end of the answer, which may have been cut.
-    is_last: bool,
+    /// Whether more may have been meant to follow the text.
+    may_be_cut: bool,
     seen: BTreeSet<Vec<u8>>,
     valid: Vec<Reading>,
     /// Readings that get further than the one that they came from, each with the offset at which it breaks.
     promising: Vec<(Reading, usize)>,
 }
 
-pub fn mend(text: &[u8], max_depth: usize, is_last: bool, judge: impl FnMut(Tape<'_>) -> Verdict) -> Option<Reading> {
+pub fn mend(
+    text: &[u8],
+    max_depth: usize,
+    may_be_cut: bool,
+    judge: impl FnMut(Tape<'_>) -> Verdict,
+) -> Option<Reading> {
     let readings_left = MAX_READINGS.min(MAX_BYTES_READ / text.len().max(1));
     let (lexer, seen, valid, promising) = (Lexer::new(max_depth), BTreeSet::new(), Vec::new(), Vec::new());
-    let mut search = Search { lexer, judge, readings_left, is_last, seen, valid, promising };
+    let mut search = Search { lexer, judge, readings_left, may_be_cut, seen, valid, promising };
     search.consider(Reading { text: text.to_vec(), inserted: Vec::new(), untouched: text.len() }, 0)?;
     for _ in 0..MAX_EDITS {
         if !search.valid.is_empty() {
@@ -126,8 +131,8 @@ impl<F: FnMut(Tape<'_>) -> Verdict> Search<F> {
     fn vary(&mut self, reading: &Reading, broken_at: usize) -> Option<()> {
         let mut reading = reading.clone();
         let ran_out = read(&mut self.lexer, &mut reading) == Step::More;
-        // An answer that ends two closers short is a cut one.
-        if ran_out && self.is_last && self.lexer.depth() > 1 {
+        // Text that ends two closers short has been cut.
+        if ran_out && self.may_be_cut && self.lexer.depth() > 1 {
             return Some(());
         }
         let tokens = self.lexer.tokens().to_vec();

@@ -9,7 +9,7 @@ use super::{Message, draft::Staged, hooks::Hooks};
 use crate::{
     dialect::Operation,
     json::{Document, Index},
-    surface::{Mark, Sheet, Status},
+    surface::{Sheet, Status},
 };
 
 /// How many components may be put off before the rest of the message waits too. Each try can cost a whole measuring.
@@ -102,7 +102,7 @@ impl Hooks<'_> {
         let is_sent = self.findings.errors == errors;
         if is_sent {
             self.draft.replaced.clear();
-            surface.graph.hold(sheet.marks.iter().filter_map(Mark::child));
+            surface.accept(staged.iter().map(|staged| staged.node), &sheet.marks);
             self.draft.touch(self.tape, &mut surface);
             (self.draft.facts.nodes_before, self.draft.facts.weight) = (surface.graph.len(), 0);
             surface.status = if surface.status == Status::Absent { Status::Live } else { surface.status };

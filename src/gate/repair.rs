@@ -10,6 +10,7 @@ use super::{
     mend::{self, Reading, Verdict},
 };
 use crate::{
+    dialect::Operation,
     fault::{Code, Level, Position, Severity},
     frame::Break,
     json::{Document, Tape},
@@ -21,7 +22,11 @@ impl Gate {
     pub(super) fn repair(&mut self, fault: Break, length: usize, events: &mut Vec<Event>) -> bool {
         let (text, nesting) = (&self.framer.tape().text[..length], self.judge.options.limits.nesting as usize);
         let mut probe = self.probe();
-        let found = mend::mend(text, nesting, self.framer.has_ended(), |tape| verdict(&mut probe, tape));
+        // To close a data update that stops short of its value would make it a deletion.
+        let lacks_value = self.judge.draft.operation() == Some(Operation::Data)
+            && self.framer.tape().member(self.judge.draft.facts.body, b"value").is_none();
+        let may_be_cut = self.framer.has_ended() || lacks_value;
+        let found = mend::mend(text, nesting, may_be_cut, |tape| verdict(&mut probe, tape));
         let Some(Reading { text, inserted, untouched }) = found.filter(|_| !self.is_cut) else { return false };
         let Some(document) = Document::parse(text, nesting) else { return false };
         let (tape, origin) = (document.tape(), self.judge.origin());

@@ -99,7 +99,12 @@ impl Arguments {
             let name = tape.bytes(key);
             let start = tape.get(key + 1).map_or(self.lexer.pos(), |value| value.start as usize);
             let first = self.text.get(start).filter(|_| key + 1 < tape.len() || self.lexer.expect().takes_value());
-            let holds = matches!(&*name, b"a2ui_json" | b"a2ui");
+            // Other tools have a `messages` too, so a string there counts only once it is seen to speak of a surface.
+            let quotes_messages = is_wrapper(key)
+                && tape.kind(key + 1) == Some(Kind::String)
+                && matches!(tape.bytes(key + 1).trim_ascii_start(), [b'[' | b'{', ..])
+                && memchr::memmem::find(tape.raw(key + 1), br#"\"surfaceId\""#).is_some();
+            let holds = quotes_messages || matches!(&*name, b"a2ui_json" | b"a2ui");
             let opens = (*name == *b"version" || MessageKind::named(&name).is_some())
                 && tape.kind(key + 1).is_some_and(|kind| match kind {
                     Kind::String => Dialect::of_version(&tape.bytes(key + 1)).is_some(),

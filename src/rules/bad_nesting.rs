@@ -32,7 +32,11 @@ pub fn check(findings: &mut Findings, surface: &Surface, node: NodeId, is_new: i
             check_pair(findings, mark.token, Some(definition), child);
         }
     }
-    let old_parents = graph.parents(node).filter(|&parent| !is_new(parent)).map(|parent| graph.definition(parent));
+    let is_ruled =
+        |parent| definition.nesting.is_some() || graph.definition(parent).is_some_and(|it| it.nesting.is_some());
+    let old_parents =
+        graph.parents(node).filter(|&parent| !is_new(parent) && is_ruled(parent) && !surface.has_swapped_out(parent));
+    let old_parents = old_parents.map(|parent| graph.definition(parent));
     let mut parents = old_parents.chain((surface.root == Some(node)).then_some(None));
     parents.any(|parent| check_pair(findings, definition.type_name, parent, definition));
 }

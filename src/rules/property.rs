@@ -49,13 +49,26 @@ pub enum Intent<'a> {
     Invented,
 }
 
+/// Names from v0.8 that models still write, and what they are now.
+const RENAMED: [(&str, &str); 7] = [
+    ("dataBinding", "path"),
+    ("distribution", "justify"),
+    ("entryPointChild", "trigger"),
+    ("maxValue", "max"),
+    ("minValue", "min"),
+    ("tabItems", "tabs"),
+    ("usageHint", "variant"),
+];
+
 impl<'a> Intent<'a> {
     /// `frames` end with the object that holds the key, and the tape with the token that made the fault certain.
     pub fn of(shapes: &'a Shapes, tape: Tape<'_>, key: Index, table: &'a Table, frames: &[Frame]) -> Self {
         let name = tape.str(key);
         let has = |frame: &Frame, name: &str| tape.keys(frame.open).take(64).any(|key| tape.says(key, name.as_bytes()));
         let unused = table.legal().filter(|(legal, _)| !frames.last().is_some_and(|frame| has(frame, legal)));
-        if let Some(near) = nearest(&name, unused.map(|(legal, _)| legal)) {
+        let mut unused = unused.map(|(legal, _)| legal);
+        let near = nearest(&name, unused.clone());
+        if let Some(near) = unused.find(|&legal| RENAMED.contains(&(&name, legal))).or(near) {
             return Self::Spelt(near);
         }
         // Every component has these, so a `label` or a `description` would always seem to belong in them.

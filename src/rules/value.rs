@@ -122,7 +122,7 @@ pub fn failed(tape: Tape<'_>, token: Index, check: &Check) -> Words {
         true => format!("{name} must {need}."),
         false => format!("{name} is {}, but must {need}.", shown(tape, token)),
     };
-    words(message, format!("Make it {need}."))
+    words(message, format!("Make it {}.", need.strip_prefix("be ").unwrap_or(&need)))
 }
 
 /// The key that an object lacks, if that is all that an `if` can ask of it.

@@ -179,10 +179,9 @@ impl<'s> Compiler<'s> {
             members.push((key, Slot { required: form.required.contains(&key), ..self.slot(schemas) }));
         }
         for &(key, schema) in &form.loose_members {
-            if members.iter().all(|(other, _)| *other != key)
-                && self.member(form, key).iter().all(|schema| **schema == TRUE)
-            {
-                members.push((key, self.tags_only(schema)));
+            if self.member(form, key).iter().all(|schema| **schema == TRUE) {
+                members.retain(|(other, _)| *other != key);
+                members.push((key, Slot { required: form.required.contains(&key), ..self.tags_only(schema) }));
             }
         }
         let others = (0..1_usize << patterns.len()).map(|set| {

@@ -70,8 +70,10 @@ pub trait Host {
         Flow::Continue(())
     }
 
-    /// An allowed key that is watched, or that the table does not declare.
-    fn key(&mut self, _key: Index, _table: &Table, _declared: bool) {}
+    /// An allowed key that is watched, or that the table does not name. Gives further tags for its value.
+    fn key(&mut self, _key: Index, _table: &Table, _declared: bool) -> Tag {
+        Tag::NONE
+    }
 
     /// Tokens inside a value that the schema says nothing about.
     fn free(&mut self, _tokens: Range<Index>, _tag: Tag) {}
@@ -206,6 +208,7 @@ impl<'a, H: Host> Run<'a, H> {
     #[inline(always)]
     fn members(&mut self, mut at: Index, table: &'a Table, mut count: u32, outer: Tag) -> Flow<Index> {
         let tape = self.tape;
+        let unusual;
         let slot = loop {
             let Some(key) = tape.tokens.get(at as usize) else {
                 self.set_count(count);
@@ -220,7 +223,11 @@ impl<'a, H: Host> Run<'a, H> {
             }
             let slot = match table.members.find_token(tape.text, key) {
                 Some(slot) if !(slot.forbidden | slot.watched) => slot,
-                declared => self.unusual_key(table, at, declared, outer)?,
+                declared => {
+                    unusual = self.unusual_key(table, at, declared, outer)?;
+                    count += u32::from(unusual.required);
+                    break &unusual;
+                }
             };
             count += u32::from(slot.required);
             match tape.kind(at + 1) {
@@ -406,17 +413,17 @@ impl<'a, H: Host> Run<'a, H> {
     /// The slot for a key that the table does not declare, forbids or watches.
     #[cold]
     #[inline(never)]
-    fn unusual_key(&mut self, table: &'a Table, key: Index, declared: Option<&'a Slot>, tag: Tag) -> Flow<&'a Slot> {
+    fn unusual_key(&mut self, table: &'a Table, key: Index, declared: Option<&Slot>, tag: Tag) -> Flow<Slot> {
         let patterns = table.patterns.iter().enumerate();
         let matched: usize =
             patterns.map(|(bit, pattern)| usize::from(pattern.accepts_string(&self.tape.str(key))) << bit).sum();
         let slot = declared.unwrap_or(&table.others[matched]);
         if slot.forbidden {
             self.report(key, key, Broken::Key(table), tag)?;
-            return Flow::Continue(&Slot::ANY);
+            return Flow::Continue(Slot::ANY);
         }
-        self.host.key(key, table, declared.is_some() || matched != 0);
-        Flow::Continue(slot)
+        let tag = slot.tag | self.host.key(key, table, declared.is_some() || matched != 0);
+        Flow::Continue(Slot { tag, ..*slot })
     }
 
     /// The slot for an item past the most that are allowed. Only the first is a fault.

@@ -48,7 +48,7 @@ pub struct Form<'s> {
     pub tag: Tag,
     /// The tags of branches that were handed over.
     pub loose: Tag,
-    /// The members that just one of those branches names. They are kept for their tags, and constrain nothing.
+    /// The members that just one of those branches names, or a `then` or an `else`. They are kept for their tags, and constrain nothing.
     pub loose_members: Vec<(&'s str, &'s Value)>,
     pub names: Option<Vec<&'s str>>,
     pub checks: Vec<Check>,
@@ -302,7 +302,13 @@ impl<'s> Normalizer<'s> {
             match value {
                 ("oneOf" | "anyOf", Value::Array(branches)) => form.opaque.extend(branches),
                 ("dependentSchemas" | "dependencies", Value::Object(map)) => form.opaque.extend(map.values()),
-                ("if" | "then" | "else", branch) => form.opaque.push(branch),
+                ("if", condition) => form.opaque.push(condition),
+                ("then" | "else", branch) => {
+                    form.opaque.push(branch);
+                    let target = branch.get("$ref").and_then(|reference| self.source.resolve(reference.as_str()?));
+                    let maps = [branch].into_iter().chain(target).filter_map(Value::as_object);
+                    form.loose_members.extend(maps.flat_map(|map| members(map).named));
+                }
                 _ => {}
             }
         }

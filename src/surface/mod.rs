@@ -126,6 +126,27 @@ impl Surface {
         (nodes * Graph::NODE_WEIGHT + usize::from(is_new) * size_of::<Self>()) as u64
     }
 
+    /// Notes that definitions of `nodes`, with these marks, have been accepted. No rejected one explains them now.
+    pub fn accept(&mut self, nodes: impl Iterator<Item = NodeId>, marks: &[Mark]) {
+        self.graph.hold(marks.iter().filter_map(Mark::child));
+        if !self.notes.ids.is_empty() {
+            nodes.for_each(|node| _ = self.notes.ids.remove(self.graph.name(node)));
+        }
+    }
+
+    /// Whether an update has taken a component off the screen. With very many above it, it is taken to be on.
+    pub fn has_swapped_out(&self, node: NodeId) -> bool {
+        const MOST: usize = 1024;
+        let (mut seen, mut stack) = (HashSet::new(), vec![node]);
+        while let Some(node) = stack.pop() {
+            if self.root == Some(node) || !self.graph.is_held(node) || seen.len() > MOST {
+                return false;
+            }
+            stack.extend(self.graph.parents(node).take(MOST).filter(|&parent| seen.insert(parent)));
+        }
+        true
+    }
+
     pub fn exists(&self) -> bool {
         matches!(self.status, Status::Live | Status::Assumed)
     }

@@ -91,3 +91,56 @@ fn roles_are_found_in_a_union_whose_branches_overlap() {
     assert_eq!(codes(file(), r#"{"id":"root","component":"Panel","v":{"to":"x"}}"#), [Code::DanglingChild]);
     assert_eq!(codes(file(), r#"{"id":"root","component":"Panel","v":{"url":"vbscript:x"}}"#), [Code::UnsafeUrl]);
 }
+
+#[test]
+fn a_url_is_known_by_its_name_even_where_the_catalog_does_not_declare_it() {
+    let properties =
+        json!({ "rows": { "type": "array" }, "links": { "additionalProperties": { "$ref": "DynamicString" } } });
+    let found =
+        |rest: &str| codes(panel(properties.clone()), &format!(r#"{{"id":"root","component":"Panel",{rest}}}"#));
+    assert_eq!(found(r#""rows":[{"href":"javascript:x"}]"#), [Code::UnsafeUrl]);
+    assert_eq!(found(r#""links":{"url":"javascript:x"}"#), [Code::UnsafeUrl]);
+    assert_eq!(found(r#""videoUrl":"javascript:x""#), [Code::UnknownProperty, Code::UnsafeUrl]);
+    assert_eq!(found(r#""rows":[{"title":"JavaScript: a guide"}]"#), []);
+}
+
+#[test]
+fn a_property_under_a_condition_has_its_role() {
+    let panel = json!({ "if": { "required": ["id"] }, "then": { "properties": { "a": { "$ref": "ComponentId" } } } });
+    let file = CatalogFile::new("own.json", json!({ "components": { "Panel": panel } }));
+    assert_eq!(codes(file, r#"{"id":"root","component":"Panel","a":"root"}"#), [Code::Cycle]);
+}
+
+#[test]
+fn a_parent_that_has_left_the_screen_rules_nothing_out() {
+    let children = json!({ "child": { "type": "string" } });
+    let types = json!({ "Box": { "properties": children }, "Menu": { "properties": children, "allowedChildren": ["Item"] }, "Item": {} });
+    let file = CatalogFile::new("own.json", json!({ "catalogId": "own", "components": types }));
+    let catalogs = Catalogs::builtin().with(file).unwrap();
+    let first = show(
+        r#"{"id":"root","component":"Box","child":"m"},{"id":"m","component":"Menu","child":"a"},{"id":"a","component":"Item"}"#,
+    );
+    let after = |update: &str| {
+        let create = r#"{"version":"v0.9","createSurface":{"surfaceId":"s","catalogId":"own"}}"#;
+        check_with(&catalogs, &Options::default(), lines(&[create, &first, &show(update)])).codes()
+    };
+    assert_eq!(after(r#"{"id":"a","component":"Box"}"#), [Code::BadNesting]);
+    assert_eq!(after(r#"{"id":"a","component":"Box"},{"id":"root","component":"Box","child":"a"}"#), []);
+}
+
+#[test]
+fn a_plain_schema_may_be_in_a_tools_definition_or_in_several_files() {
+    let schema = json!({ "properties": { "at": { "$ref": "parts/place.json" } } });
+    let find = |name: &str| match name {
+        "parts/place.json" => {
+            Some(r##"{"properties":{"knots":{"$ref":"#/$defs/speed"}},"$defs":{"speed":{"$ref":"n.json"}}}"##)
+        }
+        _ => Some(r#"{"type":"number"}"#),
+    };
+    let tool = json!({ "type": "function", "function": { "name": "sail", "parameters": schema } });
+    for json in [json!({ "name": "sail", "input_schema": schema }), tool, schema] {
+        let catalogs = Catalogs::schema(CatalogFile::new("tool", json).with_documents(find).unwrap()).unwrap();
+        let outcome = check_with(&catalogs, &Options::default(), r#"{"at":{"knots":8}} {"at":{"knots":"8"}}"#);
+        assert_eq!((outcome.codes(), outcome.summary.accepted), (vec![Code::WrongType], 1));
+    }
+}

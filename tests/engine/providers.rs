@@ -37,7 +37,7 @@ fn parallel_tool_calls_give_their_messages_in_order_and_other_tools_nothing() {
         format!(r#"{{"why":"é","messages":[{}]}}"#, lines[0]),
         json!({ "city": "Skagen", "version": "2", "messages": [{ "to": "me" }], "file": { "deleteSurface": { "surfaceId": "harbour" } } }).to_string(),
         json!({ "a2ui_json": format!("[{},\n{}]", lines[1], lines[2]) }).to_string().replace('å', "\\u00e5"),
-        json!({ "a2ui_json": lines[3] }).to_string().replace('å', "\\u00e5"),
+        json!({ "messages": lines[3] }).to_string().replace('å', "\\u00e5"),
         lines[4].to_owned(),
     ];
     for (provider, seed) in Provider::ALL.into_iter().flat_map(|provider| (0..6).map(move |seed| (provider, seed))) {

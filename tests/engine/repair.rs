@@ -78,3 +78,10 @@ fn a_long_message_is_mended_within_the_bound_on_readings() {
     let good = fill(&format!(r#""path":"/a","value":{{{}}}"#, keys.join(",")));
     assert_eq!(repair(&lines(&[CREATE, &good[..good.len() - 1]])).messages, [CREATE, &good]);
 }
+
+#[test]
+fn an_update_that_stops_before_its_value_is_not_made_a_deletion() {
+    let cut = fill(r#""path":"/rows""#);
+    let outcome = repair(&lines(&[CREATE, cut.trim_end_matches('}'), &fill(r#""path":"/a","value":1"#)]));
+    assert_eq!((outcome.errors()[0], outcome.summary.accepted), (Code::UnbalancedBrackets, 2));
+}

@@ -130,3 +130,48 @@ fn a_fault_in_a_component_from_an_earlier_turn_points_into_no_message() {
         (Code::UnresolvedBinding, Some("root"), &None)
     );
 }
+
+#[test]
+fn a_component_that_is_sent_again_is_no_longer_excused() {
+    let rejected = show(r#"{"id":"root","component":"Text","text":"","variant":"title"}"#);
+    let outcome = check(lines(&[CREATE, &rejected, &show(r#"{"id":"root","component":"Card","child":"a"}"#)]));
+    assert_eq!(outcome.codes(), [Code::BadEnum, Code::DanglingChild]);
+}
+
+#[test]
+fn a_fault_under_v1_0_is_not_blamed_on_the_spelling() {
+    for (text, code) in [
+        (r#"{"call":"shout","args":{}}"#, Code::UnknownFunction),
+        (r#"{"call":"formatDate","args":{"value":"2027-01-01"}}"#, Code::MissingProperty),
+        (r#"{"path":"/a","default":""}"#, Code::UnknownProperty),
+        (r#""","variant":"title""#, Code::BadEnum),
+    ] {
+        let components = format!(r#"{{"id":"a","component":"Text","text":{text}}},{TIDE}"#);
+        let draft = lines(&[CREATE, &show(&components)]).replace("v0.9", "v1.0").replace("v0_9", "v1_0");
+        let sdk = draft.replace("\"path", "\"@path").replace("\"call", "\"@call");
+        assert_eq!([check(draft).codes(), check(sdk).codes()], [[code], [code]], "{text}");
+    }
+}
+
+#[test]
+fn keys_that_are_out_of_place_for_one_reason_are_one_error() {
+    let flat =
+        r#"{"id":"root","component":"TextField","label":"","checks":[{"call":"required","args":{},"message":""}]}"#;
+    let old = r#"{"id":"root","component":"List","children":{"componentId":"a","dataBinding":"/a"}}"#;
+    let outside = show(TIDE).replace(r#""surfaceId":"s","#, "").replacen(',', r#","surfaceId":"s","#, 1);
+    for (message, code) in
+        [(show(flat), Code::MisplacedProperty), (show(old), Code::UnknownProperty), (outside, Code::BadEnvelope)]
+    {
+        assert_eq!(check(lines(&[CREATE, &message])).codes(), [code], "{message}");
+    }
+}
+
+#[test]
+fn naming_the_root_last_may_complete_a_script_url() {
+    let outcome = check(lines(&[
+        r#"{"surfaceUpdate":{"surfaceId":"s","components":[{"id":"a","component":{"Image":{"url":{"path":"u"}}}}]}}"#,
+        r#"{"dataModelUpdate":{"surfaceId":"s","contents":[{"key":"u","valueString":"javascript:x"}]}}"#,
+        r#"{"beginRendering":{"surfaceId":"s","root":"a"}}"#,
+    ]));
+    assert_eq!((outcome.codes(), outcome.summary.accepted), (vec![Code::UnsafeUrl], 2));
+}
