@@ -142,7 +142,7 @@ pub fn recording(bytes: &[u8]) {
     };
     assert_eq!(play(random::chunks(&mut choices(bytes), bytes)), play(vec![bytes]));
     let records = log::records(std::io::Cursor::new(bytes.to_vec()), "/text").into_iter().flatten();
-    records.for_each(|(_, record)| _ = record.and_then(|record| log::answer(record, "/text")));
+    records.for_each(|(_, record)| _ = record.and_then(|record| log::answer(&record, "/text")));
 }
 
 pub fn state(bytes: &[u8]) {

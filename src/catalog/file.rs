@@ -92,6 +92,12 @@ impl CatalogFile {
         &self.name
     }
 
+    /// Has it extend what another does.
+    #[cfg(feature = "cli")]
+    pub(crate) fn extending_like(self, other: &Self) -> Self {
+        Self { extends: self.extends.or(other.extends.clone()), ..self }
+    }
+
     #[cfg(feature = "cli")]
     pub(crate) fn json(&self) -> &Value {
         &self.json

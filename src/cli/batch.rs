@@ -98,7 +98,8 @@ pub fn verdicts(args: &BatchArgs, settings: &Settings) -> anyhow::Result<Vec<(St
 }
 
 pub fn run(args: &BatchArgs, settings: &Settings, mut manner: Manner, out: &mut dyn Write) -> anyhow::Result<Outcome> {
-    if args.html.is_some() {
+    if let Some(path) = &args.html {
+        files::ensure_page(path)?;
         manner.for_page = true;
         manner.cutting = if let Cutting::AsRead = manner.cutting { Cutting::Tokens(0) } else { manner.cutting };
     }
@@ -209,7 +210,7 @@ impl Batch<'_> {
             Ok(Input::Source(source)) => {
                 source.read(buffer, |bytes| player.push(bytes).with_context(|| text::name(&name)))
             }
-            Ok(Input::Record(record)) => log::answer(record, self.args.field.as_deref().unwrap_or_default())
+            Ok(Input::Record(record)) => log::answer(&record, self.args.field.as_deref().unwrap_or_default())
                 .and_then(|answer| player.push(&answer).map(drop))
                 .with_context(|| text::name(&name)),
             Err(error) if record.is_some() => Err(error.context(text::name(&name))),

@@ -44,7 +44,8 @@ impl Chosen {
     /// A catalog in the place of another: under its id, and in its dialect.
     pub fn load_as(name: &str, other: &Self, catalogs: &CatalogArgs) -> anyhow::Result<Self> {
         let mut chosen = Self::load_in(name, catalogs, Some(other.dialect))?;
-        chosen.settings.catalogs = chosen.settings.catalogs.with(chosen.file.clone().with_id(&other.id))?;
+        chosen.settings.catalogs =
+            chosen.settings.catalogs.with(chosen.file.clone().extending_like(&other.file).with_id(&other.id))?;
         Ok(Self { id: other.id.clone(), ..chosen })
     }
 

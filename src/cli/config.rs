@@ -2,13 +2,14 @@
 
 use std::{
     collections::BTreeMap,
-    env, fs,
+    env,
     path::{Path, PathBuf},
 };
 
 use anyhow::Context;
 use serde::Deserialize;
 
+use super::files;
 use crate::{Dialect, Framing, Levels, Limits};
 
 pub const FILE_NAME: &str = "emitgate.toml";
@@ -39,14 +40,11 @@ impl Config {
     pub fn find(named: Option<&Path>) -> anyhow::Result<Self> {
         let nearest =
             || env::current_dir().ok()?.ancestors().map(|folder| folder.join(FILE_NAME)).find(|path| path.is_file());
-        named
-            .map(Path::to_owned)
-            .or_else(nearest)
-            .map_or_else(|| Ok(Self::default()), |path| Self::read(&path).with_context(|| path.display().to_string()))
+        named.map(Path::to_owned).or_else(nearest).map_or_else(|| Ok(Self::default()), |path| Self::read(&path))
     }
 
     fn read(path: &Path) -> anyhow::Result<Self> {
-        let mut config: Self = toml::from_str(&fs::read_to_string(path)?)?;
+        let mut config: Self = toml::from_str(&files::read_text(path)?).with_context(|| path.display().to_string())?;
         for catalog in &mut config.catalogs {
             catalog.path = path.with_file_name("").join(&catalog.path);
         }

@@ -20,7 +20,7 @@ use super::{
     chosen::Chosen,
     files,
     session::Manner,
-    settings::{CatalogArgs, RuleArgs, Settings},
+    settings::{CatalogArgs, RuleArgs},
     sources::{self, Source},
 };
 use crate::{
@@ -137,16 +137,17 @@ fn listed(paths: &[PathBuf]) -> anyhow::Result<Vec<PathBuf>> {
     sources::list(paths, &[]).into_iter().map(|source| path(source?)).collect()
 }
 
-fn read_sample(settings: &Settings, path: &Path) -> anyhow::Result<Sample> {
-    let read = || score(&settings.catalogs, &settings.options, &fs::read(path)?);
+fn read_sample(chosen: &Chosen, path: &Path) -> anyhow::Result<Sample> {
+    let read = || score(&chosen.settings.catalogs, &chosen.id, &chosen.settings.options, &fs::read(path)?);
     read().with_context(|| format!("cannot read {}", path.display()))
 }
 
 pub fn run(args: &Args) -> anyhow::Result<Outcome> {
     let pack = files::read_text(&args.pack)?;
-    let mut settings = Chosen::of_pack(Stamp::find(&pack).map(|(stamp, _)| stamp), &args.catalogs)?.settings;
-    args.rules.apply(&mut settings.options.levels)?;
-    settings.options.require_messages = true;
+    let mut chosen = Chosen::of_pack(Stamp::find(&pack).map(|(stamp, _)| stamp), &args.catalogs)?;
+    args.rules.apply(&mut chosen.settings.options.levels)?;
+    args.html.as_deref().map(files::ensure_page).transpose()?;
+    chosen.settings.options.require_messages = true;
     let mut earlier = Vec::new();
     if let Some(path) = &args.baseline {
         baseline::events(path, |event: Value| {
@@ -154,24 +155,25 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
         })?;
         ensure!(!earlier.is_empty(), "{} holds no model's rates", path.display());
     }
+    let folders: Vec<_> = args.model.iter().map(|model| args.out.join(file_name(&model.label()))).collect();
     let recordings = match args.offline {
-        true => listed(std::slice::from_ref(&args.out))?
+        true => listed(if folders.is_empty() { std::slice::from_ref(&args.out) } else { &folders })?
             .into_iter()
             .filter(|path| path.extension().is_some_and(|end| end == "rec"))
             .collect(),
-        false => ask(args, &settings, &pack)?,
+        false => ask(args, &chosen, &pack)?,
     };
     ensure!(!recordings.is_empty(), "{} holds no recordings", args.out.display());
-    let outcome = report(args, &settings, &recordings, &earlier)?;
+    let outcome = report(args, &chosen, &recordings, &earlier)?;
     if args.html.is_some() {
         let page = BatchArgs { paths: recordings, html: args.html.clone(), ..BatchArgs::default() };
-        batch::run(&page, &settings, Manner::checking(Format::Text), &mut io::sink())?;
+        batch::run(&page, &chosen.settings, Manner::checking(Format::Text), &mut io::sink())?;
     }
     Ok(outcome)
 }
 
 /// Asks for each sample that has no recording yet, and gives the paths of all.
-fn ask(args: &Args, settings: &Settings, pack: &str) -> anyhow::Result<Vec<PathBuf>> {
+fn ask(args: &Args, chosen: &Chosen, pack: &str) -> anyhow::Result<Vec<PathBuf>> {
     let usual = [args.pack.with_extension("")];
     let mut scenarios = BTreeMap::new();
     for path in listed(if args.scenarios.is_empty() { &usual } else { &args.scenarios })? {
@@ -195,8 +197,9 @@ fn ask(args: &Args, settings: &Settings, pack: &str) -> anyhow::Result<Vec<PathB
     askers.keys().try_for_each(|folder| {
         fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))
     })?;
-    let question = |text| sha256(&json!([pack, text, sampling, args.retries])).into();
-    claim(&args.out, scenarios.iter().map(|(name, text)| (name.clone(), question(text))).collect())?;
+    let questions = scenarios.iter().map(|(name, text)| (name.clone(), json!([pack, text, sampling, args.retries])));
+    let servers = args.model.iter().map(|model| (model.label(), json!(model.base())));
+    claim(&args.out, questions.chain(servers).map(|(name, what)| (name, sha256(&what).into())).collect())?;
     let mut samples = Vec::new();
     for number in 1..=args.samples.get() {
         for (name, text) in &scenarios {
@@ -207,9 +210,12 @@ fn ask(args: &Args, settings: &Settings, pack: &str) -> anyhow::Result<Vec<PathB
     }
     let bar = ProgressBar::new(samples.len() as u64);
     let one = |(path, asker, text): &(PathBuf, &Asker<'_>, &String)| {
-        if !read_sample(settings, path).is_ok_and(|sample| sample.trouble.is_none()) {
-            let recording =
-                asker.sample(Gate::new(&settings.catalogs, settings.options.clone()), text, args.retries)?;
+        if !read_sample(chosen, path).is_ok_and(|sample| sample.trouble.is_none()) {
+            let recording = asker.sample(
+                Gate::new(&chosen.settings.catalogs, chosen.settings.options.clone()),
+                text,
+                args.retries,
+            )?;
             files::replace(path, |file| Ok(file.write_all(&recording)?))?;
         }
         bar.inc(1);
@@ -225,7 +231,7 @@ fn ask(args: &Args, settings: &Settings, pack: &str) -> anyhow::Result<Vec<PathB
     Ok(paths)
 }
 
-/// Notes what each scenario's answers are answers to, so that a resumed run never mixes them with another's.
+/// Notes what each scenario asks and which server each model is on, so that a resumed run never mixes in other answers.
 fn claim(folder: &Path, questions: BTreeMap<String, Value>) -> anyhow::Result<()> {
     let path = folder.join(".questions.json");
     let mut known: BTreeMap<String, Value> = match path.exists() {
@@ -237,21 +243,21 @@ fn claim(folder: &Path, questions: BTreeMap<String, Value>) -> anyhow::Result<()
         let is_same = *known.entry(name).or_insert(hash.clone()) == hash;
         ensure!(
             is_same,
-            "{} holds answers to another pack, scenario or setting: choose another --out",
+            "{} holds answers to another pack, scenario, server or setting: choose another --out",
             folder.display()
         );
     }
     files::replace(&path, |file| Ok(serde_json::to_writer_pretty(file, &known)?))
 }
 
-fn report(args: &Args, settings: &Settings, recordings: &[PathBuf], earlier: &[Rates]) -> anyhow::Result<Outcome> {
+fn report(args: &Args, chosen: &Chosen, recordings: &[PathBuf], earlier: &[Rates]) -> anyhow::Result<Outcome> {
     let (mut out, mut tally, mut endings) = (super::stdout(), Tally::default(), BTreeMap::<String, Vec<Ending>>::new());
     let mut troubles = BTreeMap::new();
     for path in recordings {
-        let (Sample { ending, first, trouble }, folder) = (read_sample(settings, path)?, path.with_file_name(""));
+        let (Sample { ending, first, trouble }, folder) = (read_sample(chosen, path)?, path.with_file_name(""));
         let folder = folder.file_name().unwrap_or_default().to_string_lossy().replacen('+', ":", 1);
         let model = percent_encoding::percent_decode_str(&folder).decode_utf8_lossy().into_owned();
-        if matches!(ending, Ending::Passed | Ending::PassedOnRetry | Ending::Failed) {
+        if matches!(ending, Ending::Passed | Ending::PassedOnRetry | Ending::Failed | Ending::Unpainted) {
             tally.add(&first);
         }
         if args.format == Format::Json {
@@ -268,18 +274,18 @@ fn report(args: &Args, settings: &Settings, recordings: &[PathBuf], earlier: &[R
     let is_pair = endings.len() == 1 && earlier.len() == 1;
     let mut all: Vec<_> = endings.into_iter().map(|(model, endings)| Rates::of(model, &endings)).collect();
     for rates in &mut all {
-        earlier
-            .iter()
-            .find(|before| is_pair || before.model == rates.model)
-            .into_iter()
-            .for_each(|before| rates.compare(before));
+        match earlier.iter().find(|before| is_pair || before.model == rates.model) {
+            Some(before) => rates.compare(before),
+            None if earlier.is_empty() => {}
+            None => _ = writeln!(io::stderr(), "{} is not in the baseline", plain(&rates.model, 80)),
+        }
     }
     let source = args.out.display().to_string();
     if args.format == Format::Json {
         all.iter().try_for_each(|rates| json::write(&mut out, "model", &source, rates))?;
-        json::write(&mut out, "faults", &source, json!({ "rows": tally.rows(), "catalogs": settings.hashes }))?;
+        json::write(&mut out, "faults", &source, json!({ "rows": tally.rows(), "catalogs": chosen.settings.hashes }))?;
     } else {
-        settings.write_hashes(&mut out)?;
+        chosen.settings.write_hashes(&mut out)?;
         results::write(&mut out, &all)?;
         tally.write_faults(&mut out)?;
         troubles.iter().try_for_each(|(model, trouble)| {
@@ -289,6 +295,14 @@ fn report(args: &Args, settings: &Settings, recordings: &[PathBuf], earlier: &[R
     out.flush()?;
     if let Some(rates) = all.iter().find(|rates| rates.scored == 0) {
         anyhow::bail!("{} gave no whole answer to score", rates.model);
+    }
+    if let Some(rates) = all.iter().find(|rates| args.min_pass.is_some() && 3 * rates.scored < rates.samples()) {
+        anyhow::bail!(
+            "{} gave only {} of {} answers whole, too few for --min-pass",
+            rates.model,
+            rates.scored,
+            rates.samples()
+        );
     }
     let is_below =
         |rates: &&Rates| args.min_pass.is_some_and(|least| (rates.passed as f64) < least * rates.scored as f64 - 1e-9);

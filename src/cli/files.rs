@@ -1,12 +1,14 @@
 //! Files that the commands read whole, or write.
 
 use std::{
+    collections::HashSet,
     fs::{self, File},
-    io::{BufWriter, Write},
-    path::Path,
+    io::{self, BufWriter, Write},
+    path::{Path, PathBuf},
 };
 
 use anyhow::Context;
+use same_file::Handle;
 
 fn cannot_write(path: &Path) -> String {
     format!("cannot write {}", path.display())
@@ -14,8 +16,35 @@ fn cannot_write(path: &Path) -> String {
 
 /// A text file, with no byte order mark and with plain line ends.
 pub fn read_text(path: &Path) -> anyhow::Result<String> {
-    let text = fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
+    let text = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+    let text = String::from_utf8(text).ok();
+    let text = text.with_context(|| format!("{} is UTF-16 or another encoding; save it as UTF-8", path.display()))?;
     Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+/// Refuses outputs that would overwrite each other, or standard input.
+pub fn ensure_apart(outputs: &[&Path]) -> anyhow::Result<()> {
+    let (input, mut seen) = (Handle::stdin().ok(), HashSet::new());
+    for &path in outputs.iter().filter(|path| !path.starts_with("/dev")) {
+        let is_input = path.is_file() && input.is_some() && Handle::from_path(path).ok() == input;
+        anyhow::ensure!(!is_input, "{} is the input, and would be overwritten", path.display());
+        anyhow::ensure!(seen.insert(target(path)?), "{} is named for two outputs", path.display());
+    }
+    Ok(())
+}
+
+/// Refuses to put a page in the place of anything but another, as when its name is left out before a list of answers.
+pub fn ensure_page(path: &Path) -> anyhow::Result<()> {
+    let is_html =
+        path.extension().is_some_and(|end| end.eq_ignore_ascii_case("html") || end.eq_ignore_ascii_case("htm"));
+    let has_contents = fs::metadata(path).is_ok_and(|old| old.is_file() && old.len() > 0);
+    anyhow::ensure!(is_html || !has_contents, "--html would overwrite {}, which is not an .html file", path.display());
+    Ok(())
+}
+
+/// The file that writing to a path would change.
+fn target(path: &Path) -> io::Result<PathBuf> {
+    fs::canonicalize(path).or_else(|_| std::path::absolute(path))
 }
 
 /// A file to write to as things happen.
@@ -36,11 +65,11 @@ pub fn append(path: &Path) -> anyhow::Result<File> {
 pub fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> anyhow::Result<()>) -> anyhow::Result<()> {
     let replace = || {
         let old = fs::metadata(path).ok();
-        // A device or a pipe cannot be replaced, and has no contents to keep.
-        if old.as_ref().is_some_and(|old| !old.is_file()) {
-            return write(&mut File::create(path)?);
+        // A device or a pipe cannot be replaced, and `/dev/stderr` may stand for a log.
+        if old.as_ref().is_some_and(|old| !old.is_file() || path.parent().is_some_and(|folder| folder == "/dev")) {
+            return write(&mut File::options().append(true).open(path)?);
         }
-        let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+        let target = target(path)?;
         let mut file = tempfile::Builder::new().make_in(target.with_file_name(""), |path| File::create_new(path))?;
         old.map(|old| file.as_file().set_permissions(old.permissions())).transpose()?;
         let mut buffered = BufWriter::new(file.as_file_mut());

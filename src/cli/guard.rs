@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::Context;
+use anyhow::{Context, anyhow};
 
 use super::{
     Outcome, files,
@@ -16,7 +16,7 @@ use super::{
 use crate::{
     Event, Gate, Stop,
     provider::Decoder,
-    recording::Recorder,
+    recording::{self, Recorder},
     report::{Format, Moment, Printer},
 };
 
@@ -61,39 +61,58 @@ struct Outlets<'a> {
     text: Option<File>,
 }
 
+/// The renderer has gone, and does not have this turn.
+#[derive(Debug, thiserror::Error)]
+#[error("standard output is closed")]
+struct ReaderGone;
+
 impl Outlets<'_> {
-    fn send(&mut self, events: &[Event]) -> io::Result<()> {
+    /// A log of faults that cannot be written is no reason to keep messages from the renderer.
+    fn send(&mut self, events: &[Event]) -> anyhow::Result<()> {
+        let forwarded = |result: io::Result<()>| match result {
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Err(anyhow::Error::new(ReaderGone)),
+            result => result.context("cannot write to standard output"),
+        };
         for event in events {
-            match event {
-                Event::Message(message) => writeln!(self.messages, "{message}")?,
-                Event::Fault(fault) => self.printer.fault(&mut self.faults, fault, Moment::default())?,
-                Event::Text(text) => self.text.iter_mut().try_for_each(|file| file.write_all(text.as_bytes()))?,
+            match (event, &mut self.text) {
+                (Event::Message(message), _) => forwarded(writeln!(self.messages, "{message}"))?,
+                (Event::Fault(fault), _) => _ = self.printer.fault(&mut self.faults, fault, Moment::default()),
+                (Event::Text(text), Some(file)) => {
+                    file.write_all(text.as_bytes()).map_err(|error| anyhow!("cannot write the prose: {error}"))?
+                }
+                (Event::Text(_), None) => {}
             }
         }
-        self.faults.flush()?;
-        self.messages.flush()
+        _ = self.faults.flush();
+        forwarded(self.messages.flush())
     }
 }
 
 pub fn run(args: &Args) -> anyhow::Result<Outcome> {
-    match guard(args) {
-        // The renderer has gone and does not have this turn, so the saved state stays as it was.
-        Err(error) if super::is_closed_pipe(&error) => Ok(Outcome::Clean),
+    files::ensure_apart(&Vec::from_iter(
+        [&args.state, &args.feedback, &args.text, &args.record].into_iter().flatten().map(PathBuf::as_path),
+    ))?;
+    let continued = args.record.as_deref().filter(|_| args.state.as_deref().is_some_and(Path::exists));
+    let recorded =
+        continued.and_then(|path| Some((path, fs::metadata(path).ok().filter(fs::Metadata::is_file)?.len())));
+    match guard(args, continued.is_some()) {
+        Err(error) if error.is::<ReaderGone>() => {
+            // The saved state stays as it was, and so does the recording that leads to it.
+            recorded.map(|(path, length)| File::options().write(true).open(path)?.set_len(length)).transpose()?;
+            Ok(Outcome::Clean)
+        }
         result => result,
     }
 }
 
-fn guard(args: &Args) -> anyhow::Result<Outcome> {
+fn guard(args: &Args, adds_to_recording: bool) -> anyhow::Result<Outcome> {
     let mut settings = args.gate.load()?;
     let mut decoder = settings.decoder();
     settings.options.from = None;
     // Better to fail now than once the renderer has had the turn.
     for path in args.state.iter().chain(&args.feedback) {
-        anyhow::ensure!(
-            std::path::absolute(path)?.with_file_name("").is_dir(),
-            "the folder of {} does not exist",
-            path.display()
-        );
+        let has_folder = std::path::absolute(path)?.with_file_name("").is_dir();
+        anyhow::ensure!(has_folder, "the folder of {} does not exist", path.display());
     }
     let mut gate = open_gate(&settings, args.state.as_deref())?;
     let mut outlets = Outlets {
@@ -102,15 +121,12 @@ fn guard(args: &Args) -> anyhow::Result<Outcome> {
         printer: Printer::new(args.format, "<stdin>"),
         text: args.text.as_deref().map(files::create).transpose()?,
     };
-    let open_recording = |path| {
-        anyhow::Ok(Recorder::begin(if args.state.as_deref().is_some_and(Path::exists) {
-            files::append(path)?
-        } else {
-            files::create(path)?
-        })?)
-    };
-    let mut recorder = args.record.as_deref().map(open_recording).transpose()?;
+    let open = if adds_to_recording { files::append } else { files::create };
+    let mut recorder = args.record.as_deref().map(|path| anyhow::Ok(Recorder::begin(open(path)?)?)).transpose()?;
+    let mut is_start = true;
     let mut feed = |text: &[u8]| {
+        let is_recording = std::mem::take(&mut is_start) && recording::is_recording(text) == Some(true);
+        anyhow::ensure!(!is_recording, "the input is a recording: play it with emitgate replay --emit");
         recorder.iter_mut().try_for_each(|recorder| recorder.chunk(text)).context("cannot write the recording")?;
         outlets.printer.see(text);
         outlets.send(&gate.push(text))?;
@@ -136,9 +152,8 @@ fn guard(args: &Args) -> anyhow::Result<Outcome> {
         files::replace(path, |file| Ok(file.write_all(turn.feedback().unwrap_or_default().as_bytes())?))?;
     }
     if args.format != Format::Text || turn.summary.errors + turn.summary.warnings > 0 {
-        outlets.printer.summary(&mut outlets.faults, &turn.summary)?;
+        _ = outlets.printer.summary(&mut outlets.faults, &turn.summary).and_then(|()| outlets.faults.flush());
     }
-    outlets.faults.flush()?;
     Ok(Outcome::of(turn.summary.errors))
 }
 

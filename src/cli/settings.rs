@@ -138,9 +138,15 @@ impl CatalogArgs {
             entries.push(entry);
         }
         let (mut catalogs, mut id, mut hashes) = (Catalogs::builtin(), String::new(), BTreeMap::new());
+        let mut bases = BTreeMap::new();
         for entry in &entries {
-            let file = read_catalog(entry)?;
+            let mut file = read_catalog(entry)?;
             file.id().unwrap_or_default().clone_into(&mut id);
+            // Another version of a catalog extends what the settings say that it does.
+            bases.extend(entry.extends.as_ref().map(|base| (id.clone(), base)));
+            if let Some(base) = bases.get(&id) {
+                file = file.extending(base);
+            }
             let hash = file.sha256();
             if let Some(pinned) = entry.sha256.as_ref().filter(|pinned| !pinned.eq_ignore_ascii_case(&hash)) {
                 anyhow::bail!("{} has the SHA-256 {hash}, but the settings pin {pinned}", entry.path.display());
@@ -190,7 +196,7 @@ fn read_catalog(entry: &CatalogEntry) -> anyhow::Result<CatalogFile> {
     let file = if is_ops { CatalogFile::ops() } else { read_with_documents(&entry.path)? };
     // A catalog with no id can still be looked at, and can serve where any catalog may.
     let id = entry.id.as_deref().or(file.id()).map_or_else(|| entry.path.display().to_string(), str::to_owned);
-    Ok(entry.extends.iter().fold(file.with_id(&id), |file, base| file.extending(base)))
+    Ok(file.with_id(&id))
 }
 
 /// Reads a catalog or a schema, with the files beside it that it refers to.

@@ -163,7 +163,15 @@ impl<'a> Differ<'a> {
                 None => changes.push(change(Impact::Breaking, place, format!("it no longer takes {}", describe(form)))),
             }
         }
-        let is_exclusive = after.iter().any(|form| form.all("oneOf").next().is_some());
+        let [was_exclusive, is_exclusive] =
+            [&before, &after].map(|forms| forms.iter().any(|form| form.all("oneOf").next().is_some()));
+        let overlaps = |(at, a): (usize, &Form<'_>)| after[..at].iter().any(|b| may_overlap(self.new, a, self.new, b));
+        if was_exclusive != is_exclusive && before.len() > 1 && after.iter().enumerate().any(overlaps) {
+            changes.push(match is_exclusive {
+                true => change(Impact::CannotTell, place, "a value may no longer fit two of its branches"),
+                false => change(Impact::Safe, place, "a value may now fit two of its branches"),
+            });
+        }
         for added in unmatched.into_iter().map(|at| &after[at]) {
             // In a `oneOf`, a value that fits the new branch as well as an old one is refused.
             let may_clash = is_exclusive

@@ -43,6 +43,10 @@ impl Model {
         format!("{}:{}", self.provider, self.name)
     }
 
+    pub fn base(&self) -> &str {
+        self.base.as_ref().map_or(self.home().0, Url::as_str).trim_end_matches('/')
+    }
+
     /// The vendor's own address, and the variable that holds its key.
     fn home(&self) -> (&'static str, &'static str) {
         match self.provider {
@@ -115,7 +119,7 @@ impl Model {
             ),
         };
         drop_nulls(&mut body);
-        let base = self.base.as_ref().map_or(self.home().0, Url::as_str).trim_end_matches('/');
+        let base = self.base();
         let request =
             client.post(format!("{base}/{path}")).header("content-type", "application/json").body(body.to_string());
         let secret = |key: &str| {

@@ -21,6 +21,7 @@ pub struct Rates {
     pub scored: u64,
     pub passed: u64,
     passed_with_retries: u64,
+    unpainted: u64,
     cut: u64,
     refused: u64,
     vendor_errors: u64,
@@ -46,19 +47,25 @@ impl Rates {
         let count = |wanted| endings.iter().filter(|&&ending| ending == wanted).count() as u64;
         let (passed, passed_with_retries) =
             (count(Ending::Passed), count(Ending::Passed) + count(Ending::PassedOnRetry));
-        let scored = passed_with_retries + count(Ending::Failed);
+        let unpainted = count(Ending::Unpainted);
+        let scored = passed_with_retries + unpainted + count(Ending::Failed);
         let (cut, refused, vendor_errors) = (count(Ending::Cut), count(Ending::Refused), count(Ending::VendorError));
         Self {
             model,
             scored,
             passed,
             passed_with_retries,
+            unpainted,
             cut,
             refused,
             vendor_errors,
             interval: wilson(passed, scored),
             against: None,
         }
+    }
+
+    pub fn samples(&self) -> u64 {
+        self.scored + self.cut + self.refused + self.vendor_errors
     }
 
     pub fn compare(&mut self, &Self { scored, passed, .. }: &Self) {
@@ -77,6 +84,9 @@ pub fn write(out: &mut dyn Write, all: &[Rates]) -> io::Result<()> {
     };
     let titles = ["model", "scored", "first try", "95% interval", "with retries", "cut", "refused", "vendor errors"];
     table(out, titles, all.iter().map(row).collect())?;
+    for Rates { model, unpainted, .. } in all.iter().filter(|rates| rates.unpainted > 0) {
+        writeln!(out, "{}: {unpainted} had no error, but showed nothing from the pack's catalog", name(model))?;
+    }
     for (rates, Against { scored, passed, p, more_than_noise }) in
         all.iter().filter_map(|rates| Some((rates, rates.against.as_ref()?)))
     {

@@ -14,6 +14,8 @@ pub enum Ending {
     Passed,
     PassedOnRetry,
     Failed,
+    /// The first answer had no error, but put nothing from the catalog on the screen.
+    Unpainted,
     Cut,
     Refused,
     VendorError,
@@ -27,7 +29,7 @@ pub struct Sample {
     pub trouble: Option<String>,
 }
 
-pub fn score(catalogs: &Catalogs, options: &Options, recording: &[u8]) -> anyhow::Result<Sample> {
+pub fn score(catalogs: &Catalogs, id: &str, options: &Options, recording: &[u8]) -> anyhow::Result<Sample> {
     let (mut gate, mut forwarded) = (Gate::new(catalogs, options.clone()), String::new());
     let (mut turns, mut current) = (Vec::new(), Score::default());
     let mut player = Player::new(None, Cutting::AsRead, |cue| {
@@ -54,7 +56,7 @@ pub fn score(catalogs: &Catalogs, options: &Options, recording: &[u8]) -> anyhow
     let is_whole = || {
         let mut gate = Gate::new(catalogs, options.clone());
         _ = gate.push(forwarded.as_bytes());
-        gate.end_turn().summary.errors == 0
+        gate.end_turn().summary.errors == 0 && gate.paints_from(id)
     };
     let ending = match first_stop {
         // The cut itself is one error. Any other was certain before it.
@@ -62,7 +64,8 @@ pub fn score(catalogs: &Catalogs, options: &Options, recording: &[u8]) -> anyhow
         Stop::Cut(_) => Ending::Cut,
         Stop::Refused(_) => Ending::Refused,
         Stop::Failed(_) => Ending::VendorError,
-        Stop::Finished(_) if first.errors == 0 && !forwarded.is_empty() => Ending::Passed,
+        Stop::Finished(_) if first.errors == 0 && is_whole() => Ending::Passed,
+        Stop::Finished(_) if first.errors == 0 => Ending::Unpainted,
         Stop::Finished(_) if last.errors == 0 && is_whole() => Ending::PassedOnRetry,
         Stop::Finished(_) => Ending::Failed,
     };

@@ -135,6 +135,9 @@ impl<'a> Hooks<'a> {
         self.draft.facts.withheld = status == Status::Unheard && self.conversation.unreadable;
         self.draft.facts.is_new_surface = true;
         let mut surface = Surface::new(id, status);
+        let assumed =
+            self.conversation.assumed.filter(|(dialect, _)| dialect.version() == self.grammar.dialect.version());
+        surface.home = assumed.map_or(Home::Unknown, |(_, home)| home);
         surface.root = surface.root.filter(|_| self.grammar.dialect != Dialect::V0_8);
         surface
     }

@@ -1,4 +1,4 @@
-//! What the renderer has at this moment, for reports.
+//! What the renderer has at this moment, for reports and packs.
 
 use std::fmt::Write;
 
@@ -6,9 +6,10 @@ use serde::Serialize;
 
 use super::Gate;
 use crate::{
+    dialect::Dialect,
     fault::wording::plain,
     json::Kind,
-    surface::{Role, Surface, Value},
+    surface::{Definition, Home, Role, Surface, Value},
 };
 
 const MAX_SURFACES: usize = 8;
@@ -31,6 +32,27 @@ impl Gate {
 
     pub(crate) fn can_paint(&self) -> bool {
         self.shown().any(Surface::has_root)
+    }
+
+    /// Whether something from this catalog is on the screen. From 1.0 on, that may be within another's surface.
+    pub(crate) fn paints_from(&self, id: &str) -> bool {
+        let (home, quoted) =
+            (self.home_of(id, self.dialect().unwrap_or(Dialect::V0_9)), serde_json::json!(id).to_string());
+        let names_it =
+            |(_, component): (_, &Definition)| memchr::memmem::find(component.text(), quoted.as_bytes()).is_some();
+        let uses_it = |surface: &Surface| {
+            surface.home == home || surface.home == Home::Unknown || surface.graph.definitions().any(names_it)
+        };
+        self.shown().any(|surface| surface.has_root() && uses_it(surface))
+    }
+
+    /// Takes the surfaces that the input does not create to be of this catalog.
+    pub(crate) fn assume_catalog(&mut self, id: &str, dialect: Dialect) {
+        self.judge.conversation.assumed = Some((dialect, self.home_of(id, dialect)));
+    }
+
+    fn home_of(&self, id: &str, dialect: Dialect) -> Home {
+        self.judge.catalogs.ids(dialect).iter().position(|&known| known == id).map_or(Home::Unknown, Home::Known)
     }
 
     pub(crate) fn view(&self) -> Vec<SurfaceView> {

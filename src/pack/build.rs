@@ -2,12 +2,12 @@
 
 use std::fmt::Write;
 
-use anyhow::{Context, bail};
+use anyhow::{Context, bail, ensure};
 use serde_json::{Value, json};
 
 use super::{Stamp, Subject, notation};
 use crate::{
-    Dialect,
+    Dialect, Gate, Options, Summary,
     catalog::role,
     contract::{Contract, Form},
     fault::wording::{quote, suggest},
@@ -28,6 +28,14 @@ pub fn build(subject: &Subject<'_>, extras: &Extras) -> anyhow::Result<String> {
         bail!("the catalog has no component {}. {}", quote(name), suggest(name, components.keys().copied()));
     }
     components.retain(|name, _| extras.only.is_empty() || extras.only.iter().any(|wanted| wanted == name));
+    for (number, answer) in (1..).zip(&extras.examples) {
+        let mut gate = Gate::new(subject.catalogs, Options { continued: true, ..subject.options.clone() });
+        _ = gate.push(answer.as_bytes());
+        let Summary { messages, errors, .. } = gate.end_turn().summary;
+        // Its errors are reported in their places, once the pack is built.
+        let is_foreign = errors == 0 && answer.contains("createSurface") && !gate.paints_from(id);
+        ensure!(messages > 0 && !is_foreign, "example {number} shows nothing from the catalog {}", quote(id));
+    }
     let mut examples = Vec::new();
     for (name, schema) in components {
         let cannot = || format!("no valid {} could be made; give it \"examples\", or run catalog lint", quote(name));

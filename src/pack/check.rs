@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
 
-use super::{Stamp, Subject};
+use super::{Stamp, Subject, stream::faults_of};
 use crate::{
-    Code, Fault, Level, Options,
+    Code, Fault, Gate, Level, Options,
     dialect::KINDS,
     fault::wording::{plain, quote, words},
     json::{Lexer, Step},
@@ -39,7 +39,9 @@ pub fn check(subject: &Subject<'_>, pack: &str) -> Vec<Fault> {
             if !has_key("components") {
                 _ = options.levels.set(Code::MissingRoot, Level::Allow);
             }
-            subject.faults(options, text).into_iter().for_each(|fault| findings.moved(fault, 0, block.clone()));
+            let mut gate = Gate::new(subject.catalogs, options);
+            gate.assume_catalog(subject.id, subject.contract.dialect);
+            faults_of(gate, text).into_iter().for_each(|fault| findings.moved(fault, 0, block.clone()));
         } else if text.contains("component") || has_key("id") {
             lone_components(subject, text).for_each(|(fault, skipped, at)| {
                 findings.moved(fault, skipped, block.start + at.start..block.start + at.end)
@@ -86,7 +88,8 @@ fn blocks(pack: &str) -> Vec<Range<usize>> {
         match event {
             Event::Start(Tag::CodeBlock(kind)) => {
                 let label = if let CodeBlockKind::Fenced(label) = kind { label.to_lowercase() } else { String::new() };
-                let mut words = label.split([' ', ',']);
+                // Words in quotes are a title.
+                let mut words = label.split('"').step_by(2).flat_map(|part| part.split([' ', ',']));
                 let is_json = words.next().is_some_and(|language| {
                     language.contains("json") || ["", "a2ui", "text", "txt", "xml"].contains(&language)
                 });

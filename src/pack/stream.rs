@@ -5,6 +5,12 @@ use serde_json::{Value, json};
 use super::Subject;
 use crate::{Dialect, Event, Fault, Gate, Options, catalog::role, contract::Form};
 
+pub(super) fn faults_of(mut gate: Gate, text: &str) -> Vec<Fault> {
+    let mut events = gate.push(text.as_bytes());
+    events.extend(gate.end_turn().events);
+    events.into_iter().filter_map(|event| if let Event::Fault(fault) = event { Some(fault) } else { None }).collect()
+}
+
 impl Subject<'_> {
     pub(super) fn message(&self, kind: &str, members: &str) -> String {
         let version =
@@ -42,13 +48,7 @@ impl Subject<'_> {
     }
 
     pub(super) fn faults(&self, options: Options, text: &str) -> Vec<Fault> {
-        let mut gate = Gate::new(self.catalogs, options);
-        let mut events = gate.push(text.as_bytes());
-        events.extend(gate.end_turn().events);
-        events
-            .into_iter()
-            .filter_map(|event| if let Event::Fault(fault) = event { Some(fault) } else { None })
-            .collect()
+        faults_of(Gate::new(self.catalogs, options), text)
     }
 
     /// A whole answer from these components: a container, a bound text, its data and an update, as far as they allow.

@@ -1,16 +1,19 @@
 //! Logs that hold one answer in each record.
 
-use std::io::{BufRead, BufReader, Read};
+use std::{
+    collections::BTreeMap,
+    io::{BufRead, BufReader, Read},
+};
 
 use anyhow::{Context, anyhow, bail};
+use serde_json::value::RawValue;
 use struson::{
     reader::{JsonReader, JsonStreamReader, ReaderSettings},
     writer::{JsonStreamWriter, JsonWriter},
 };
 
 use crate::{
-    fault::wording::quote,
-    json::{Document, Kind},
+    fault::wording::{quote, suggest},
     surface::path,
 };
 
@@ -63,17 +66,26 @@ fn until_an_error(records: impl Iterator<Item = Record>) -> impl Iterator<Item =
     std::iter::from_fn(move || records.as_mut()?.next().inspect(|(_, record)| _ = records.take_if(|_| record.is_err())))
 }
 
-/// The answer in a record: a string's text, or any other value's JSON.
-pub fn answer(record: Vec<u8>, pointer: &str) -> anyhow::Result<Vec<u8>> {
-    let document = Document::parse(record, usize::MAX).context("the record is not JSON")?;
-    let tape = document.tape();
-    let found = path::segments(pointer.as_bytes()).try_fold(0, |at, segment| match tape.token(at).kind {
-        Kind::Array => tape.items(at).nth(path::index(&segment)?),
-        _ => tape.member(at, &segment),
-    });
-    match found.map(|at| (at, tape.token(at).kind)) {
-        Some((at, Kind::String)) => Ok(tape.bytes(at).into_owned()),
-        None | Some((_, Kind::Null)) => Err(anyhow!("the record has nothing at {}", quote(pointer))),
-        Some((at, _)) => Ok(tape.raw(at).to_vec()),
+/// The answer in a record: a string's text, or any other value's JSON. The rest of the record is only passed over.
+pub fn answer(record: &[u8], pointer: &str) -> anyhow::Result<Vec<u8>> {
+    let mut text = str::from_utf8(record).context("the record is not UTF-8")?.trim();
+    for segment in path::segments(pointer.as_bytes()) {
+        let children: BTreeMap<String, &RawValue> = match text.starts_with('[') {
+            true => serde_json::from_str(text)
+                .map(|items: Vec<_>| (0..).map(|at: usize| at.to_string()).zip(items).collect()),
+            false if text.starts_with('{') => serde_json::from_str(text),
+            false => serde_json::from_str::<&RawValue>(text).map(|_| BTreeMap::new()),
+        }
+        .context("the record is not JSON")?;
+        let nothing = || {
+            let hint = suggest(&String::from_utf8_lossy(&segment), children.keys().take(12).map(String::as_str));
+            format!("the record has nothing at {}. {}", quote(pointer), if children.is_empty() { "" } else { &hint })
+        };
+        text = children.get(&*String::from_utf8_lossy(&segment)).with_context(nothing)?.get();
+    }
+    match text.as_bytes() {
+        b"null" => bail!("the record has nothing at {}", quote(pointer)),
+        [b'"', ..] => Ok(serde_json::from_str::<String>(text).context("the answer is not a valid string")?.into()),
+        json => Ok(json.to_vec()),
     }
 }

@@ -76,7 +76,7 @@ impl<W: Write> Recorder<W> {
 }
 
 /// Whether text that starts like this is a recording, or `None` if more is needed to tell.
-fn is_recording(start: &[u8]) -> Option<bool> {
+pub fn is_recording(start: &[u8]) -> Option<bool> {
     const REACH: usize = 256;
     let header = json!({ "format": FORMAT }).to_string();
     let mut significant = start.iter().take(REACH).filter(|byte| byte.is_ascii_graphic());

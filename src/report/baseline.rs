@@ -33,6 +33,8 @@ pub struct Baseline {
     verdicts: HashMap<PathBuf, bool>,
     answers: [u64; 2],
     passed: [u64; 2],
+    /// How many answers have the name of one in the earlier run.
+    in_both: u64,
     faults: BTreeMap<String, [u64; 2]>,
     newly_failing: Vec<String>,
     newly_passing: Vec<String>,
@@ -49,7 +51,7 @@ pub fn events<T: serde::de::DeserializeOwned>(path: &Path, mut each: impl FnMut(
         }
         anyhow::Ok(())
     };
-    read().with_context(|| format!("cannot read {} as the output of --format json", path.display()))
+    read().with_context(|| format!("cannot read {} as the output of --format json, saved as UTF-8", path.display()))
 }
 
 /// The same for `a/b` and `./a//b`.
@@ -77,7 +79,9 @@ impl Baseline {
         self.answers[1] += 1;
         self.passed[1] += u64::from(score.errors == 0);
         score.faults.iter().for_each(|(kind, count)| self.faults.entry(kind.code.to_string()).or_default()[1] += count);
-        match (self.verdicts.get(&key(source)), score.errors == 0) {
+        let before = self.verdicts.get(&key(source));
+        self.in_both += u64::from(before.is_some());
+        match (before, score.errors == 0) {
             (Some(true), false) => self.newly_failing.push(source.to_owned()),
             (Some(false), true) => self.newly_passing.push(source.to_owned()),
             _ => {}
@@ -91,6 +95,9 @@ impl Baseline {
             "\n{BOLD}Against the baseline: {before:.1}% passed then, {now:.1}% now ({:+.1}){BOLD:#}",
             now - before
         )?;
+        if self.in_both == 0 {
+            writeln!(out, "No answer has the same name as one in the baseline, so only the totals are compared.")?;
+        }
         for (title, sources) in [("Newly failing", &self.newly_failing), ("Newly passing", &self.newly_passing)] {
             if !sources.is_empty() {
                 writeln!(

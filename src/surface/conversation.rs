@@ -4,7 +4,7 @@ use std::hash::BuildHasher;
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 
-use super::Surface;
+use super::{Home, Surface};
 use crate::{dialect::Dialect, json::same};
 
 #[derive(Debug, Default)]
@@ -17,6 +17,8 @@ pub struct Conversation {
     pub dialect_settled: bool,
     /// Whether an accepted message has had a binding or a call, which settles what `"v1.0"` means.
     pub spelling_settled: bool,
+    /// The catalog of surfaces that are taken to exist, if it is known for messages in some dialect.
+    pub assumed: Option<(Dialect, Home)>,
     /// How many turns have ended.
     pub turn: u64,
     /// Whether this turn has had a message so broken that it might have defined anything.

@@ -176,3 +176,30 @@ fn pack_check_tells_wrong_examples_from_other_json() {
         );
     }
 }
+
+#[test]
+fn diff_compares_both_versions_of_a_catalog_with_what_it_extends() {
+    let (settings, catalog) =
+        ("[[catalogs]]\npath = 'a.json'\nextends = 'basic'", r#"{"catalogId":"a","components":{}}"#);
+    let files = [("emitgate.toml", settings), ("a.json", catalog), ("b.json", catalog)];
+    for [old, new] in [["a.json", "b.json"], ["b.json", "a.json"]] {
+        assert_eq!(among(&files, &["catalog", "diff", old, new]).1[0]["changes"], 0);
+    }
+}
+
+#[test]
+fn diff_notices_a_union_that_has_become_exclusive() {
+    let old = r#"{"catalogId":"a","components":{"A":{"anyOf":[{"required":["a"]},{"required":["b"]}]}}}"#;
+    let (_, events) = among(&[("a", old), ("b", &old.replace("anyOf", "oneOf"))], &["catalog", "diff", "a", "b"]);
+    assert!(events[0]["event"] == "change" && events[0]["impact"] != "safe", "{events:?}");
+}
+
+#[test]
+fn a_packs_examples_must_be_in_its_own_catalog() {
+    let example = crate::common::show(r#"{"id":"root","component":"Icon","name":"add"}"#);
+    let pack = format!("```json title=\"a bad day\"\n{example}\n```\n");
+    let (_, events) = among(&[("pack.md", &pack)], &["pack", "check", "pack.md", "--catalog=ops"]);
+    assert_eq!(codes(&events)[0], "unknown-component");
+    let (status, _, error) = run(emitgate().args(["pack", "build", "ops", "--example=fixtures/good/harbour.jsonl"]));
+    assert!(status == 2 && error.contains("shows nothing from the catalog"), "{error}");
+}

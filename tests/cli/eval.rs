@@ -128,3 +128,16 @@ fn a_retry_that_leaves_a_child_missing_has_not_passed_and_the_baseline_tells_it_
         );
     }
 }
+
+#[test]
+fn a_run_does_not_pass_on_blank_screens_on_an_outage_or_on_another_servers_answers() {
+    let answer = |text: &str, end| response("200 OK", &stream(Provider::OpenAi, text, &[], end));
+    let (good, folder) = (read(fixture("good/harbour.jsonl")), tempfile::tempdir().unwrap());
+    let blank = answer(r#"{"version":"v0.9","deleteSurface":{"surfaceId":"s"}}"#, End::Finished);
+    let (url, _requests) = serve([vec![blank], vec![answer(&good[..300], End::Cut); 3]].concat());
+    let model = format!("--model=openai:m@{url}");
+    let (status, rates, _) = eval(folder.path(), &[&model, "--samples=1", "--min-pass=1"]);
+    assert_eq!((status, &rates["unpainted"]), (1, &json!(1)));
+    assert!(eval(folder.path(), &[&model, "--samples=4", "--min-pass=0"]).2.contains("only 1 of 4"));
+    assert!(eval(folder.path(), &[&format!("{model}/other"), "--samples=1"]).2.contains("choose another --out"));
+}

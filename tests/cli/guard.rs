@@ -83,3 +83,26 @@ fn a_write_that_fails_leaves_the_old_state() {
     assert_eq!((output.status.code(), read(&state)), (Some(2), saved));
     assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
 }
+
+#[test]
+fn messages_still_go_through_when_nobody_reads_the_faults() {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_emitgate"));
+    let mut child =
+        command.arg("guard").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    drop(child.stderr.take());
+    child.stdin.as_ref().unwrap().write_all(format!("{{}}\n{CREATE}").as_bytes()).unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert_eq!((output.status.code(), output.stdout), (Some(1), format!("{CREATE}\n").into_bytes()));
+}
+
+#[test]
+fn no_output_overwrites_an_answer_or_another_output() {
+    let folder = tempfile::tempdir().unwrap();
+    let answer = folder.path().join("a.jsonl");
+    fs::write(&answer, CREATE).unwrap();
+    for line in ["guard --record a.jsonl", "guard --state s --feedback ./s", "replay --html a.jsonl"] {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_emitgate"));
+        command.current_dir(&folder).args(line.split(' ')).stdin(fs::File::open(&answer).unwrap());
+        assert_eq!((command.output().unwrap().status.code(), read(&answer)), (Some(2), CREATE.to_owned()), "{line}");
+    }
+}

@@ -98,3 +98,10 @@ fn a_header_far_into_a_file_does_not_make_it_a_recording() {
     let text = " ".repeat(300) + &read(fixture("formats/recording-1.rec"));
     assert!(run(emitgate().arg("check").write_stdin(text)).1.contains("bad-envelope"));
 }
+
+#[test]
+fn the_rest_of_a_record_may_hold_half_a_character_and_a_wrong_field_gets_a_hint() {
+    let log = r#"{"user":"\ud83d","text":"[]"}"#;
+    assert_eq!(run(emitgate().args(["check", "--field=/text"]).write_stdin(log)).0, 0);
+    assert!(run(emitgate().args(["check", "--field=/txt"]).write_stdin(log)).2.contains("Did you mean \"text\"?"));
+}
