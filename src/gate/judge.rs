@@ -12,7 +12,7 @@ use crate::{
     dialect::{Dialect, Operation},
     fault::{Code, Position},
     frame::Flaw,
-    json::{Index, Kind, Tape},
+    json::{Index, Kind, Tape, Token},
     rules::{Findings, envelope, pathless_update},
     schema::Matcher,
     surface::{Conversation, Home, Status, Surface},
@@ -93,10 +93,18 @@ impl Judge {
         self.draft.facts.judged != tokens && self.draft.facts.phase != Phase::Idle
     }
 
-    #[inline(never)]
+    /// Judges the tokens that are new.
+    #[inline(always)]
     pub fn advance(&mut self, tape: Tape<'_>) {
+        self.advance_through(tape.text, tape.tokens);
+    }
+
+    /// A whole tape would be passed in memory, and reading it back so soon stalls the processor.
+    #[inline(never)]
+    fn advance_through(&mut self, text: &[u8], tokens: &[Token]) {
+        let tape = Tape { text, tokens };
         self.draft.facts.judged = tape.len();
-        if self.draft.facts.phase == Phase::Head && !self.start_matching(tape) {
+        if self.draft.facts.phase == Phase::Head && !self.start_matching(Tape { text, tokens }) {
             return;
         }
         loop {

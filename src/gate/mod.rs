@@ -112,46 +112,55 @@ impl Gate {
     #[must_use = "the events hold the faults and the accepted messages"]
     #[inline]
     pub fn push(&mut self, bytes: &[u8]) -> Vec<Event> {
-        let mut events = Vec::new();
         if bytes.len() > PIECE || self.decoder.is_some() || self.stopped {
-            self.push_pieces(bytes, &mut events);
-            return events;
+            return self.push_pieces(bytes);
         }
         self.framer.feed(bytes);
         // Most tokens only take a message a little further.
-        if self.framer.lex() {
-            self.follow(&mut events);
-        } else {
-            self.read(&mut events);
+        if self.framer.lex() && !self.follow() {
+            return Vec::new();
         }
+        self.events()
+    }
+
+    #[inline(never)]
+    fn events(&mut self) -> Vec<Event> {
+        let mut events = Vec::new();
+        self.pass_findings(&mut events);
+        self.read(&mut events);
         events
     }
 
     #[inline(never)]
-    fn push_pieces(&mut self, bytes: &[u8], events: &mut Vec<Event>) {
+    fn push_pieces(&mut self, bytes: &[u8]) -> Vec<Event> {
+        let mut events = Vec::new();
         for piece in bytes.chunks(PIECE) {
             if self.stopped {
                 break;
             }
             self.framer.feed(self.decoder.as_mut().map_or(piece, |decoder| decoder.push(piece)));
-            self.read(events);
+            self.read(&mut events);
         }
+        events
     }
 
-    /// Lets the judge catch up with the framer.
+    /// Lets the judge catch up with the framer, and tells whether it has found anything.
     #[inline(always)]
-    fn follow(&mut self, events: &mut Vec<Event>) {
-        if self.judge.is_behind(self.framer.token_count()) {
-            self.judge.advance(self.framer.tape());
-            self.pass_findings(events);
+    fn follow(&mut self) -> bool {
+        if !self.judge.is_behind(self.framer.token_count()) {
+            return false;
         }
+        self.judge.advance(self.framer.tape());
+        self.judge.has_events()
     }
 
     #[inline(never)]
     fn read(&mut self, events: &mut Vec<Event>) {
         while !self.stopped {
             let frame = self.framer.next();
-            self.follow(events);
+            if self.follow() {
+                self.pass_findings(events);
+            }
             if matches!(frame, Frame::Wait) || self.stopped {
                 return;
             }

@@ -9,6 +9,11 @@ use crate::{
 };
 
 impl Judge {
+    #[inline(always)]
+    pub(super) fn has_events(&self) -> bool {
+        !self.findings.fresh.is_empty() || !self.draft.pieces.is_empty()
+    }
+
     /// The faults and pieces that have come up, in order.
     #[cold]
     pub(super) fn take_events(&mut self, tape: Tape<'_>) -> Vec<Event> {
@@ -28,7 +33,7 @@ impl Judge {
 impl Gate {
     #[inline]
     pub(super) fn pass_findings(&mut self, events: &mut Vec<Event>) {
-        if !self.judge.findings.fresh.is_empty() || !self.judge.draft.pieces.is_empty() {
+        if self.judge.has_events() {
             self.judge.take_events(self.framer.tape()).into_iter().for_each(|event| self.pass(event, events));
         }
     }

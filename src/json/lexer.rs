@@ -135,7 +135,8 @@ pub struct Lexer {
     contents: Contents,
     expect: Expect,
     level: Level,
-    outer: Vec<Level>,
+    /// The levels around it. They are moved field by field, since a wide load of narrow stores stalls the processor.
+    outer: Vec<(Index, Expect, u8, Filter)>,
     keys: KeyTable,
     multiline: bool,
     error: SyntaxError,
@@ -171,9 +172,9 @@ impl Lexer {
     /// Makes ready for the rest of an object, from just after one of its values.
     pub fn reset_inside_object(&mut self) {
         self.reset();
-        self.tokens.push(Token { start: 0, end: 0, next: Token::OPEN, kind: Kind::Object, escaped: false });
-        self.outer.push(self.level);
-        (self.level, self.expect) = (Level::new(0, Expect::Key), Expect::Separator);
+        self.make_room();
+        self.open(0, Kind::Object, Expect::Key);
+        (self.tokens[0].end, self.expect) = (0, Expect::Separator);
     }
 
     /// Gives back the room that an unusually large value took.
@@ -457,7 +458,7 @@ impl Lexer {
         let token = self.tokens.len() as Index;
         let has_room = self.outer.len() != self.outer.capacity() && self.tokens.len() != self.tokens.capacity();
         if has_room {
-            self.outer.push(self.level);
+            self.outer.push((self.level.token, self.level.after_comma, self.level.closer, self.level.keys));
             self.level = Level::new(token, after_comma);
             self.push(kind, at, at + 1, false);
         }
@@ -482,8 +483,8 @@ impl Lexer {
         }
         let next = self.tokens.len() as Index;
         self.tokens[self.level.token as usize].next = next;
-        if let Some(level) = self.outer.pop() {
-            self.level = level;
+        if let Some((token, after_comma, closer, keys)) = self.outer.pop() {
+            self.level = Level { token, after_comma, closer, keys };
         }
         true
     }

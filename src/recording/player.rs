@@ -161,8 +161,12 @@ impl<F: FnMut(Cue<'_>) -> anyhow::Result<bool>> Stage<F> {
                 _ => return self.send(text, ms),
             };
             let (part, rest) = text.split_at(text.len().min(self.size - self.partial.len()));
-            self.partial.extend_from_slice(part);
             text = rest;
+            if part.len() == self.size {
+                self.send(part, ms)?;
+                continue;
+            }
+            self.partial.extend_from_slice(part);
             if self.partial.len() == self.size {
                 self.flush(ms)?;
             }

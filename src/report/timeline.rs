@@ -10,7 +10,7 @@ use crate::{
     dialect::Kind,
     fault::wording::{count, quote},
     gate::SurfaceView,
-    json::Document,
+    json::{Lexer, Tape},
 };
 
 #[derive(Serialize)]
@@ -44,11 +44,16 @@ fn as_text<S: serde::Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S
 
 impl Happening {
     pub fn accepted(message: &Message) -> Self {
-        let described = Document::parse(message.as_str().into(), usize::MAX).and_then(|document| {
-            let tape = document.tape();
+        let (text, mut lexer) = (message.as_str().as_bytes(), Lexer::new(usize::MAX));
+        // The start of a message nearly always says enough.
+        let described = [text.len().min(128), text.len()].into_iter().find_map(|length| {
+            lexer.run_through(&text[..length]);
+            let tape = Tape { text, tokens: lexer.tokens() };
             let kind = tape.keys(0).find(|&key| Kind::named(&tape.bytes(key)).is_some())?;
-            let surface = tape.string_member(kind + 1, b"surfaceId").map(|id| format!(" on {}", quote(tape.bytes(id))));
-            Some(tape.str(kind).into_owned() + &surface.unwrap_or_default())
+            match tape.string_member(kind + 1, b"surfaceId") {
+                Some(id) => Some(format!("{} on {}", tape.str(kind), quote(tape.bytes(id)))),
+                None => (length == text.len()).then(|| tape.str(kind).into_owned()),
+            }
         });
         Self::Accepted(described.unwrap_or_else(|| "a value".to_owned()))
     }
