@@ -29,6 +29,7 @@ impl Document {
     /// Reads one whole value. Of two members with the same key, the first counts.
     pub fn parse(text: Vec<u8>, max_depth: usize) -> Option<Self> {
         let mut lexer = Lexer::new(max_depth);
+        lexer.reserve(text.len() / 6);
         let step = lexer.run_through(&text);
         let is_done = step == Step::Done || (step == Step::More && lexer.finish(&text) == Step::Done);
         let whole = is_done && text[lexer.pos()..].trim_ascii().is_empty();

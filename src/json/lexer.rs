@@ -177,6 +177,10 @@ impl Lexer {
         (self.tokens[0].end, self.expect) = (0, Expect::Separator);
     }
 
+    pub fn reserve(&mut self, tokens: usize) {
+        self.tokens.reserve(tokens);
+    }
+
     /// Gives back the room that an unusually large value took.
     pub fn shrink_to(&mut self, tokens: usize) {
         self.tokens.shrink_to(tokens);

@@ -119,13 +119,20 @@ pub fn scan(text: &[u8], start: usize, mut at: usize, contents: &mut Contents) -
 }
 
 /// The length of the escape at `start`, or `None` if the text ends inside it. A surrogate pair is one escape.
+#[inline(always)]
 fn escape_length(text: &[u8], start: usize) -> Result<Option<usize>, SyntaxError> {
+    match text.get(start + 1) {
+        Some(b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't') => Ok(Some(2)),
+        _ => unicode_escape_length(text, start),
+    }
+}
+
+fn unicode_escape_length(text: &[u8], start: usize) -> Result<Option<usize>, SyntaxError> {
     let error = |at, problem| Err(SyntaxError { start, at, problem });
     let mut unit = 0;
     for (offset, &byte) in text[start..].iter().enumerate().skip(1).take(11) {
         let at = start + offset;
         match (offset, byte, char::from(byte).to_digit(16)) {
-            (1, b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't', _) => return Ok(Some(2)),
             (1 | 7, b'u', _) | (6, b'\\', _) => unit = 0,
             (6 | 7, ..) => return error(at, Problem::LoneSurrogate),
             (1, ..) | (_, _, None) => return error(at, Problem::BadEscape),
@@ -184,7 +191,10 @@ pub fn unescape(mut inner: &[u8]) -> Vec<u8> {
             },
             byte => (byte.into(), 2),
         };
-        out.extend_from_slice(char::from_u32(code).unwrap_or_default().encode_utf8(&mut [0; 4]).as_bytes());
+        match char::from_u32(code).unwrap_or_default() {
+            c if c.is_ascii() => out.push(c as u8),
+            c => out.extend_from_slice(c.encode_utf8(&mut [0; 4]).as_bytes()),
+        }
         inner = &inner[length..];
     }
     out.extend_from_slice(inner);

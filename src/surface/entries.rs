@@ -5,7 +5,7 @@ use crate::json::{Document, Index, Tape};
 
 /// The value that a valid list of entries stands for.
 pub fn entries_as_json(tape: Tape<'_>, entries: Index, max_depth: usize) -> Option<Document> {
-    let mut json = Vec::new();
+    let mut json = Vec::with_capacity(tape.span(entries).len());
     write_entries(tape, entries, max_depth, &mut json);
     Document::parse(json, max_depth.saturating_add(2 * MAX_SEGMENTS + 1))
 }

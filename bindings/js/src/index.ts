@@ -10,6 +10,9 @@ export interface Options extends Settings, CatalogOptions {
   state?: string;
 }
 
+/** From this length on, the encoder is quicker than passing text a character at a time. */
+const LONG = 512;
+const encoder = new TextEncoder();
 const compiled = new WeakMap<Catalogs, native.Catalogs>();
 
 function file(catalog: Catalog | boolean, name: string): unknown {
@@ -69,7 +72,8 @@ export class Gate {
       const text = this.#half + chunk;
       const isSplit = (text.charCodeAt(text.length - 1) & 0xfc00) === 0xd800;
       this.#half = isSplit ? text.slice(-1) : "";
-      lines = this.#gate.push_text(isSplit ? text.slice(0, -1) : text);
+      const whole = isSplit ? text.slice(0, -1) : text;
+      lines = whole.length < LONG ? this.#gate.push_text(whole) : this.#gate.push_bytes(encoder.encode(whole));
     } else if (ArrayBuffer.isView(chunk)) {
       lines = this.#gate.push_bytes(chunk);
     } else {

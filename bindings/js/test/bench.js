@@ -23,7 +23,11 @@ if (process.argv[2]) {
   const { Gate, check } = await import("emitgate");
   const text = readdirSync(join(spec, "examples")).flatMap((name) => json(`examples/${name}`).messages).map((message) => `${JSON.stringify(message)}\n`).join("");
   const tokens = text.match(/.{1,4}/gsu);
-  const guard = (chunks, gate = new Gate()) => chunks.reduce((count, chunk) => count + gate.push(chunk).length, 0);
+  const guard = (chunks, gate = new Gate()) => {
+    const count = chunks.reduce((count, chunk) => count + gate.push(chunk).length, 0);
+    gate.free();
+    return count;
+  };
   const runs = {
     peer: () => peer(text),
     "check, stateless": () => check(text, { stateless: true }).summary.accepted,
@@ -31,11 +35,12 @@ if (process.argv[2]) {
     "push, whole": () => guard([text]),
     "push, 4 characters": () => guard(tokens),
   };
-  const best = {};
-  for (let round = 0; round < 300; round++) {
-    for (const [name, run] of Object.entries(runs)) {
+  const [best, messages] = [{}, text.split("\n").length - 1];
+  for (let round = 0; round < 100; round++) {
+    // Each runs a few times in a row, so that none is timed only in the cold caches that another leaves.
+    for (const [name, run] of Object.entries(runs).flatMap((entry) => Array(4).fill(entry))) {
       const start = performance.now();
-      if (run() !== text.split("\n").length - 1) throw new Error(`${name} refused a message`);
+      if (run() !== messages) throw new Error(`${name} refused a message`);
       best[name] = Math.min(best[name] ?? Infinity, performance.now() - start);
     }
   }
