@@ -37,5 +37,6 @@ fn a_gate_that_deletes_its_surfaces_does_not_grow() {
         turns.for_each(|n| _ = turn(&mut gate, [answer.replace("\"harbour\"", &format!("\"s{n}\"")).as_bytes()]));
     };
     run(0..10);
-    assert!(measure(|| run(10..2000)).bytes_current <= 0);
+    let turns = if cfg!(debug_assertions) { 2000 } else { 1_000_000 };
+    assert!(measure(|| run(10..turns)).bytes_current <= 0);
 }

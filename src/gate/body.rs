@@ -190,7 +190,8 @@ impl<'a> Hooks<'a> {
     }
 
     /// The message so far, to be kept.
-    fn sheet(&self, document: Document) -> Arc<Sheet> {
+    fn sheet(&self, body: Index) -> Arc<Sheet> {
+        let document = Document::of_text(self.tape.through(self.tape.token(body).next - 1));
         let (marks, paths) = (self.draft.marks.as_slice().into(), self.draft.paths.as_slice().into());
         Arc::new(Sheet {
             document,
@@ -202,8 +203,8 @@ impl<'a> Hooks<'a> {
         })
     }
 
-    fn own_sheet(&self, body: Index) -> Arc<Sheet> {
-        self.sheet(Document::copy(self.tape.through(self.tape.token(body).next - 1)))
+    fn data_sheet(&self, document: Document) -> Arc<Sheet> {
+        Arc::new(Sheet::of_data(document, self.conversation.turn))
     }
 
     /// Whether the conversation has room for what the message adds.
@@ -226,19 +227,20 @@ impl<'a> Hooks<'a> {
             self.admit(surface, 0);
             return;
         }
-        let sheet = self.own_sheet(body);
-        if !self.admit(surface, sheet.weight()) {
+        let sheet = self.sheet(body);
+        let data = data.map(|data| (data, self.data_sheet(Document::of_value(self.tape, data))));
+        if !self.admit(surface, sheet.weight() + data.as_ref().map_or(0, |(_, sheet)| sheet.weight())) {
             return;
         }
         self.define(surface, &sheet);
-        if let Some(data) = data {
+        if let Some((data, written)) = data {
             // Renderers write each of these keys as a path.
             for key in
                 self.tape.keys(data).filter(|&key| matches!(&*self.tape.bytes(key), b"constructor" | b"prototype"))
             {
                 bad_path::check_text(self.findings, key, &self.tape.bytes(key));
             }
-            surface.data.write(b"", Some((sheet.clone(), data)), sheet.turn, true);
+            surface.data.write(b"", Some(written), sheet.turn, true);
         }
         self.check_urls(surface, &sheet);
     }
@@ -286,13 +288,13 @@ impl<'a> Hooks<'a> {
     }
 
     /// The value that a data update writes, or `None` if it deletes.
-    fn written_value(&mut self, body: Index) -> Option<(Arc<Sheet>, Index)> {
+    fn written_value(&mut self, body: Index) -> Option<Arc<Sheet>> {
         let (tape, dialect) = (self.tape, self.grammar.dialect);
         if dialect != Dialect::V0_8 {
             let value = tape
                 .member(body, b"value")
                 .filter(|&value| !dialect.is_v1() || tape.token(value).kind != Kind::Null)?;
-            return Some((self.own_sheet(body), value));
+            return Some(self.data_sheet(Document::of_value(tape, value)));
         }
         let contents = tape.member(body, b"contents")?;
         let document = entries_as_json(tape, contents, self.options.limits.nesting as usize)?;
@@ -303,7 +305,7 @@ impl<'a> Hooks<'a> {
                 self.findings.add(Code::UnsafeKey, contents, unsafe_key::as_key);
             }
         }
-        Some((self.sheet(document), 0))
+        Some(self.data_sheet(document))
     }
 
     fn update_data(&mut self, surface: &mut Surface, body: Index) {
@@ -331,7 +333,7 @@ impl<'a> Hooks<'a> {
             }
         } else {
             let (empty, meant) = (Data::default(), !write.path.is_empty() || self.grammar.dialect == Dialect::V0_8);
-            let value = write.value.as_ref().map(|(sheet, token)| Value::Written(sheet, *token));
+            let value = write.value.as_ref().map(|sheet| Value::Written(sheet, 0));
             let value = value.filter(|value| value.kind() != Kind::Null).unwrap_or(empty.root());
             let update = Replacement { token: body, value, meant, turn: self.conversation.turn };
             // The fault here is the cause of these bindings' being unresolved.
@@ -353,7 +355,7 @@ impl<'a> Hooks<'a> {
                 |_| false,
             );
         }
-        if self.admit(surface, write.value.as_ref().map_or(0, |(sheet, _)| sheet.weight())) {
+        if self.admit(surface, write.value.as_ref().map_or(0, |sheet| sheet.weight())) {
             self.draft.write = Some(write);
         }
     }

@@ -77,7 +77,7 @@ pub struct Staged {
 pub struct Write {
     pub path: Path,
     /// `None` deletes.
-    pub value: Option<(Arc<Sheet>, Index)>,
+    pub value: Option<Arc<Sheet>>,
 }
 
 /// The part of a draft that starts afresh with each message.

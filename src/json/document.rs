@@ -14,16 +14,37 @@ const FEW: usize = 16;
 #[derive(Debug)]
 pub struct Document {
     text: Box<[u8]>,
-    tokens: Box<[Token]>,
+    /// Read again when first needed, if they were not kept.
+    tokens: OnceLock<Box<[Token]>>,
+    token_count: usize,
     /// For each large container, its items in order or its keys sorted. Built when first needed.
     directory: OnceLock<Box<HashMap<Index, Box<[Index]>>>>,
 }
 
 impl Document {
-    /// A copy of the tape, without the text that follows its last token.
-    pub fn copy(tape: Tape<'_>) -> Self {
+    /// A copy of one complete value, whose first token it then is.
+    pub fn of_value(tape: Tape<'_>, value: Index) -> Self {
+        let Token { start: offset, next, .. } = tape.token(value);
+        let moved = |token: &Token| Token {
+            start: token.start - offset,
+            end: token.end - offset,
+            next: token.next - value,
+            ..*token
+        };
+        let tokens: Box<[Token]> = tape.tokens[value as usize..next as usize].iter().map(moved).collect();
+        Self {
+            text: tape.raw(value).into(),
+            token_count: tokens.len(),
+            tokens: tokens.into(),
+            directory: OnceLock::new(),
+        }
+    }
+
+    /// A copy of a tape that is seldom read again. Its tokens would take twice the room of its text, and are not kept.
+    pub fn of_text(tape: Tape<'_>) -> Self {
         let end = tape.tokens.last().map_or(0, |token| token.end as usize);
-        Self { text: tape.text[..end].into(), tokens: tape.tokens.into(), directory: OnceLock::new() }
+        let (tokens, directory) = Default::default();
+        Self { text: tape.text[..end].into(), tokens, token_count: tape.tokens.len(), directory }
     }
 
     /// Reads one whole value. Of two members with the same key, the first counts.
@@ -33,17 +54,24 @@ impl Document {
         let step = lexer.run_through(&text);
         let is_done = step == Step::Done || (step == Step::More && lexer.finish(&text) == Step::Done);
         let whole = is_done && text[lexer.pos()..].trim_ascii().is_empty();
-        whole.then(|| Self { text: text.into(), tokens: lexer.into_tokens().into(), directory: OnceLock::new() })
+        let tokens = lexer.into_tokens();
+        let (token_count, directory) = (tokens.len(), OnceLock::new());
+        whole.then(|| Self { text: text.into(), tokens: tokens.into_boxed_slice().into(), token_count, directory })
     }
 
     #[inline]
     pub fn tape(&self) -> Tape<'_> {
-        Tape { text: &self.text, tokens: &self.tokens }
+        let read = || {
+            let mut lexer = Lexer::new(usize::MAX);
+            lexer.run_through(&self.text);
+            lexer.into_tokens().into()
+        };
+        Tape { text: &self.text, tokens: self.tokens.get_or_init(read) }
     }
 
-    /// The bytes that it keeps.
+    /// The bytes that it keeps, or may come to.
     pub fn weight(&self) -> usize {
-        self.text.len() + size_of_val(&*self.tokens)
+        self.text.len() + self.token_count * size_of::<Token>()
     }
 
     /// The value under a key, in logarithmic time.

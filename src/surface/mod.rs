@@ -1,7 +1,7 @@
 //! What a renderer would be holding: the surfaces of a conversation, each with its components and its data.
 //!
-//! Nothing here builds a tree of values. An accepted message is kept as a [`Sheet`], and components and data point
-//! into sheets, which are freed when the last such pointer goes.
+//! Nothing here builds a tree of values. What an accepted message brings is kept as a [`Sheet`], and components
+//! and data point into sheets, which are freed when the last such pointer goes.
 
 mod conversation;
 mod data;

@@ -1,4 +1,4 @@
-//! A message that state points into.
+//! What state points into: a message of components, or a value of data.
 
 use std::ops::Range;
 
@@ -77,10 +77,10 @@ impl Mark {
 }
 
 impl Sheet {
-    /// A sheet of data alone, from before any turn that the gate has seen.
-    pub fn restored(document: Document) -> Self {
+    /// A sheet that is one value of the data model.
+    pub fn of_data(document: Document, turn: u64) -> Self {
         let (marks, paths, inserted) = Default::default();
-        Self { document, marks, paths, turn: 0, origin: Position::START, inserted }
+        Self { document, marks, paths, turn, origin: Position::START, inserted }
     }
 
     #[inline]

@@ -285,8 +285,8 @@ impl Data {
 
     /// Writes a value, or with `None` deletes one. The write must have passed [`Data::probe`]. Gives the bytes that
     /// opening containers took.
-    pub fn write(&mut self, path: &[u8], value: Option<(Arc<Sheet>, Index)>, turn: u64, known: bool) -> u64 {
-        let value = value.map(|(sheet, token)| Node::Written(sheet, token));
+    pub fn write(&mut self, path: &[u8], value: Option<Arc<Sheet>>, turn: u64, known: bool) -> u64 {
+        let value = value.map(|sheet| Node::Written(sheet, 0));
         let mut segments = path::segments(path);
         let Some(mut segment) = segments.next() else {
             self.root = value.filter(|node| node.value().kind() != Kind::Null);

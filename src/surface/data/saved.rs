@@ -47,7 +47,7 @@ impl Data {
         for SavedValue { depth, key, json, length } in saved.into_iter().rev() {
             let node = match json {
                 _ if depth > MAX_DEPTH => return None,
-                Some(json) => Node::Written(Arc::new(Sheet::restored(Document::parse(json.into(), usize::MAX)?)), 0),
+                Some(json) => Node::Written(Arc::new(Sheet::of_data(Document::parse(json.into(), usize::MAX)?, 0)), 0),
                 None => {
                     let inside = std::iter::from_fn(|| stack.pop_if(|inner| inner.0 == depth + 1));
                     let changes = inside.map(|(_, key, node)| (key.into_bytes().into(), Some(node))).collect();
