@@ -19,10 +19,12 @@ mod mend;
 mod options;
 mod outlet;
 mod piece;
+mod place;
 mod reference;
 mod repair;
 mod state;
 mod turn;
+mod update;
 #[cfg(feature = "cli")]
 mod view;
 

@@ -9,11 +9,13 @@ mod keys;
 mod lexer;
 mod number;
 mod string;
+mod syntax;
 mod tape;
 
 pub use document::Document;
-pub use lexer::{Expect, Lexer, Problem, Step, SyntaxError};
+pub use lexer::Lexer;
 pub use string::unescape_start;
+pub use syntax::{Expect, Problem, Step, SyntaxError};
 pub use tape::{Index, Kind, Segment, Tape, Token, escape_segment, same};
 
 pub fn is_space(byte: u8) -> bool {

@@ -5,82 +5,8 @@
 //! tells the host how far it looked, so that a fault is dated by the token that made it certain whether or not more
 //! had arrived by then.
 
-use std::ops::{ControlFlow, Range};
-
-use super::{Check, Choice, Hosted, Object, Shape, Shapes, Slot, Table, Tag, shape::List};
+use super::{Broken, Check, Choice, Flow, Host, Object, Shape, Shapes, Slot, Table, Tag, Violation, shape::List};
 use crate::json::{Index, Kind, Tape, Token};
-
-/// `Break` stops the run: the matcher needs more tokens, or the host wants it back.
-pub type Flow<T = ()> = ControlFlow<(), T>;
-
-/// How a value fails its schema.
-#[derive(Debug, Clone, Copy)]
-pub enum Broken<'a> {
-    Kind(&'a Shape),
-    /// A string that is not among the shape's names.
-    Name(&'a Shape),
-    /// A key that the table does not allow.
-    Key(&'a Table),
-    /// A required key is absent.
-    Missing(&'a str),
-    /// The constant that picks a branch of this choice picks none.
-    Branch(&'a Choice),
-    /// The array holds more items than this.
-    MaxItems(u64),
-    Check(&'a Check),
-}
-
-#[derive(Debug, Clone, Copy)]
-pub struct Violation<'a> {
-    /// The key or value at fault.
-    pub token: Index,
-    /// The token that makes it certain.
-    pub known: Index,
-    pub broken: Broken<'a>,
-    /// The tags of the value's slot.
-    pub tag: Tag,
-    /// The containers around the token, outermost first. For a fault found at a container's end, that is the last.
-    pub frames: &'a [Frame],
-}
-
-/// Whoever runs the matcher. Only [`Host::violation`] is needed for a plain verdict.
-pub trait Host {
-    /// The tags that reach everything inside the value that has them.
-    const INHERITED: Tag = Tag::NONE;
-    /// The tags that reach the items of an array that has them.
-    const TO_ITEMS: Tag = Tag::NONE;
-
-    /// The tags for which [`Host::string`] and [`Host::close`] are called.
-    fn interest(&self) -> Tag {
-        Tag::NONE
-    }
-
-    fn violation(&mut self, violation: Violation<'_>) -> Flow;
-
-    /// Nothing reported from now on was certain before this token.
-    fn looked_ahead(&mut self, _token: Index) {}
-
-    /// Picks the rule for an object, or breaks to wait. `scan` starts at the first key and is kept between calls.
-    fn choose(&mut self, hosted: Hosted, _object: Index, _scan: &mut Index) -> Flow<Object> {
-        Flow::Continue(hosted.usual)
-    }
-
-    /// A valid string, with the tags of its slot and those of the container that it is in.
-    fn string(&mut self, _token: Index, _tag: Tag, _outer: Tag) -> Flow {
-        Flow::Continue(())
-    }
-
-    /// An allowed key that is watched, or that the table does not name. Gives further tags for its value.
-    fn key(&mut self, _key: Index, _table: &Table, _declared: bool) -> Tag {
-        Tag::NONE
-    }
-
-    /// Tokens inside a value that the schema says nothing about.
-    fn free(&mut self, _tokens: Range<Index>, _tag: Tag) {}
-
-    /// An object has closed, with the tags of its table and those of its slot.
-    fn close(&mut self, _object: Index, _table: Tag, _slot: Tag) {}
-}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Rule {
@@ -347,7 +273,7 @@ impl<'a, H: Host> Run<'a, H> {
         let broken = match &shape.names {
             _ if !shape.kinds.has(kind) => Broken::Kind(shape),
             Some(names) if kind == Kind::String && names.find(self.tape, at).is_none() => Broken::Name(shape),
-            _ => match shape.checks.iter().find(|(of, check)| *of == kind && !passes(check, self.tape, at, 0)) {
+            _ => match shape.checks.iter().find(|(of, check)| *of == kind && !check.passes(self.tape, at, 0)) {
                 Some((_, check)) => Broken::Check(check),
                 None => return Flow::Continue(true),
             },
@@ -453,7 +379,7 @@ impl<'a, H: Host> Run<'a, H> {
         let Some(&frame) = self.matcher.frames.last() else { return Flow::Continue(()) };
         let explained = self.matcher.spoilt_until > frame.open
             && matches!(check, Check::HandedOver(handover) if handover.is_compound());
-        if explained || passes(check, self.tape, frame.open, items) {
+        if explained || check.passes(self.tape, frame.open, items) {
             return Flow::Continue(());
         }
         self.report(frame.open, close, Broken::Check(check), frame.tag)
@@ -464,29 +390,5 @@ impl<'a, H: Host> Run<'a, H> {
     fn report(&mut self, token: Index, known: Index, broken: Broken<'_>, tag: Tag) -> Flow {
         self.matcher.spoilt_until = self.matcher.spoilt_until.max(token + 1);
         self.host.violation(Violation { token, known, broken, tag, frames: &self.matcher.frames })
-    }
-}
-
-/// Whether the complete value at a token passes a check. `items` is its length, if it is an array.
-fn passes(check: &Check, tape: Tape<'_>, at: Index, items: u32) -> bool {
-    let length = || bytecount::num_chars(&tape.bytes(at)) as u64;
-    match check {
-        Check::Integer { strict } => {
-            !tape.raw(at).iter().any(|byte| b".eE".contains(byte)) || (!strict && tape.number(at).fract() == 0.0)
-        }
-        Check::Minimum { limit, exclusive: true } => tape.number(at) > *limit,
-        Check::Minimum { limit, .. } => tape.number(at) >= *limit,
-        Check::Maximum { limit, exclusive: true } => tape.number(at) < *limit,
-        Check::Maximum { limit, .. } => tape.number(at) <= *limit,
-        Check::MinLength(limit) => length() >= *limit,
-        Check::MaxLength(limit) => length() <= *limit,
-        Check::MinItems(limit) => u64::from(items) >= *limit,
-        Check::Keys { groups, exactly_one } => {
-            let has = |key: &str| tape.member(at, key.as_bytes()).is_some();
-            let whole = groups.iter().filter(|group| group.iter().all(|key| has(key))).count();
-            whole == 1 || (whole > 1 && !exactly_one)
-        }
-        Check::HandedOver(handover) if tape.token(at).kind == Kind::String => handover.accepts_string(&tape.str(at)),
-        Check::HandedOver(handover) => handover.accepts(tape.raw(at)),
     }
 }

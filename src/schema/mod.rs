@@ -8,20 +8,24 @@
 //! This module knows nothing of A2UI. Shapes carry opaque [`Tag`]s, and the matcher tells its [`Host`] when it passes
 //! one.
 
+mod check;
 mod choice;
 mod compile;
 mod handover;
+mod host;
 mod matcher;
 mod names;
 mod normal;
 mod shape;
 mod walk;
 
+pub use check::Check;
 pub use compile::{Compiler, Tagging};
 pub use handover::{Handover, Source, options};
-pub use matcher::{Broken, Flow, Frame, Host, Matcher, Violation, fails};
+pub use host::{Broken, Flow, Host, Violation};
+pub use matcher::{Frame, Matcher, fails};
 pub use names::Names;
 #[cfg(feature = "cli")]
 pub use normal::{is_annotation, is_anything};
-pub use shape::{Check, Choice, Hosted, Kinds, Object, Shape, ShapeId, Shapes, Slot, Table, Tag};
+pub use shape::{Choice, Hosted, Kinds, Object, Shape, ShapeId, Shapes, Slot, Table, Tag};
 pub use walk::{in_place, subschemas_mut};

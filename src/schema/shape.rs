@@ -5,7 +5,7 @@ use std::{
     sync::Arc,
 };
 
-use super::{Handover, Names};
+use super::{Check, Handover, Names};
 use crate::{fault::wording, json::Kind};
 
 /// A set of marks whose meaning is the host's own.
@@ -197,32 +197,6 @@ pub struct Hosted {
     pub tag: Tag,
     /// What the schema itself says.
     pub usual: Object,
-}
-
-/// A condition on a whole value, tested when the value ends.
-#[derive(Debug, Clone)]
-pub enum Check {
-    /// `strict` refuses `1.0`, as draft 4 does.
-    Integer {
-        strict: bool,
-    },
-    Minimum {
-        limit: f64,
-        exclusive: bool,
-    },
-    Maximum {
-        limit: f64,
-        exclusive: bool,
-    },
-    MinLength(u64),
-    MaxLength(u64),
-    MinItems(u64),
-    /// The object has every key of some group, or of exactly one.
-    Keys {
-        groups: Arc<[Vec<Box<str>>]>,
-        exactly_one: bool,
-    },
-    HandedOver(Arc<Handover>),
 }
 
 /// The compiled form of one or more schemas.

@@ -85,3 +85,9 @@ fn an_update_that_stops_before_its_value_is_not_made_a_deletion() {
     let outcome = repair(&lines(&[CREATE, cut.trim_end_matches('}'), &fill(r#""path":"/a","value":1"#)]));
     assert_eq!((outcome.errors()[0], outcome.summary.accepted), (Code::UnbalancedBrackets, 2));
 }
+
+#[test]
+fn trailing_commas_do_not_count_against_the_most_changes() {
+    let rows = |comma: &str| fill(&format!(r#""path":"/a","value":[{}]"#, vec![format!("[1{comma}]"); 40].join(",")));
+    assert_eq!(repair(&lines(&[CREATE, &rows(",")])).messages, [CREATE, &rows("")]);
+}
