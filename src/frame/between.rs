@@ -168,16 +168,16 @@ impl Framer {
     pub(super) fn skip(&mut self, last: u8, margin: bool) -> Option<Frame> {
         let rest = self.window.rest();
         let in_margin = |at: usize| at.checked_sub(1).map_or(margin, |before| rest[before] == b'\n');
-        let before = |at: usize| rest[..at].trim_ascii_end().last().copied().unwrap_or(last);
         let start = |at: usize| match (rest[at], Ahead::new(&rest[at..], self.ended)) {
-            // Anywhere else, the tag is more likely in one of the broken message's strings.
-            (b'<', ahead) if in_margin(at) || matches!(before(at), b'}' | b']') => ahead.literal(b"<think>").err(),
+            // Further in, the tag is more likely in one of the broken message's strings.
+            (b'<', ahead) if in_margin(at) => ahead.literal(b"<think>").err(),
             (b'<', _) => Some(Miss::No),
             (_, ahead) => self.restart(ahead, in_margin(at)).err(),
         };
         let mut starts = memchr::memchr3_iter(b'{', b'[', b'<', rest).map(|at| (at, start(at)));
         let (at, miss) = starts.find(|(_, miss)| *miss != Some(Miss::No)).unwrap_or((rest.len(), Some(Miss::NotYet)));
-        let (last, is_thought) = (before(at), rest.get(at) == Some(&b'<'));
+        let last = rest[..at].trim_ascii_end().last().copied().unwrap_or(last);
+        let is_thought = rest.get(at) == Some(&b'<');
         let margin = in_margin(at);
         self.window.advance(at);
         if miss.is_some() {

@@ -33,8 +33,9 @@ impl Hooks<'_> {
     /// Only now that the root is named is it known what the relative paths under it mean.
     fn begin_rendering(&mut self, surface: &mut Surface, body: Index) {
         let token = self.tape.string_member(body, b"root").filter(|_| surface.tainted && surface.binds_urls);
-        if let Some(token) = token {
-            let root = std::mem::replace(&mut surface.root, surface.graph.find(&self.tape.bytes(token)));
+        let named = token.map(|token| (token, surface.graph.find(&self.tape.bytes(token))));
+        if let Some((token, root)) = named.filter(|(_, root)| *root != surface.root) {
+            let root = std::mem::replace(&mut surface.root, root);
             unsafe_url::check_bindings(self.findings, surface, surface.data.root(), token, |_| false);
             surface.root = root;
         }

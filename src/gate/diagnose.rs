@@ -38,8 +38,10 @@ impl Hooks<'_> {
             return Flow::Break(());
         }
         self.draft.facts.malformed = true;
-        let is_in_envelope =
-            |name: &str| is_a2ui && violation.frames.len() == 2 && tape.member(0, name.as_bytes()).is_some();
+        let is_rejected = self.findings.errors > 0;
+        let is_in_envelope = |name: &str| {
+            is_a2ui && violation.frames.len() == 2 && is_rejected && tape.member(0, name.as_bytes()).is_some()
+        };
         match violation.broken {
             Broken::Key(table) => self.bad_key(violation, table, tape),
             Broken::Missing(name) if self.draft.explained.iter().any(|explained| **explained == *name) => {}
@@ -176,12 +178,8 @@ impl Hooks<'_> {
             Intent::Inside(holder) => self.draft.explained.extend([holder.into(), tape.str(key).into()]),
             Intent::Outside => self.draft.explained.push(tape.str(key).into()),
             Intent::Spelt(name) => self.draft.explained.push(name.into()),
-            // A v0.8 list of children is one mistake, though it lacks both keys of a template.
-            Intent::Invented
-                if listed
-                    && table.tag.has(role::TEMPLATE)
-                    && matches!(&*tape.bytes(key), b"explicitList" | b"template") =>
-            {
+            // A wrapper is one mistake, whatever it keeps from the object that needs it.
+            Intent::Invented if listed && property::is_wrapper(&tape.str(key), table) => {
                 self.draft.explained.extend(table.legal().map(|(name, _)| name.into()));
             }
             Intent::Invented => {}

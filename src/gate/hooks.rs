@@ -82,7 +82,11 @@ impl Host for Hooks<'_> {
         if !self.options.stateless && (is_watched || (is_open && role::is_handler_name(name.as_bytes()))) {
             self.findings.add(Code::HandlerProperty, key, || handler_property::describe(&name));
         }
-        if role::is_url_name(name.as_bytes()) { role::URL } else { Tag::NONE }
+        if table.others[0].passing.has(Kind::String) && role::is_url_name(name.as_bytes()) {
+            role::URL
+        } else {
+            Tag::NONE
+        }
     }
 
     #[inline]

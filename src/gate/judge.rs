@@ -189,7 +189,7 @@ impl Judge {
         self.remember_dialect(accepted || progress.is_some_and(|progress| progress.sent > 0));
         let touches_nothing = self.draft.operation() == Some(Operation::Remote);
         let is_lost = self.draft.facts.unreadable || (self.draft.facts.surface_id.is_none() && !touches_nothing);
-        self.conversation.unreadable |= is_lost && !valid;
+        self.conversation.unreadable |= is_lost && !valid && !is_foreign(tape);
         match self.draft.surface.take() {
             Some(surface) if self.draft.facts.surface_id.is_some() && valid => self.commit(tape, surface),
             Some(surface) if self.draft.facts.surface_id.is_some() => self.reject(tape, surface),
@@ -229,7 +229,10 @@ impl Judge {
             }
             Some(Operation::Create) if draft.facts.withheld => return,
             Some(Operation::Create) => {
-                conversation.take(&surface.id);
+                // What was sent too soon has been reported, and explains what the surface lacks.
+                if let Some(early) = conversation.take(&surface.id).filter(|old| old.status == Status::Unheard) {
+                    surface.notes = early.notes;
+                }
                 (surface.status, surface.home) = (Status::Live, draft.facts.home);
             }
             Some(Operation::Begin) => {
@@ -294,5 +297,15 @@ impl Judge {
             surface.home = Home::Unusable;
         }
         conversation.put(surface);
+    }
+}
+
+/// Whether a whole value has none of the words by which a message or a component could have defined anything.
+#[cold]
+fn is_foreign(tape: Tape<'_>) -> bool {
+    let is_whole = tape.get(0).is_some_and(|top| top.next <= tape.len());
+    is_whole && {
+        let text = String::from_utf8_lossy(tape.raw(0)).to_lowercase();
+        !["surface", "component", "datamodel", "\"version\""].iter().any(|word| text.contains(word))
     }
 }

@@ -24,7 +24,9 @@ impl Gate {
         let mut probe = self.probe();
         // To close a data update that stops short of its value would make it a deletion.
         let lacks_value = self.judge.draft.operation() == Some(Operation::Data)
-            && self.framer.tape().member(self.judge.draft.facts.body, b"value").is_none();
+            && ["value", "contents"]
+                .iter()
+                .all(|key| self.framer.tape().member(self.judge.draft.facts.body, key.as_bytes()).is_none());
         let may_be_cut = self.framer.has_ended() || lacks_value;
         let found = mend::mend(text, nesting, may_be_cut, |tape| verdict(&mut probe, tape));
         let Some(Reading { text, inserted, untouched }) = found.filter(|_| !self.is_cut) else { return false };

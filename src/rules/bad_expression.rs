@@ -15,10 +15,11 @@ pub const EXPLANATION: Explanation = Explanation::new(
     show!(r#"{"id":"root","component":"Text","text":{"call":"formatString","args":{"value":"${/height} m"}}}"#),
 );
 
-pub fn describe(tape: Tape<'_>, token: Index, Malformed { why, rest }: Malformed<'_>) -> Words {
+pub fn describe(tape: Tape<'_>, token: Index, Malformed { why, rest, is_too_large }: Malformed<'_>) -> Words {
     let place = if rest.is_empty() { String::new() } else { format!(", at \"{}\"", plain(rest, 16)) };
-    words(
-        format!("the template in {} {why}{place}.", Site::holder(tape, token)),
-        r"Write ${/path} or ${name(argument: value)}, with no operators, and \${ for those two characters.",
-    )
+    let hint = match is_too_large {
+        true => "Shorten it, or split it over several components.",
+        false => r"Write ${/path} or ${name(argument: value)}, with no operators, and \${ for those two characters.",
+    };
+    words(format!("the template in {} {why}{place}.", Site::holder(tape, token)), hint)
 }

@@ -78,13 +78,20 @@ pub fn bad_key(key: &str, first: Option<&MessageKind>, dialect: Dialect) -> Word
                 name_of(Operation::Components).unwrap_or_default()
             ),
         ),
+        (_, None) if matches!(key, "surfaceId" | "catalogId" | "components" | "path" | "value") => words(
+            format!("{} is not a key of the envelope.", quote(key)),
+            "Move it inside the object under the message's kind.",
+        ),
         (_, Some(first)) => words(
             format!("{} is not a key of the envelope.", quote(key)),
             format!("Remove it, or move it inside {}.", first.name),
         ),
         (_, None) => {
             let near = nearest(key, dialect.kinds().map(|kind| kind.name));
-            let hint = near.map_or_else(|| use_a_kind(dialect), |name| format!("Did you mean \"{name}\"?"));
+            let hint = near.map_or_else(
+                || use_a_kind(dialect) + " If it is no message, leave it out.",
+                |name| format!("Did you mean \"{name}\"?"),
+            );
             words(format!("{} is not a kind of message.", quote(key)), hint)
         }
     }

@@ -30,8 +30,9 @@ pub const EXPLANATION: Explanation = Explanation::new(
     fill!(r#""path":"/wind","value":"Fresh""#),
 );
 
-/// The most names that a fault lists.
+/// The most names that a fault lists, and the most that it counts.
 const LISTED: usize = 3;
+const COUNTED: usize = 100;
 
 /// An update that replaces the whole data model.
 pub struct Replacement<'a> {
@@ -67,8 +68,12 @@ pub fn check(findings: &mut Findings, surface: &Surface, update: &Replacement<'_
     findings.add_as(Code::PathlessUpdate, severity, update.token, || {
         let mut lost: Vec<_> = blanked.iter().map(|path| plain(path, 32)).collect();
         if lost.is_empty() {
-            lost.extend(dropped().map(|(key, _)| format!("/{}", plain(key, 32))));
+            lost.extend(dropped().take(COUNTED).map(|(key, _)| format!("/{}", plain(key, 32))));
         }
+        let lost = match lost.len() {
+            COUNTED.. => format!("{} and many more", lost[..LISTED].join(", ")),
+            _ => list(&lost, "and", LISTED),
+        };
         let cause = if update.meant {
             "this replaces the whole data model"
         } else {
@@ -79,7 +84,7 @@ pub fn check(findings: &mut Findings, surface: &Surface, update: &Replacement<'_
             1 => format!(", so {} goes blank", components[0]),
             _ => format!(", so {} go blank", list(&components, "and", LISTED)),
         };
-        words(format!("{cause} and loses {}{effect}.", list(&lost, "and", LISTED)), add_a_path(surface, new))
+        words(format!("{cause} and loses {lost}{effect}."), add_a_path(surface, new))
     });
     blanked
 }
@@ -114,7 +119,6 @@ fn blanked(surface: &Surface, new: Value<'_>) -> (Vec<Path>, Vec<String>) {
 
 /// The hint, with the path that was most likely meant.
 fn add_a_path(surface: &Surface, new: Value<'_>) -> String {
-    let pointer = |key: &[u8]| quote(format!("/{}", escape_segment(&String::from_utf8_lossy(key))));
     let old = surface.data.root();
     // The value may be the new contents of one top-level key: one of the same kind, with a key in common.
     let is_like = |value: Value<'_>| match new.kind() {
@@ -125,17 +129,31 @@ fn add_a_path(surface: &Surface, new: Value<'_>) -> String {
         kind => value.kind() == kind,
     };
     let mut alike = old.entries().take(256).filter(|(_, value)| is_like(*value));
-    let mut keys = new.entries().filter(|_| new.kind() == Kind::Object).take(2);
-    match (alike.next(), alike.next(), keys.next(), keys.next()) {
-        (Some((key, _)), None, ..) => format!("Add \"path\":{}.", pointer(&key)),
-        (.., Some((key, _)), None) => {
-            format!("Write \"path\":{} and send only that key's value.", pointer(&key))
+    let step = |key: &[u8]| format!("/{}", escape_segment(&String::from_utf8_lossy(key)));
+    let (mut path, mut old): (_, Value<'_>) = match (alike.next(), alike.next()) {
+        (Some((key, value)), None) if value.kind() != Kind::Object || new.covers(value) => {
+            return format!("Add \"path\":{}.", quote(step(&key)));
         }
-        (.., Some((key, _)), _) => {
-            format!("Send one update for each key, such as \"path\":{}, or send all the data.", pointer(&key))
+        (Some((key, value)), None) => (step(&key), value),
+        _ => (String::new(), old),
+    };
+    // The path must go deep enough that writing to it loses nothing.
+    let (mut new, mut is_alone) = (new, true);
+    while let Some((key, value)) = new.entries().next().filter(|_| new.kind() == Kind::Object) {
+        path += &step(&key);
+        is_alone &= new.entries().nth(1).is_none();
+        match old.child(&key).filter(|old| old.kind() == Kind::Object && value.kind() == Kind::Object) {
+            Some(inner) if value.entries().next().is_some() && !value.covers(inner) => (old, new) = (inner, value),
+            _ if is_alone => return format!("Write \"path\":{} and send only that key's value.", quote(path)),
+            _ => {
+                return format!(
+                    "Send one update for each key, such as \"path\":{}, or send all the data.",
+                    quote(path)
+                );
+            }
         }
-        _ => "Add the \"path\" that this value belongs at.".to_owned(),
     }
+    "Add the \"path\" that this value belongs at.".to_owned()
 }
 
 /// Notes the paths that a rejected update, with or without a path, would have written.

@@ -49,15 +49,20 @@ pub enum Intent<'a> {
     Invented,
 }
 
-/// Names from v0.8 that models still write, and what they are now.
-const RENAMED: [(&str, &str); 7] = [
+/// Names that models bring from v0.8 or from HTML, and what they mean by them.
+const RENAMED: [(&str, &str); 12] = [
+    ("content", "text"),
     ("dataBinding", "path"),
     ("distribution", "justify"),
     ("entryPointChild", "trigger"),
+    ("label", "title"),
     ("maxValue", "max"),
     ("minValue", "min"),
+    ("src", "url"),
     ("tabItems", "tabs"),
+    ("template", "value"),
     ("usageHint", "variant"),
+    ("value", "valueString"),
 ];
 
 impl<'a> Intent<'a> {
@@ -76,9 +81,9 @@ impl<'a> Intent<'a> {
             table.legal().filter(|(holder, _)| !holder.ends_with("accessibility") && !holder.ends_with("metadata"));
         let mut holders = holders.filter(|(_, slot)| {
             let branches = shapes.branches(shapes.shape(slot.shape).object);
-            branches
-                .iter()
-                .any(|inner| inner.declares(name.as_bytes()) && (!inner.tag.has(role::CALL) || slot.required))
+            branches.iter().any(|inner| {
+                inner.declares(name.as_bytes()) && (!inner.tag.has(role::CALL) || slot.required || table.is_stray)
+            })
         });
         let first = holders.clone().find(|(_, slot)| slot.required).or_else(|| holders.next());
         match (first, frames) {
@@ -121,6 +126,15 @@ fn unknown(name: &str, within: Option<String>) -> String {
     )
 }
 
+/// Whether a key is one that models wrap around what belongs in the object itself.
+pub fn is_wrapper(key: &str, table: &Table) -> bool {
+    match key {
+        "explicitList" | "template" => table.tag.has(role::TEMPLATE),
+        "properties" | "props" => table.declares(b"component"),
+        _ => false,
+    }
+}
+
 fn instead(key: &str, table: &Table) -> String {
     let legal: Vec<_> =
         table.legal().map(|(name, _)| name).filter(|name| !matches!(*name, "id" | "component")).collect();
@@ -130,6 +144,8 @@ fn instead(key: &str, table: &Table) -> String {
         {
             "That wrapper is from v0.8: write the value itself.".to_owned()
         }
+        _ if is_wrapper(key, table) => "Drop that wrapper, and write what it holds in its place.".to_owned(),
+        "components" | "dataModel" if table.tag.has(role::BODY) => "Send that in an update of its own.".to_owned(),
         _ if legal.is_empty() => "Remove it.".to_owned(),
         _ => format!("Remove it. The properties here are {}.", list(&legal, "and", 24)),
     }

@@ -1,9 +1,11 @@
 //! A component or a function that the catalog does not have.
 
+use std::collections::BTreeSet;
+
 use super::{Explanation, Site};
 use crate::{
     catalog::{Grammar, Vocabulary},
-    fault::wording::{Words, quote, suggest, words},
+    fault::wording::{Words, nearest, quote, suggest, words},
     json::{Index, Tape},
 };
 
@@ -31,13 +33,17 @@ pub fn component(name: &str, searched: &[Vocabulary], grammar: &Grammar) -> Word
             let key = if grammar.dialect.is_catalog_key(b"catalogId") { "catalogId" } else { "@catalogId" };
             format!("It is in another catalog: add \"{key}\":\"{}\" to the component.", other.id)
         }
-        None => suggest(name, searched.iter().flat_map(|vocabulary| vocabulary.components.names())),
+        None => {
+            let names = || searched.iter().flat_map(|vocabulary| vocabulary.components.names());
+            let may_be_foreign = grammar.dialect.is_v1() && nearest(name, names()).is_none();
+            suggest(name, names()) + if may_be_foreign { " No other catalog that is loaded has it." } else { "" }
+        }
     };
     words(format!("the catalog has no component {}.", quote(name)), hint)
 }
 
 pub fn function<'a>(tape: Tape<'_>, token: Index, name: &str, known: impl IntoIterator<Item = &'a str>) -> Words {
-    let known: Vec<_> = known.into_iter().filter(|name| *name != "@index").collect();
+    let known: BTreeSet<_> = known.into_iter().filter(|name| *name != "@index").collect();
     let hint = if known.is_empty() {
         "It has no functions: write a value or a binding.".to_owned()
     } else {

@@ -6,7 +6,7 @@ use crate::{
         Code,
         wording::{nearest, quote, words},
     },
-    json::Index,
+    json::{Index, escape_segment},
     surface::{NodeId, Path, PathSet, Role, Value, Visit, path},
 };
 
@@ -66,7 +66,9 @@ impl Pending {
             };
             let excused = surface.notes.paths.overlaps(&path);
             settling.report((Code::UnresolvedBinding, node, number), token, excused, || {
-                let hint = match meant.or_else(|| nearest_path(surface.data.root(), &path)) {
+                let (data, slashed) = (surface.data.root(), path::from_v0_8(&path));
+                let slashed = data.get(&slashed).map(|_| slashed);
+                let hint = match meant.or(slashed).or_else(|| nearest_path(data, &path)) {
                     Some(meant) => format!("Did you mean {}?", quote(meant)),
                     None => "Send data for that path, or bind to one that has some.".to_owned(),
                 };
@@ -90,9 +92,8 @@ fn nearest_path(mut value: Value<'_>, path: &[u8]) -> Option<Vec<u8>> {
         let Some(child) = child else {
             let keys: Vec<_> =
                 value.entries().take(256).map(|(key, _)| String::from_utf8_lossy(&key).into_owned()).collect();
-            segments[at] = nearest(&segments[at], keys.iter().map(String::as_str))
-                .filter(|_| value.length().is_none())?
-                .to_owned();
+            let near = nearest(&segments[at], keys.iter().map(String::as_str)).filter(|_| value.length().is_none());
+            segments[at] = escape_segment(near?);
             let row = segments.iter().rposition(|segment| segment == "*");
             return Some(
                 row.map_or_else(|| format!("/{}", segments.join("/")), |row| segments[row + 1..].join("/"))

@@ -6,7 +6,7 @@ use crate::{
     dialect::Dialect,
     fault::{
         Code,
-        wording::{Words, count, plain, quote, suggest, words},
+        wording::{Words, count, list, plain, quote, suggest, words},
     },
     json::{Index, Kind, Tape},
     schema::{Check, Handover, Kinds, Tag},
@@ -115,7 +115,9 @@ pub fn failed(tape: Tape<'_>, token: Index, check: &Check) -> Words {
         Check::MaxLength(limit) => format!("have at most {}", count(*limit, "character")),
         Check::MinItems(limit) => format!("hold at least {}", count(*limit, "item")),
         Check::Keys { .. } => "have the keys that its schema asks for".to_owned(),
-        Check::HandedOver(handover) => lacks_on_condition(tape, token, handover).unwrap_or_else(|| need(handover)),
+        Check::HandedOver(handover) => lacks_on_condition(tape, token, handover)
+            .or_else(|| formats(tape, token, handover))
+            .unwrap_or_else(|| need(handover)),
     };
     let name = Site::name(tape, token);
     let message = match tape.token(token).kind.is_container() {
@@ -133,6 +135,22 @@ fn lacks_on_condition(tape: Tape<'_>, object: Index, handover: &Handover) -> Opt
     Some(format!("have {}, given its other values", quote(absent)))
 }
 
+/// The formats that a string could have, if that is all that a union or a condition asks of it.
+fn formats(tape: Tape<'_>, token: Index, handover: &Handover) -> Option<String> {
+    let branches = match handover.keyword {
+        "if" => handover.argument("then").and_then(|then| then.get("oneOf").or(then.get("anyOf"))),
+        keyword => handover.argument(keyword),
+    };
+    let branches = branches.filter(|_| tape.kind(token) == Some(Kind::String))?.as_array()?;
+    let names: Vec<_> = branches.iter().map(|branch| branch.get("format")?.as_str()).collect::<Option<_>>()?;
+    Some(valid(&list(&names, "or", 6)))
+}
+
+fn valid(format: &str) -> String {
+    let note = if format.ends_with("time") { "; a time needs seconds and a zone, as in 09:30:00Z" } else { "" };
+    format!("be a valid {}{note}", plain(format, 120))
+}
+
 fn need(handover: &Handover) -> String {
     let argument = handover.argument(handover.keyword).map_or(String::new(), |value| match value.as_str() {
         Some(text) => plain(text, 120),
@@ -141,7 +159,7 @@ fn need(handover: &Handover) -> String {
     match handover.keyword {
         "enum" => format!("be one of {argument}"),
         "pattern" => format!("match {argument}"),
-        "format" => format!("be a valid {argument}"),
+        "format" => valid(&argument),
         "multipleOf" => format!("be a multiple of {argument}"),
         "minimum" => format!("be at least {argument}"),
         "maximum" => format!("be at most {argument}"),

@@ -180,6 +180,9 @@ impl<'s> Compiler<'s> {
         }
         for &(key, schema) in &form.loose_members {
             if self.member(form, key).iter().all(|schema| **schema == TRUE) {
+                // Where the branches disagree, only the key's name can give it a role.
+                let is_agreed = form.loose_members.iter().all(|other| other.0 != key || other.1 == schema);
+                let schema = if is_agreed { schema } else { &TRUE };
                 members.retain(|(other, _)| *other != key);
                 members.push((key, Slot { required: form.required.contains(&key), ..self.tags_only(schema) }));
             }

@@ -29,6 +29,8 @@ pub enum Part<'a> {
 pub struct Malformed<'a> {
     pub why: &'static str,
     pub rest: &'a str,
+    /// It is past one of the renderer's limits.
+    pub is_too_large: bool,
 }
 
 /// Whether a name is an identifier by UAX #31, as the official SDKs want of ids and function names.
@@ -41,7 +43,7 @@ pub fn is_identifier(name: &str) -> bool {
 pub fn parse<'a>(template: &'a str, found: impl FnMut(Part<'a>)) -> Result<(), Malformed<'a>> {
     let mut parser = Parser { rest: template, found, leading: false };
     if template.len() > MAX_UTF16_UNITS && template.encode_utf16().count() > MAX_UTF16_UNITS {
-        return parser.fail("is longer than 10,000 characters");
+        return parser.outgrow("is longer than 10,000 characters");
     }
     let mut parts = 0;
     while let Some(at) =
@@ -57,7 +59,7 @@ pub fn parse<'a>(template: &'a str, found: impl FnMut(Part<'a>)) -> Result<(), M
             parser.expression(0)?;
         }
         if parts + usize::from(!parser.rest.is_empty()) > MAX_PARTS {
-            return parser.fail("has more than 1,000 parts");
+            return parser.outgrow("has more than 1,000 parts");
         }
     }
     Ok(())
@@ -71,7 +73,11 @@ struct Parser<'a, F> {
 
 impl<'a, F: FnMut(Part<'a>)> Parser<'a, F> {
     fn fail(&self, why: &'static str) -> Result<(), Malformed<'a>> {
-        Err(Malformed { why, rest: self.rest })
+        Err(Malformed { why, rest: self.rest, is_too_large: false })
+    }
+
+    fn outgrow(&self, why: &'static str) -> Result<(), Malformed<'a>> {
+        Err(Malformed { why, rest: self.rest, is_too_large: true })
     }
 
     fn eat(&mut self, word: &str) -> bool {
@@ -90,7 +96,7 @@ impl<'a, F: FnMut(Part<'a>)> Parser<'a, F> {
 
     fn expression(&mut self, depth: usize) -> Result<(), Malformed<'a>> {
         if depth > MAX_DEPTH {
-            return self.fail("nests more than 100 deep");
+            return self.outgrow("nests more than 100 deep");
         }
         self.spaces();
         if self.eat("${") {
@@ -141,7 +147,7 @@ impl<'a, F: FnMut(Part<'a>)> Parser<'a, F> {
         if start[..start.len() - self.rest.len()].parse().is_ok_and(f64::is_finite) {
             return Ok(());
         }
-        Err(Malformed { why: "has a bad number", rest: start })
+        Err(Malformed { why: "has a bad number", rest: start, is_too_large: false })
     }
 
     fn string(&mut self, quote: char) -> Result<(), Malformed<'a>> {
@@ -176,7 +182,7 @@ impl<'a, F: FnMut(Part<'a>)> Parser<'a, F> {
             if !(named && self.eat(":")) {
                 let closed = !start.is_empty() && !start.starts_with('}');
                 let why = if closed { "has an argument with no name" } else { "has a call that is never closed" };
-                return Err(Malformed { why, rest: start });
+                return Err(Malformed { why, rest: start, is_too_large: false });
             }
             self.expression(depth + 1)?;
             self.spaces();

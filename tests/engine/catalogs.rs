@@ -105,10 +105,15 @@ fn a_url_is_known_by_its_name_even_where_the_catalog_does_not_declare_it() {
 }
 
 #[test]
-fn a_property_under_a_condition_has_its_role() {
+fn a_property_under_a_condition_has_its_role_unless_the_branches_disagree() {
     let panel = json!({ "if": { "required": ["id"] }, "then": { "properties": { "a": { "$ref": "ComponentId" } } } });
     let file = CatalogFile::new("own.json", json!({ "components": { "Panel": panel } }));
     assert_eq!(codes(file, r#"{"id":"root","component":"Panel","a":"root"}"#), [Code::Cycle]);
+    let mut panel = panel;
+    panel["else"] = panel["then"].take();
+    panel["then"] = json!({ "properties": { "a": { "type": "string" } } });
+    let file = CatalogFile::new("own.json", json!({ "components": { "Panel": panel } }));
+    assert_eq!(codes(file, r#"{"id":"root","component":"Panel","a":"High tide"}"#), []);
 }
 
 #[test]

@@ -102,7 +102,7 @@ fn keys_that_follow_a_whole_message_are_never_lost_in_silence() {
 #[test]
 fn a_thought_stays_text_after_a_broken_message() {
     let thought = r#"<think>Or {"version":"v0.9","deleteSurface":{"surfaceId":"s"}}?</think>"#;
-    let outcome = check(lines(&[CREATE, &fill(r#""path":"/a","value":[NaN,"<think>"]"#), thought, &hello()]));
+    let outcome = check(lines(&[CREATE, &fill(r#""path":"/a","value":[NaN,"[a] <think>"]"#), thought, &hello()]));
     assert_eq!((outcome.codes(), outcome.text.trim()), (vec![Code::InvalidJson], thought));
     assert_eq!(outcome.messages, [CREATE.to_owned(), hello()]);
 }

@@ -175,3 +175,37 @@ fn naming_the_root_last_may_complete_a_script_url() {
     ]));
     assert_eq!((outcome.codes(), outcome.summary.accepted), (vec![Code::UnsafeUrl], 2));
 }
+
+#[test]
+fn json_that_is_plainly_no_message_excuses_nothing() {
+    let card = show(r#"{"id":"root","component":"Card","child":"a"}"#);
+    assert_eq!(check(lines(&[CREATE, r#"{"wind":21}"#, &card])).codes(), [Code::BadEnvelope, Code::DanglingChild]);
+    assert_eq!(check(lines(&[CREATE, r#"{"id":"a","component":"Divider"}"#, &card])).codes(), [Code::BadEnvelope]);
+}
+
+#[test]
+fn an_update_before_its_surface_is_one_error() {
+    assert_eq!(check(lines(&[&show(TIDE), CREATE])).codes(), [Code::UnknownSurface]);
+}
+
+#[test]
+fn the_path_that_a_pathless_update_is_told_to_write_loses_nothing() {
+    let first = fill(r#""value":{"tide":{"time":1,"height":2},"wind":1}"#);
+    for value in [r#"{"tide":{"height":3}}"#, r#"{"height":3}"#] {
+        let outcome = check(lines(&[CREATE, &show(TIDE), &first, &fill(&format!(r#""value":{value}"#))]));
+        assert!(outcome.faults[0].hint.as_ref().unwrap().contains(r#""path":"/tide/height""#), "{value}");
+    }
+}
+
+#[test]
+fn a_hint_says_what_to_write() {
+    for (properties, hint) in [
+        (r#""Image","src":"https://example.com""#, r#"Did you mean "url"?"#),
+        (r#""Text","props":{"text":""}"#, "Drop that wrapper"),
+        (r#""Button","child":"a","action":{"call":"openUrl","args":{}}"#, r#"Write "functionCall""#),
+        (r#""DateTimeInput","value":"","min":"09:00""#, "09:30:00Z"),
+    ] {
+        let faults = check(lines(&[CREATE, &show(&format!(r#"{{"id":"root","component":{properties}}}"#))])).faults;
+        assert!(faults.len() == 1 && faults[0].hint.as_ref().unwrap().contains(hint), "{faults:?}");
+    }
+}

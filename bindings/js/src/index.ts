@@ -17,10 +17,12 @@ const compiled = new WeakMap<Catalogs, native.Catalogs>();
 
 function file(catalog: Catalog | boolean, name: string): unknown {
   if (catalog === "ops") return JSON.parse(native.Catalogs.ops());
+  if (typeof catalog === "string") throw new TypeError(`${name} is text: parse it first`);
   return { name, documents: {}, ...(typeof catalog === "object" && "json" in catalog ? catalog : { json: catalog }) };
 }
 
 function compile(catalogs: readonly Catalog[], { schema, childProperties = {} }: CatalogOptions): native.Catalogs {
+  if (!Array.isArray(catalogs)) throw new TypeError("catalogs is an array of catalogs, or a Catalogs");
   const files = catalogs.map((catalog, at) => file(catalog, `catalogs[${at}]`));
   const plain = schema === undefined ? null : file(schema, "schema");
   return new native.Catalogs(JSON.stringify({ files, schema: plain, child_properties: childProperties }));
@@ -33,6 +35,13 @@ export class Catalogs {
   constructor(catalogs: readonly Catalog[] = [], options: CatalogOptions = {}) {
     compiled.set(this, compile(catalogs, options));
   }
+}
+
+/** A gate or catalogs in the place of the options would read as no options at all. */
+function plain<T>(options: T): T {
+  if (options instanceof Catalogs) throw new TypeError("give it as an option: { catalogs }");
+  if (options instanceof Gate) throw new TypeError("give it as an option of guard: { gate }");
+  return options;
 }
 
 function snakeCase(object: object): object {
@@ -54,7 +63,8 @@ export class Gate {
   /** The first half of a surrogate pair whose second has not come. */
   #half = "";
 
-  constructor({ catalogs = [], schema, childProperties, state, limits = {}, ...settings }: Options = {}) {
+  constructor(options: Options = {}) {
+    const { catalogs = [], schema, childProperties, state, limits = {}, ...settings } = plain(options);
     const shared = catalogs instanceof Catalogs ? compiled.get(catalogs) : undefined;
     if (shared && (schema !== undefined || childProperties)) throw new Error("give schema and childProperties to Catalogs");
     const inUse = shared ?? compile(catalogs as readonly Catalog[], { schema, childProperties });
@@ -112,7 +122,7 @@ export class Gate {
 
 /** Checks one whole answer, as `emitgate check` does. */
 export function check(text: string | Uint8Array, options: Options = {}): { faults: Fault[]; summary: Summary } {
-  const gate = new Gate({ requireMessages: true, ...options, faultsOnly: true });
+  const gate = new Gate({ requireMessages: true, ...plain(options), faultsOnly: true });
   try {
     const [early, { events, summary }] = [gate.push(text), gate.endTurn()];
     return { faults: early.concat(events) as Fault[], summary };
@@ -129,7 +139,8 @@ export interface GuardOptions extends Options {
 }
 
 /** One turn as a stream: `response.body.pipeThrough(guard({ catalogs }))`. */
-export function guard({ gate: given, onTurn, ...options }: GuardOptions = {}): TransformStream<string | Uint8Array, Event> {
+export function guard(guardOptions: GuardOptions = {}): TransformStream<string | Uint8Array, Event> {
+  const { gate: given, onTurn, ...options } = plain(guardOptions);
   const gate = given ?? new Gate(options);
   let turn: Turn | undefined;
   const end = (stop?: Stop, controller?: TransformStreamDefaultController<Event>) => {

@@ -26,7 +26,8 @@ pub struct Gate(emitgate::Gate);
 impl Gate {
     #[wasm_bindgen(constructor)]
     pub fn new(catalogs: &Catalogs, options: &str, state: Option<String>) -> Result<Self, JsError> {
-        let options = serde_json::from_str(options)?;
+        // Read as a value, so that an error names no line in JSON that the user never saw.
+        let options = serde_json::from_value(serde_json::from_str(options)?)?;
         Ok(Self(match state {
             Some(state) => emitgate::Gate::restore(&catalogs.0, options, state)?,
             None => emitgate::Gate::new(&catalogs.0, options),

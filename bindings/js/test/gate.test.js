@@ -55,5 +55,7 @@ test("a mistake is an error that names it", () => {
   assert.throws(() => new Gate({ repiar: true }), /repiar/);
   assert.throws(() => new Gate({ catalogs: [{ catalogId: "a", components: { A: { type: 1 } } }] }), /catalogs\[0\].*\/components\/A\/type/);
   assert.throws(() => new Gate({ state: "{" }), /damaged/);
+  assert.throws(() => check("", new Catalogs(["ops"])), /\{ catalogs \}/);
+  assert.throws(() => guard(new Gate()), /\{ gate \}/);
   assert.throws(() => new Gate().push(7), TypeError);
 });

@@ -45,7 +45,8 @@ struct Gate(emitgate::Gate);
 impl Gate {
     #[new]
     fn new(catalogs: &Catalogs, options: &str, state: Option<&str>) -> PyResult<Self> {
-        let options = serde_json::from_str(options).map_err(invalid)?;
+        // Read as a value, so that an error names no line in JSON that the user never saw.
+        let options = serde_json::from_str(options).and_then(serde_json::from_value).map_err(invalid)?;
         match state {
             Some(state) => emitgate::Gate::restore(&catalogs.0, options, state).map(Self).map_err(invalid),
             None => Ok(Self(emitgate::Gate::new(&catalogs.0, options))),

@@ -113,3 +113,17 @@ def test_another_thread_runs_during_a_large_push():
             was_busy = True
     worker.join()
     assert was_busy
+
+
+def test_a_loop_that_is_left_early_ends_its_own_turn_and_no_other():
+    async def model(text):
+        yield text
+
+    async def talk():
+        gate, (create, rest) = Gate(), GOOD.split("\n", 1)
+        async for _ in guard(model(create + rest[:30]), gate):
+            break
+        assert gate.last_turn.stop.stop == "cut"
+        return [event async for event in guard(model(rest), gate)]
+
+    assert [type(event) for event in asyncio.run(talk())] == [Message] * 4

@@ -37,10 +37,10 @@ enum Node {
 
 #[derive(Debug, Clone, Default)]
 pub struct Branch {
-    /// The container as it was written.
+    /// The container as it was written, until something in that is deleted.
     base: Option<(Arc<Sheet>, Index)>,
-    /// What has been written in it since. `None` deletes a child of the base.
-    changes: IndexMap<Key, Option<Node>, foldhash::fast::RandomState>,
+    /// What has been written in it since.
+    changes: IndexMap<Key, Node, foldhash::fast::RandomState>,
     /// An array's length, holes included. `None` for an object.
     length: Option<usize>,
     /// The last turn that wrote anything in it.
@@ -110,21 +110,34 @@ impl Branch {
     #[inline]
     fn child_mut(&mut self, key: &[u8], length: Option<usize>) -> &mut Node {
         let at = self.changes.get_index_of(&Wanted(key)).unwrap_or_else(|| {
-            let written =
-                self.base.as_ref().and_then(|(sheet, at)| Some(Node::Written(sheet.clone(), sheet.child(*at, key)?)));
-            self.changes.insert_full(Key::from_slice(key), written).0
+            let empty = || Node::Branch(Box::new(Branch { length, ..Branch::default() }));
+            self.changes.insert_full(Key::from_slice(key), self.written(key).unwrap_or_else(empty)).0
         });
-        self.changes[at].get_or_insert_with(|| Node::Branch(Box::new(Branch { length, ..Branch::default() })))
+        &mut self.changes[at]
     }
 
-    fn set(&mut self, key: &[u8], value: Option<Node>) {
-        if value.is_none() && self.base_child(key).is_none() {
-            self.changes.swap_remove(key);
-        } else if let Some(old) = self.changes.get_mut(&Wanted(key)) {
-            *old = value;
-        } else {
-            self.changes.insert(Key::from_slice(key), value);
+    fn written(&self, key: &[u8]) -> Option<Node> {
+        self.base.as_ref().and_then(|(sheet, token)| Some(Node::Written(sheet.clone(), sheet.child(*token, key)?)))
+    }
+
+    fn set(&mut self, key: &[u8], value: Node) {
+        match self.changes.get_mut(&Wanted(key)) {
+            Some(old) => *old = value,
+            None => _ = self.changes.insert(Key::from_slice(key), value),
         }
+    }
+
+    /// Gives the number of entries that it had to add.
+    fn delete(&mut self, key: &[u8]) -> usize {
+        let before = self.changes.len();
+        if self.base_child(key).is_some() {
+            let keys: Vec<_> = Value::Branch(self).entries().map(|(key, _)| Key::from_slice(&key)).collect();
+            let mut changes = std::mem::take(&mut self.changes);
+            let mut child = |key: Key| changes.swap_remove(&key).or_else(|| self.written(&key)).map(|node| (key, node));
+            (self.changes, self.base) = (keys.into_iter().filter_map(&mut child).collect(), None);
+        }
+        self.changes.swap_remove(key);
+        self.changes.len().saturating_sub(before)
     }
 
     fn weight(&self) -> u64 {
@@ -171,7 +184,7 @@ impl<'a> Value<'a> {
         match self {
             Self::Written(sheet, token) => sheet.child(token, segment).map(|token| Self::Written(sheet, token)),
             Self::Branch(branch) => match branch.changes.get(&Wanted(segment)) {
-                Some(changed) => changed.as_ref().map(Node::value),
+                Some(changed) => Some(changed.value()),
                 None => branch.base_child(segment),
             },
         }
@@ -192,13 +205,12 @@ impl<'a> Value<'a> {
                 list.extend(tape.keys(token).map(|key| Self::Written(sheet, key + 1)));
                 list.extend(tape.items(token).map(|item| Self::Written(sheet, item)));
             }
-            // The items of an array with no holes can be changed in place, and need no keys made for them.
-            Self::Branch(branch) if branch.length.is_some() && branch.changes.values().all(Option::is_some) => {
+            // The items of an array can be changed in place, and need no keys made for them.
+            Self::Branch(branch) if branch.length.is_some() => {
                 let first = list.len();
                 branch.base().into_iter().for_each(|base| base.list_children(list));
                 let written = list.len() - first;
-                for (key, value) in branch.changes.iter().filter_map(|(key, node)| Some((key, node.as_ref()?.value())))
-                {
+                for (key, value) in branch.changes.iter().map(|(key, node)| (key, node.value())) {
                     match path::index(key).filter(|&index| index < written) {
                         Some(index) => list[first + index] = value,
                         None => list.push(value),
@@ -307,7 +319,10 @@ impl Data {
                 *length = index.saturating_add(1).max(*length);
             }
             let Some(next) = segments.next() else {
-                branch.set(&segment, value);
+                match value {
+                    Some(value) => branch.set(&segment, value),
+                    None => weight += branch.delete(&segment) as u64 * Self::ENTRY_WEIGHT,
+                }
                 return weight;
             };
             index = path::index(&next);
@@ -322,7 +337,7 @@ impl Data {
             total += match value {
                 Value::Written(written, _) => sheet(written),
                 Value::Branch(branch) => {
-                    stack.extend(branch.changes.values().flatten().map(Node::value).chain(branch.base()));
+                    stack.extend(branch.changes.values().map(Node::value).chain(branch.base()));
                     branch.weight()
                 }
             };

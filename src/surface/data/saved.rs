@@ -50,7 +50,7 @@ impl Data {
                 Some(json) => Node::Written(Arc::new(Sheet::of_data(Document::parse(json.into(), usize::MAX)?, 0)), 0),
                 None => {
                     let inside = std::iter::from_fn(|| stack.pop_if(|inner| inner.0 == depth + 1));
-                    let changes = inside.map(|(_, key, node)| (key.into_bytes().into(), Some(node))).collect();
+                    let changes = inside.map(|(_, key, node)| (key.into_bytes().into(), node)).collect();
                     let mut branch = Branch { changes, length, ..Branch::default() };
                     branch.changes.reverse();
                     Node::Branch(Box::new(branch))

@@ -26,8 +26,12 @@ def _file(given: Source | Catalog, name: str) -> dict[str, Any]:
     catalog = given if isinstance(given, Catalog) else Catalog(given)
     source = catalog.source
     file: dict[str, Any] = {"name": name, "json": source}
-    if isinstance(source, str | PathLike):
+    if isinstance(source, str) and source.lstrip().startswith("{"):
+        file["json"] = json.loads(source)
+    elif isinstance(source, str | PathLike):
         file = json.loads(_native.read(source))
+    elif isinstance(source, list):
+        raise TypeError("give each catalog as an argument of its own")
     return {
         **file,
         "id": catalog.id,

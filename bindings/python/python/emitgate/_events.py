@@ -91,6 +91,9 @@ class Report:
     def ok(self) -> bool:
         return self.summary.errors == 0
 
+    def __bool__(self) -> bool:
+        return self.ok
+
 
 def _fault(text: str) -> Fault:
     fields = json.loads(text)

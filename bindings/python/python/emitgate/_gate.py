@@ -67,6 +67,7 @@ class Gate:
         self._catalogs, self._options, state = saved
         self._gate = _native.Gate(self._catalogs._compiled, self._options, state)
         self.last_turn: Turn | None = None
+        self._reader: object = None
 
     def push(self, chunk: str | bytes) -> list[Event]:
         """Reads the next piece of the model's answer, and gives what it makes certain."""
@@ -75,6 +76,7 @@ class Gate:
 
     def end_turn(self, stop: Stop | None = None) -> Turn:
         """Closes one answer, and keeps the surfaces for the next. Pass `stop` if it was cut, refused or failed."""
+        self._reader = None
         pairs, text = self._gate.end_turn(json.dumps(asdict(stop)) if stop else None)
         turn = json.loads(text)
         self.last_turn = Turn(to_events(pairs), Summary(**turn["summary"]), Stop(**turn["stop"]), turn["feedback"])

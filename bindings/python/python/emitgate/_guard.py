@@ -1,5 +1,6 @@
 """A gate around an iterable."""
 
+import weakref
 from collections.abc import AsyncGenerator, AsyncIterable, Generator, Iterable
 from typing import Any, overload
 
@@ -28,10 +29,31 @@ def guard(
     if gate is not None and options:
         raise TypeError("give a gate or options, not both")
     gate = gate or Gate(**options)
-    return _guard_async(chunks, gate) if isinstance(chunks, AsyncIterable) else _guard(chunks, gate)
+    reading = _Reading(gate)
+    events = _guard_async(chunks, reading) if isinstance(chunks, AsyncIterable) else _guard(chunks, reading)
+    # An async generator that is left by `break` is closed only later, by its event loop.
+    weakref.finalize(events, reading.end, _ABANDONED)
+    return events
 
 
-def _guard(chunks: Iterable[str | bytes], gate: Gate) -> Generator[Event, None, None]:
+class _Reading:
+    """One guard's turn, which ends once and never in the place of a later one."""
+
+    def __init__(self, gate: Gate) -> None:
+        self.gate = gate
+
+    def begin(self) -> Gate:
+        if self.gate._reader is not None:
+            self.gate.end_turn(_ABANDONED)
+        self.gate._reader = self
+        return self.gate
+
+    def end(self, stop: Stop | None) -> list[Event]:
+        return self.gate.end_turn(stop).events if self.gate._reader is self else []
+
+
+def _guard(chunks: Iterable[str | bytes], reading: _Reading) -> Generator[Event, None, None]:
+    gate = reading.begin()
     try:
         for chunk in chunks:
             yield from gate.push(chunk)
@@ -39,15 +61,16 @@ def _guard(chunks: Iterable[str | bytes], gate: Gate) -> Generator[Event, None, 
                 getattr(chunks, "close", tuple)()
                 break
     except Exception:
-        yield from gate.end_turn(_BROKEN).events
+        yield from reading.end(_BROKEN)
         raise
     except BaseException:
-        gate.end_turn(_ABANDONED)
+        reading.end(_ABANDONED)
         raise
-    yield from gate.end_turn(_STOPPED if gate.stopped else None).events
+    yield from reading.end(_STOPPED if gate.stopped else None)
 
 
-async def _guard_async(chunks: AsyncIterable[str | bytes], gate: Gate) -> AsyncGenerator[Event, None]:
+async def _guard_async(chunks: AsyncIterable[str | bytes], reading: _Reading) -> AsyncGenerator[Event, None]:
+    gate = reading.begin()
     try:
         async for chunk in chunks:
             for event in gate.push(chunk):
@@ -57,11 +80,11 @@ async def _guard_async(chunks: AsyncIterable[str | bytes], gate: Gate) -> AsyncG
                     await chunks.aclose()
                 break
     except Exception:
-        for event in gate.end_turn(_BROKEN).events:
+        for event in reading.end(_BROKEN):
             yield event
         raise
     except BaseException:
-        gate.end_turn(_ABANDONED)
+        reading.end(_ABANDONED)
         raise
-    for event in gate.end_turn(_STOPPED if gate.stopped else None).events:
+    for event in reading.end(_STOPPED if gate.stopped else None):
         yield event
