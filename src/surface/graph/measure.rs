@@ -1,7 +1,7 @@
 //! Settling a graph's doubt.
 //!
 //! Only the nodes that have changed, and those above them, can have wrong bounds or lie on a new cycle. So those are
-//! worked out again from their children. The whole graph is measured only if a limit still seems broken and some bound
+//! worked out again from their children. What lies below them is measured only if a limit still seems broken and some bound
 //! may be too high.
 
 use hashbrown::{HashMap, HashSet};
@@ -20,23 +20,34 @@ enum State {
     Done,
 }
 
+/// The nodes that `next` leads to from those on the stack, in order, and each as one to be worked out.
+fn reach<I>(mut stack: Vec<NodeId>, next: impl Fn(NodeId) -> I) -> (Vec<NodeId>, HashMap<NodeId, State>)
+where
+    I: Iterator<Item = NodeId>,
+{
+    let (mut reached, mut states) = (Vec::new(), HashMap::new());
+    while let Some(id) = stack.pop() {
+        if states.insert(id, State::New).is_none() {
+            reached.push(id);
+            stack.extend(next(id));
+        }
+    }
+    reached.sort_unstable();
+    (reached, states)
+}
+
 impl Graph {
     /// Gives cycles that share no node, each from parent to child. The search starts from `first`. The doubt stays if
     /// anything is wrong.
     pub fn measure(&mut self, first: impl Iterator<Item = NodeId>, limits: &Limits) -> Vec<Vec<NodeId>> {
-        let (mut region, mut states) = (Vec::new(), HashMap::new());
-        let mut stack: Vec<_> = self.changed.iter().copied().filter(|&id| (id as usize) < self.len()).collect();
-        while let Some(id) = stack.pop() {
-            if states.insert(id, State::New).is_none() {
-                region.push(id);
-                stack.extend(self.parents(id));
-            }
-        }
-        region.sort_unstable();
+        let changed = self.changed.iter().copied().filter(|&id| (id as usize) < self.len());
+        let (region, states) = reach(changed.collect(), |id| self.parents(id));
         let cycles = self.work_out(first.chain(region.iter().copied()), states, limits);
-        if self.in_doubt && cycles.is_empty() && std::mem::take(&mut self.has_slack) {
-            let all = 0..self.len() as NodeId;
-            self.work_out(all.clone(), all.map(|id| (id, State::New)).collect(), limits);
+        if self.in_doubt && cycles.is_empty() && self.has_slack {
+            let marks = |id| self.definition(id).map_or(&[][..], Definition::marks);
+            let (below, states) = reach(region.clone(), |id| marks(id).iter().filter_map(Mark::child));
+            self.has_slack = below.len() < self.len();
+            self.work_out(below.into_iter(), states, limits);
         }
         self.changed = region;
         cycles
