@@ -234,6 +234,16 @@ impl Hooks<'_> {
         self.draft.strays.clear();
     }
 
+    /// Checks a key that no schema names. Within a component that has an error already, it may be that error's doing.
+    pub(super) fn check_reserved(&mut self, key: Index) {
+        let Current { object, vocabulary, errors_before, .. } = self.draft.facts.component;
+        let is_inside = vocabulary.is_some() && self.tape.token(object).next > key;
+        let is_sound = is_inside && self.findings.errors == errors_before;
+        if is_sound && self.grammar.dialect.uses_at() && property::is_reserved(&self.tape.bytes(key)) {
+            self.findings.add(Code::UnknownProperty, key, || property::reserved(&self.tape.str(key)));
+        }
+    }
+
     /// What the schemas allow and renderers do not: no catalog at all, or in v0.8 two types at once.
     fn check_unusual_component(&mut self, object: Index, is_known: bool) {
         let (tape, grammar) = (self.tape, self.grammar);

@@ -74,6 +74,9 @@ impl Host for Hooks<'_> {
             self.findings.add(Code::UnsafeKey, key, unsafe_key::as_key);
             return Tag::NONE;
         }
+        if !self.options.stateless && !declared {
+            self.check_reserved(key);
+        }
         let is_open = table.tag.has(role::OPEN);
         if is_open && !declared {
             self.findings.add_as(Code::UnknownProperty, Severity::Warning, key, || property::undeclared(&name, table));
@@ -94,11 +97,13 @@ impl Host for Hooks<'_> {
         if self.options.stateless {
             return;
         }
-        let tape = self.tape;
+        let (tape, has_reserved_keys) = (self.tape, self.grammar.dialect.uses_at() && !tag.has(role::DATA));
         for (at, token) in tokens.clone().zip(&tape.tokens[tokens.start as usize..tokens.end as usize]) {
             let might_be_proto = token.end - token.start == unsafe_key::PROTO.len() as u32 + 2 || token.escaped;
             if token.kind == Kind::Key && might_be_proto && tape.says(at, unsafe_key::PROTO) {
                 self.findings.add(Code::UnsafeKey, at, unsafe_key::as_key);
+            } else if token.kind == Kind::Key && has_reserved_keys {
+                self.check_reserved(at);
             } else if token.kind == Kind::String && unsafe_url::is_unsafe_at(tape, at) {
                 self.draft.facts.tainted |= tag.has(role::DATA);
                 let is_named = tape.kind(at - 1) == Some(Kind::Key) && role::is_url_name(&tape.bytes(at - 1));

@@ -1,6 +1,6 @@
 //! Keys that should not be there, and keys that should.
 
-use super::{Explanation, Site};
+use super::{Explanation, Site, spelling};
 use crate::{
     catalog::role,
     fault::{
@@ -13,7 +13,7 @@ use crate::{
 
 pub const UNKNOWN_PROPERTY: Explanation = Explanation::new(
     "The schema does not allow this key here. Where a catalog leaves a component open, a key that it does not declare \
-     is only a warning.",
+     is only a warning. On 1.0, no value in a component may have a key with one @, other than `@path` and `@call`.",
     create!(),
     show!(r#"{"id":"root","component":"Text","text":"Hello","color":"blue"}"#),
     hello!(),
@@ -149,6 +149,18 @@ fn instead(key: &str, table: &Table) -> String {
         _ if legal.is_empty() => "Remove it.".to_owned(),
         _ => format!("Remove it. The properties here are {}.", list(&legal, "and", 24)),
     }
+}
+
+/// Whether 1.0 keeps a key for itself and gives it no meaning in a value.
+pub fn is_reserved(key: &[u8]) -> bool {
+    key.starts_with(b"@") && !key.starts_with(b"@@") && spelling::other(key).is_none()
+}
+
+pub fn reserved(key: &str) -> Words {
+    words(
+        format!("{} starts with one @, which is kept for the protocol.", quote(key)),
+        format!("Rename it, or write {} to mean that key.", quote(format!("@{key}"))),
+    )
 }
 
 /// The words for a key that an open component allows and does not declare.

@@ -209,3 +209,19 @@ fn a_hint_says_what_to_write() {
         assert!(faults.len() == 1 && faults[0].hint.as_ref().unwrap().contains(hint), "{faults:?}");
     }
 }
+
+#[test]
+fn on_1_0_a_key_with_one_at_sign_is_reserved_within_a_component() {
+    for (context, codes) in [
+        (r#"{"@type":1}"#, &[Code::UnknownProperty][..]),
+        (r#"{"rows":[{"@type":1}]}"#, &[Code::UnknownProperty]),
+        (r#"{"@@type":1,"rows":[{"@path":"/a"}]}"#, &[]),
+    ] {
+        let action = format!(r#"{{"event":{{"name":"go","context":{context}}}}}"#);
+        let button = format!(r#"{{"id":"root","component":"Button","child":"a","action":{action}}}"#);
+        let components = show(&(button + r#",{"id":"a","component":"Divider"}"#));
+        let text = lines(&[CREATE, &components, &fill(r#""value":{"@type":1}"#)]);
+        assert_eq!(check(&text).codes(), [], "{context}");
+        assert_eq!(check(text.replace("v0.9", "1.0").replace("v0_9", "v1_0")).codes(), codes, "{context}");
+    }
+}
