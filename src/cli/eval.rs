@@ -124,6 +124,11 @@ fn rate(text: &str) -> Result<f64, &'static str> {
     number.ok().filter(|rate| (0.0..=1.0).contains(rate)).ok_or("expected a rate from 0 to 1, or from 0% to 100%")
 }
 
+/// Where a model's recordings go.
+fn folder_of(args: &Args, model: &Model) -> PathBuf {
+    args.out.join(file_name(&model.label()))
+}
+
 /// A name that is safe in a path, and differs whenever the names do.
 fn file_name(name: &str) -> String {
     const UNSAFE: &percent_encoding::AsciiSet =
@@ -155,7 +160,7 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
         })?;
         ensure!(!earlier.is_empty(), "{} holds no model's rates", path.display());
     }
-    let folders: Vec<_> = args.model.iter().map(|model| args.out.join(file_name(&model.label()))).collect();
+    let folders: Vec<_> = args.model.iter().map(|model| folder_of(args, model)).collect();
     let recordings = match args.offline {
         true => listed(if folders.is_empty() { std::slice::from_ref(&args.out) } else { &folders })?
             .into_iter()
@@ -188,11 +193,7 @@ fn ask(args: &Args, chosen: &Chosen, pack: &str) -> anyhow::Result<Vec<PathBuf>>
     let mut askers = BTreeMap::new();
     for model in &args.model {
         let asker = Asker::new(model, model.key(args.key_env.as_deref())?, sampling, pack, timeout)?;
-        ensure!(
-            askers.insert(args.out.join(file_name(&model.label())), asker).is_none(),
-            "{} is named twice",
-            model.label()
-        );
+        ensure!(askers.insert(folder_of(args, model), asker).is_none(), "{} is named twice", model.label());
     }
     askers.keys().try_for_each(|folder| {
         fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))

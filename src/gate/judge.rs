@@ -151,7 +151,9 @@ impl Judge {
             }
             Rerun::Message(dialect) => {
                 self.draft.dialect = dialect;
-                self.draft.owed.extend(self.draft.components.iter().map(|staged| staged.object));
+                if self.draft.facts.progress.is_some() {
+                    self.draft.owed.extend(self.draft.components.iter().map(|staged| staged.object));
+                }
                 self.draft.clear_staging();
                 self.restart();
             }

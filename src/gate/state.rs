@@ -153,15 +153,20 @@ impl Gate {
         Ok(gate)
     }
 
+    /// The loaded catalog that has exactly this id.
+    pub(super) fn home_of(&self, id: &str, dialect: Dialect) -> Home {
+        self.judge.catalogs.ids(dialect).iter().position(|&known| known == id).map_or(Home::Unknown, Home::Known)
+    }
+
     fn read_surface(&mut self, saved: SavedSurface) -> Result<Box<Surface>, StateError> {
         let dialect = self.dialect().unwrap_or(Dialect::V0_9);
         let damaged = || StateError::Damaged(format!("the surface {} cannot be read", quote(&saved.id)));
         let mut surface = Surface::new(saved.id.as_bytes(), Status::Live);
         surface.home = match &saved.catalog {
-            SavedCatalog::Id(id) => {
-                let index = self.judge.catalogs.ids(dialect).iter().position(|loaded| loaded == id);
-                Home::Known(index.ok_or_else(|| StateError::Mismatch(format!("the catalog {id:?} is not loaded")))?)
-            }
+            SavedCatalog::Id(id) => match self.home_of(id, dialect) {
+                Home::Unknown => return Err(StateError::Mismatch(format!("the catalog {id:?} is not loaded"))),
+                home => home,
+            },
             SavedCatalog::Unknown => Home::Unknown,
             SavedCatalog::Unnamed => Home::Unnamed,
         };

@@ -51,10 +51,6 @@ impl Gate {
         self.judge.conversation.assumed = Some((dialect, self.home_of(id, dialect)));
     }
 
-    fn home_of(&self, id: &str, dialect: Dialect) -> Home {
-        self.judge.catalogs.ids(dialect).iter().position(|&known| known == id).map_or(Home::Unknown, Home::Known)
-    }
-
     pub(crate) fn view(&self) -> Vec<SurfaceView> {
         let mut surfaces: Vec<_> = self.shown().collect();
         surfaces.sort_by_key(|surface| (!surface.changed, &surface.id));

@@ -71,9 +71,9 @@ impl<'a> Intent<'a> {
         let name = tape.str(key);
         let has = |frame: &Frame, name: &str| tape.keys(frame.open).take(64).any(|key| tape.says(key, name.as_bytes()));
         let unused = table.legal().filter(|(legal, _)| !frames.last().is_some_and(|frame| has(frame, legal)));
-        let mut unused = unused.map(|(legal, _)| legal);
-        let near = nearest(&name, unused.clone());
-        if let Some(near) = unused.find(|&legal| RENAMED.contains(&(&name, legal))).or(near) {
+        let unused = unused.map(|(legal, _)| legal);
+        let renamed = unused.clone().find(|&legal| RENAMED.contains(&(&name, legal)));
+        if let Some(near) = renamed.or_else(|| nearest(&name, unused)) {
             return Self::Spelt(near);
         }
         // Every component has these, so a `label` or a `description` would always seem to belong in them.

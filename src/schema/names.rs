@@ -62,8 +62,7 @@ impl<T: Copy + Default> Names<T> {
         let (end, length) = (token.end as usize, (token.end - token.start) as usize - 2);
         match (text.get(..end).and_then(<[u8]>::last_chunk::<{ TAIL + 1 }>), KEEP.get(length)) {
             (Some([block @ .., _quote]), Some(keep)) if !token.escaped => {
-                let block = split(u128::from_le_bytes(*block));
-                self.probe([block[0] & keep[0], block[1] & keep[1]], |_| true)
+                self.find_in(u128::from_le_bytes(*block), keep)
             }
             _ => self.find_slowly(text, token),
         }
@@ -75,12 +74,18 @@ impl<T: Copy + Default> Names<T> {
         match text.first_chunk().filter(|_| token.end as usize <= TAIL && !token.escaped) {
             // The first key of a message has no block that ends with it, but has one that holds it.
             Some(block) => {
-                let block = split(u128::from_le_bytes(*block) << (8 * (TAIL + 1 - token.end as usize)));
-                let keep = KEEP[(token.end - token.start) as usize - 2];
-                self.probe([block[0] & keep[0], block[1] & keep[1]], |_| true)
+                let block = u128::from_le_bytes(*block) << (8 * (TAIL + 1 - token.end as usize));
+                self.find_in(block, &KEEP[(token.end - token.start) as usize - 2])
             }
             None => self.get(&Tape { text, tokens: std::slice::from_ref(token) }.bytes(0)),
         }
+    }
+
+    /// The value for a short name that ends with a block, and has these bits of it.
+    #[inline(always)]
+    fn find_in(&self, block: u128, keep: &Tail) -> Option<&T> {
+        let block = split(block);
+        self.probe([block[0] & keep[0], block[1] & keep[1]], |_| true)
     }
 
     #[inline]

@@ -3,7 +3,7 @@
 use std::{
     fs,
     io::Write,
-    process::{Command, Stdio},
+    process::{Child, Command, Stdio},
 };
 
 use emitgate::Provider;
@@ -13,6 +13,11 @@ use crate::{
     common::{CREATE, emitgate, fixture, read, vendor},
     run,
 };
+
+fn piped_guard() -> Child {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_emitgate"));
+    command.arg("guard").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+}
 
 #[test]
 fn clean_jsonl_comes_through_byte_for_byte_and_in_silence() {
@@ -34,9 +39,7 @@ fn a_message_is_flushed_at_once_and_fail_fast_ends_with_the_input_open() {
 
 #[test]
 fn it_ends_quietly_when_its_reader_goes_away() {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_emitgate"));
-    let mut child =
-        command.arg("guard").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut child = piped_guard();
     drop(child.stdout.take());
     child.stdin.as_ref().unwrap().write_all(CREATE.as_bytes()).unwrap();
     let output = child.wait_with_output().unwrap();
@@ -86,9 +89,7 @@ fn a_write_that_fails_leaves_the_old_state() {
 
 #[test]
 fn messages_still_go_through_when_nobody_reads_the_faults() {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_emitgate"));
-    let mut child =
-        command.arg("guard").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut child = piped_guard();
     drop(child.stderr.take());
     child.stdin.as_ref().unwrap().write_all(format!("{{}}\n{CREATE}").as_bytes()).unwrap();
     let output = child.wait_with_output().unwrap();

@@ -6,7 +6,7 @@
 
 use hashbrown::{HashMap, HashSet};
 
-use super::{Definition, Graph, Mark, NodeId};
+use super::{Graph, Mark, NodeId};
 use crate::fault::Limits;
 
 /// The most cycles that one measuring traces.
@@ -44,8 +44,7 @@ impl Graph {
         let (region, states) = reach(changed.collect(), |id| self.parents(id));
         let cycles = self.work_out(first.chain(region.iter().copied()), states, limits);
         if self.in_doubt && cycles.is_empty() && self.has_slack {
-            let marks = |id| self.definition(id).map_or(&[][..], Definition::marks);
-            let (below, states) = reach(region.clone(), |id| marks(id).iter().filter_map(Mark::child));
+            let (below, states) = reach(region.clone(), |id| self.marks(id).iter().filter_map(Mark::child));
             self.has_slack = below.len() < self.len();
             self.work_out(below.into_iter(), states, limits);
         }
@@ -83,7 +82,7 @@ impl Graph {
                     states.insert(id, State::Open(depth));
                 }
                 let state = |child: NodeId| states.get(&child).copied().unwrap_or(State::Done);
-                let marks = self.definition(id).map_or(&[][..], Definition::marks);
+                let marks = self.marks(id);
                 match marks.get(at).map(|mark| mark.child().map(|child| (child, state(child)))) {
                     Some(None | Some((_, State::Done))) => {}
                     Some(Some((child, State::New))) => chain.push((child, 0)),

@@ -115,6 +115,10 @@ impl Graph {
         self.node(id).definition.as_ref()
     }
 
+    fn marks(&self, id: NodeId) -> &[Mark] {
+        self.definition(id).map_or(&[], Definition::marks)
+    }
+
     pub fn definitions(&self) -> impl Iterator<Item = (NodeId, &Definition)> {
         (0..).zip(&self.nodes).filter_map(|(id, node)| Some((id, node.definition.as_ref()?)))
     }
