@@ -11,7 +11,7 @@ use std::{
 use serde_json::{Map, Value, json};
 
 use super::{
-    Catalog, CatalogError, Nesting,
+    Catalog, CatalogError, Function, Nesting,
     link::{ANY_COMPONENT, ANY_FUNCTION, Document, Linker, THEME, reference},
 };
 use crate::{dialect::Dialect, json::escape_segment};
@@ -20,8 +20,7 @@ pub struct Effective<'c> {
     pub schema: Value,
     pub components: Vec<Entry>,
     /// `None` if the catalog has a union of functions but no map of them.
-    /// Each comes with the name of its definition.
-    pub functions: Option<Vec<(String, String)>>,
+    pub functions: Option<Vec<FunctionEntry>>,
     /// The definitions that are from the catalog's main file, each with its pointer there.
     #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub origins: Vec<(String, String)>,
@@ -38,6 +37,13 @@ pub struct Entry {
     /// The definition that the catalog gives it.
     pub own: String,
     pub nesting: Option<Arc<Nesting>>,
+}
+
+pub struct FunctionEntry {
+    pub name: String,
+    /// The definition that a call of it must fit.
+    pub def: String,
+    pub function: Function,
 }
 
 /// Where each member of a catalog's map of components or functions is written.
@@ -184,7 +190,7 @@ impl<'c> Builder<'c> {
         self.define(&format!("component.{}", entry.name), schema)
     }
 
-    fn functions(&mut self) -> Result<Option<Vec<(String, String)>>, CatalogError> {
+    fn functions(&mut self) -> Result<Option<Vec<FunctionEntry>>, CatalogError> {
         let listing = self.listing("functions")?;
         if listing.is_empty()
             && let Some(own) = self.linker.import(Document::Catalog, "/$defs/anyFunction")
@@ -193,7 +199,7 @@ impl<'c> Builder<'c> {
             return Ok(None);
         }
         let key = self.dialect.call_key();
-        let mut defs = Vec::new();
+        let mut entries = Vec::new();
         for (name, (document, pointer)) in &listing {
             let mut schema =
                 json!({ "x-role": "function", "properties": { key: { "const": name } }, "required": [key] });
@@ -211,10 +217,12 @@ impl<'c> Builder<'c> {
                 self.allow(&def, [key.to_owned()].iter().filter(|key| !declared.contains(*key)));
                 schema["allOf"] = json!([reference(&def)]);
             }
-            defs.push(self.define(&format!("function.{name}"), schema));
+            let def = self.define(&format!("function.{name}"), schema);
+            entries.push(FunctionEntry { name: name.clone(), def, function: Function::of(written) });
         }
-        self.linker.defs.insert(ANY_FUNCTION.to_owned(), union(defs.iter(), key, "function"));
-        Ok(Some(listing.into_keys().zip(defs).collect()))
+        let any = union(entries.iter().map(|entry| &entry.def), key, "function");
+        self.linker.defs.insert(ANY_FUNCTION.to_owned(), any);
+        Ok(Some(entries))
     }
 
     fn theme(&mut self) {

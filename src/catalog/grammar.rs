@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::{Catalog, effective, link::THEME, role};
+use super::{Catalog, Function, effective, link::THEME, role};
 use crate::{
     dialect::Dialect,
     json::Kind,
@@ -44,12 +44,16 @@ pub struct Vocabulary {
     pub id: String,
     pub components: Names<ComponentType>,
     /// `None` if the catalog does not list its functions.
-    pub functions: Option<Names<()>>,
+    pub functions: Option<Names<Function>>,
     pub call: Object,
     pub theme: Object,
 }
 
 impl Vocabulary {
+    pub fn function(&self, name: &[u8]) -> Option<&Function> {
+        self.functions.as_ref()?.get(name)
+    }
+
     pub fn has_function(&self, name: &[u8]) -> bool {
         name == b"@index" || self.functions.as_ref().is_none_or(|functions| functions.get(name).is_some())
     }
@@ -108,6 +112,8 @@ impl Grammar {
         let mut compiler = Compiler::new(&mut self.shapes, &source, tagging);
         let components: Vec<_> = effective.components.iter().map(|entry| compiler.add(def(&entry.def))).collect();
         let call = effective.call.map_or(Shapes::ANY, |call| compiler.add(def(&call)));
+        let listed = effective.functions.iter().flatten();
+        let calls: Vec<_> = listed.map(|entry| compiler.add(def(&entry.def))).collect();
         let (theme, message) = (compiler.add(def(THEME)), compiler.add(&source.root));
         compiler.finish();
 
@@ -129,13 +135,27 @@ impl Grammar {
             }
         }
         self.message = self.shapes.slot(message);
+        let functions = effective.functions.map(|entries| {
+            Names::new(entries.iter().zip(calls).map(|(entry, call)| {
+                (entry.name.as_str(), Function { arguments: self.arguments_table(call), ..entry.function })
+            }))
+        });
         self.vocabularies.push(Vocabulary {
             id: catalog.id.clone(),
             components: Names::new(types),
-            functions: effective.functions.map(|names| Names::new(names.iter().map(|(name, _)| (name.as_str(), ())))),
+            functions,
             call: self.shapes.usual(self.shapes.shape(call).object),
             theme: self.shapes.shape(theme).object,
         });
+    }
+
+    /// The table of a call's arguments, if they have just one form.
+    fn arguments_table(&self, call: ShapeId) -> Option<u32> {
+        let only_table = |shape: ShapeId| match self.shapes.usual(self.shapes.shape(shape).object) {
+            Object::Table(id) => Some(id),
+            _ => None,
+        };
+        only_table(self.shapes.table(only_table(call)?).members.get(b"args")?.shape)
     }
 
     pub fn catalog_index(&self, id: &[u8]) -> Option<usize> {

@@ -6,6 +6,7 @@
 mod builtin;
 mod effective;
 mod file;
+mod function;
 mod grammar;
 mod hash;
 mod link;
@@ -24,6 +25,7 @@ use serde_json::Value;
 
 pub(crate) use file::Catalog;
 pub use file::{CatalogError, CatalogFile};
+pub(crate) use function::{Caller, Function};
 pub(crate) use grammar::{Grammar, Nesting, Vocabulary};
 pub(crate) use hash::sha256;
 #[cfg(feature = "cli")]

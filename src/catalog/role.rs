@@ -51,11 +51,26 @@ pub const ID: Tag = Tag(1 << 22);
 /// An argument of a call that its schema does not check by name.
 pub const UNCHECKED: Tag = Tag(1 << 23);
 
-/// The arguments that are more than plain text: the function, the argument and its role.
-pub const ARGUMENTS: [(&str, &str, Tag); 2] = [("formatString", "value", EXPRESSION), ("regex", "pattern", PATTERN)];
+/// An argument that is read as a date.
+pub const DATE: Tag = Tag(1 << 24);
+/// An argument that is a number, or text that is read as one.
+pub const DECIMAL: Tag = Tag(1 << 25);
+/// An argument that a check tests, which is whatever the user has typed.
+pub const TESTED: Tag = Tag(1 << 26);
+
+/// The arguments that are more than their type says: the function, the argument and its role.
+pub const ARGUMENTS: [(&str, &str, Tag); 7] = [
+    ("formatString", "value", EXPRESSION),
+    ("regex", "pattern", PATTERN),
+    ("formatDate", "value", DATE),
+    ("formatNumber", "value", DECIMAL),
+    ("formatCurrency", "value", DECIMAL),
+    ("pluralize", "value", DECIMAL),
+    ("numeric", "value", TESTED),
+];
 
 /// The top bits of a slot's tag hold the kinds of data that a binding in it can use.
-const WANTS_SHIFT: u32 = 24;
+const WANTS_SHIFT: u32 = 56;
 
 pub fn wants(slot: Tag) -> Kinds {
     Kinds((slot.0 >> WANTS_SHIFT) as u8)
@@ -144,7 +159,7 @@ fn wanted(shapes: &Shapes, slot: Slot) -> Tag {
     // `DynamicValue` lists no plain object only because that could be mistaken for a binding.
     let is_any = kinds == Kinds::NONE
         || [Kind::String, Kind::Number, Kind::True, Kind::Array].iter().all(|&kind| kinds.has(kind));
-    Tag(u32::from(if is_any { Kinds::ANY } else { kinds }.0) << WANTS_SHIFT)
+    Tag(u64::from(if is_any { Kinds::ANY } else { kinds }.0) << WANTS_SHIFT)
 }
 
 fn is_plain_string(shapes: &Shapes, slot: Slot) -> bool {
@@ -179,6 +194,7 @@ fn of_member(shapes: &Shapes, table: Tag, name: &str, slot: Slot, mentions: bool
 
 /// Gives roles to the slots of one catalog, whose tables and lists are the last ones in `shapes`.
 pub(super) fn assign(shapes: &mut Shapes, first_table: usize, first_list: usize, mentions: bool) {
+    unmark_arguments(shapes, first_table);
     let mut known = hashbrown::HashMap::new();
     let mut wants = |shapes: &Shapes, slot: Slot| match slot.tag.has(BINDING) {
         true => *known.entry(slot.shape).or_insert_with(|| wanted(shapes, slot)),
@@ -204,6 +220,24 @@ pub(super) fn assign(shapes: &mut Shapes, first_table: usize, first_list: usize,
             for table in arguments_of(shapes, &shapes.tables[id], function) {
                 let members = shapes.tables[table as usize].members.iter_mut();
                 members.filter(|(name, _)| *name == argument).for_each(|(_, slot)| slot.tag |= role);
+            }
+        }
+    }
+}
+
+/// A function's arguments are no binding or call, though the only one may be named `path` or `call`.
+fn unmark_arguments(shapes: &mut Shapes, first_table: usize) {
+    const LOOKALIKES: Tag = BINDING.with(CALL).with(TEMPLATE);
+    for call in first_table..shapes.tables.len() {
+        let table = &shapes.tables[call];
+        let Some(arguments) = table.members.get(b"args").filter(|_| table.tag.has(FUNCTION)) else { continue };
+        for id in shapes.branch_ids(shapes.shape(arguments.shape).object) {
+            let table = &mut shapes.tables[id as usize];
+            table.tag = table.tag.without(LOOKALIKES);
+        }
+        for (name, slot) in shapes.tables[call].members.iter_mut() {
+            if name == "args" {
+                slot.tag = slot.tag.without(LOOKALIKES);
             }
         }
     }

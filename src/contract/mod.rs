@@ -43,7 +43,7 @@ impl Contract {
             .into_iter()
             .map(|entry| (entry.name, if dialect == Dialect::V0_8 { entry.own } else { entry.def }))
             .collect();
-        let functions = effective.functions.into_iter().flatten().collect();
+        let functions = effective.functions.into_iter().flatten().map(|entry| (entry.name, entry.def)).collect();
         let source = Arc::new(Source::new(Arc::new(effective.schema), Vec::new()));
         let mut origins = HashMap::new();
         effective

@@ -105,6 +105,7 @@ codes! {
         DanglingChild "dangling-child" Error,
         Orphan "orphan" Warning,
         BadId "bad-id" Warning,
+        SplitReference "split-reference" Warning,
     }
     Data {
         PathlessUpdate "pathless-update" Error,

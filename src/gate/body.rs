@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use super::hooks::Hooks;
 use crate::{
-    dialect::Operation,
+    dialect::{Dialect, Operation},
     fault::Code,
     json::{Document, Index, Kind},
-    rules::{bad_nesting, bad_path, cycle, limit, unsafe_url},
+    rules::{bad_nesting, bad_path, cycle, limit, split_reference, unsafe_url},
     surface::{Definition, Sheet, Surface},
 };
 
@@ -32,7 +32,7 @@ impl Hooks<'_> {
 
     /// Only now that the root is named is it known what the relative paths under it mean.
     fn begin_rendering(&mut self, surface: &mut Surface, body: Index) {
-        let token = self.tape.string_member(body, b"root").filter(|_| surface.tainted && surface.binds_urls);
+        let token = self.tape.string_member(body, b"root").filter(|_| self.may_run_script(surface));
         let named = token.map(|token| (token, surface.graph.find(&self.tape.bytes(token))));
         if let Some((token, root)) = named.filter(|(_, root)| *root != surface.root) {
             let root = std::mem::replace(&mut surface.root, root);
@@ -85,6 +85,10 @@ impl Hooks<'_> {
         if !self.admit(surface, sheet.weight() + data.as_ref().map_or(0, |(_, sheet)| sheet.weight())) {
             return;
         }
+        if self.grammar.dialect == Dialect::V0_8 && self.findings.errors == 0 {
+            let components: Vec<_> = self.draft.components.iter().map(|staged| (staged.node, staged.id)).collect();
+            split_reference::check(self.findings, &surface.graph, &components, &self.draft.marks);
+        }
         self.define(surface, &sheet);
         if let Some((data, written)) = data {
             // Renderers write each of these keys as a path.
@@ -98,9 +102,16 @@ impl Hooks<'_> {
         self.check_urls(surface, &sheet);
     }
 
+    /// Whether the surface, with this message, has all that a script URL from data takes.
+    pub(super) fn may_run_script(&self, surface: &Surface) -> bool {
+        let facts = &self.draft.facts;
+        let is_tainted = surface.tainted || facts.tainted;
+        (is_tainted && (surface.binds_urls || facts.binds_urls)) || surface.composes_urls || facts.composes_urls
+    }
+
     pub(super) fn check_urls(&mut self, surface: &Surface, sheet: &Arc<Sheet>) {
         let facts = &self.draft.facts;
-        if (surface.tainted || facts.tainted) && (surface.binds_urls || facts.binds_urls) && !sheet.marks.is_empty() {
+        if self.may_run_script(surface) && !sheet.marks.is_empty() {
             let is_new = |definition: &Definition| Arc::ptr_eq(&definition.sheet, sheet);
             unsafe_url::check_bindings(self.findings, surface, surface.data.root(), facts.body, is_new);
         }

@@ -120,6 +120,7 @@ pub struct Facts {
     /// Some component names no catalog, and that has been reported.
     pub unnamed: bool,
     pub binds_urls: bool,
+    pub composes_urls: bool,
     pub tainted: bool,
     pub body_closed: bool,
     pub weight: u64,
@@ -210,6 +211,7 @@ impl Draft {
         surface.weight += self.facts.weight;
         surface.tainted |= self.facts.tainted;
         surface.binds_urls |= self.facts.binds_urls;
+        surface.composes_urls |= self.facts.composes_urls;
         surface.changed = true;
         surface.redrawn |= self.operation() != Some(Operation::Data);
         if let (None, Some(id)) = (surface.named_at, self.facts.surface_id) {

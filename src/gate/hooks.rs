@@ -30,7 +30,7 @@ impl Host for Hooks<'_> {
 
     #[inline]
     fn interest(&self) -> Tag {
-        if self.options.stateless { STATELESS } else { Tag(u32::MAX).without(role::UNSHOWN) }
+        if self.options.stateless { STATELESS } else { Tag(u64::MAX).without(role::UNSHOWN) }
     }
 
     fn violation(&mut self, violation: Violation<'_>) -> Flow {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::{Message, draft::Staged, hooks::Hooks};
 use crate::{
-    dialect::Operation,
+    dialect::{Dialect, Operation},
     json::{Document, Index},
     surface::{Sheet, Status},
 };
@@ -30,7 +30,9 @@ impl Hooks<'_> {
     pub(super) fn begin_pieces(&mut self) {
         let facts = &self.draft.facts;
         let is_sound = self.findings.errors == 0 && !facts.withheld && !facts.guessed && facts.surface_id.is_some();
-        let is_split = is_sound && self.draft.operation() == Some(Operation::Components);
+        // In v0.8 nothing paints before `beginRendering`, and each message must hold the children that it names.
+        let is_split =
+            is_sound && self.draft.dialect != Dialect::V0_8 && self.draft.operation() == Some(Operation::Components);
         self.draft.facts.progress = is_split.then(Progress::default);
         self.draft.reached = self.draft.origin;
         self.draft.owed.clear();

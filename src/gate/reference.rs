@@ -4,14 +4,16 @@ use std::ops::Range;
 
 use super::hooks::Hooks;
 use crate::{
-    catalog::role,
-    dialect::Dialect,
+    catalog::{Caller, Function, role},
+    dialect::{Dialect, Operation},
     fault::Code,
     json::{Index, Kind},
-    rules::{bad_expression, bad_path, spelling, unknown_name, unsafe_pattern, unsafe_url},
+    rules::{
+        bad_expression, bad_path, binding_type, call, spelling, unbound_path, unknown_name, unsafe_pattern, unsafe_url,
+    },
     schema::{Kinds, Tag},
     surface::{
-        Binding, Mark, Role,
+        Binding, Mark, Role, TextForm,
         expression::{self, Part},
         path,
     },
@@ -24,8 +26,12 @@ impl Hooks<'_> {
     /// A string in a slot with these tags, in a container with the tags `outer`.
     #[inline(always)]
     pub(super) fn property_string(&mut self, token: Index, tag: Tag, outer: Tag) {
-        const RARE: Tag =
-            role::EXPRESSION.with(role::PATTERN).with(role::RESPONSE_PATH).with(role::URL).with(role::MENTION);
+        const RARE: Tag = role::EXPRESSION
+            .with(role::PATTERN)
+            .with(role::RESPONSE_PATH)
+            .with(role::URL)
+            .with(role::MENTION)
+            .with(role::DATE);
         if tag.has(role::CHILD) {
             if let Some(surface) = &mut self.draft.surface {
                 let child = surface.graph.intern(&self.tape.bytes(token));
@@ -33,15 +39,15 @@ impl Hooks<'_> {
             }
             return;
         }
-        let first = self.tape.text[self.tape.token(token).start as usize + 1];
-        if tag.has(RARE) || outer.has(role::URL) || matches!(first, b'/' | b'\\') {
+        let text = self.tape.raw(token);
+        if tag.has(RARE) || outer.has(role::URL) || matches!(text[1], b'/' | b'\\') || text.contains(&b'{') {
             self.unusual_string(token, tag | (outer & role::URL.with(role::UNSHOWN)));
         }
     }
 
     fn unusual_string(&mut self, token: Index, tag: Tag) {
         let tape = self.tape;
-        if tag.has(role::URL) && unsafe_url::is_unsafe_at(tape, token) {
+        if tag.has(role::URL) && !tag.has(role::EXPRESSION) && unsafe_url::is_unsafe_at(tape, token) {
             self.findings.add(Code::UnsafeUrl, token, || unsafe_url::literal(tape, token));
         }
         if tag.has(role::EXPRESSION) {
@@ -50,10 +56,28 @@ impl Hooks<'_> {
             unsafe_pattern::check(self.findings, tape, token);
         } else if tag.has(role::RESPONSE_PATH) {
             self.bind(token, &tape.bytes(token), role::INPUT | role::UNSHOWN, Kinds::ANY);
-        } else if tag.has(role::BINDING | role::LITERAL) && tape.bytes(token).starts_with(b"/") {
-            self.draft.marks.push(Mark { token, role: Role::Literal });
+        } else if tag.has(role::BINDING | role::LITERAL) {
+            self.plain_text(token, tag);
         } else if tag.has(role::MENTION) && !tag.has(role::UNSHOWN) {
             self.draft.marks.push(Mark { token, role: Role::Mention });
+        }
+    }
+
+    /// Text where a binding could stand.
+    fn plain_text(&mut self, token: Index, tag: Tag) {
+        let tape = self.tape;
+        let text = tape.str(token);
+        // A function may take a path as such.
+        if tape.kind(token - 1) == Some(Kind::Key) && tape.str(token - 1).to_lowercase().ends_with("path") {
+            return;
+        }
+        let paths = unbound_path::paths_in(&text);
+        if tag.has(role::DATE) && paths.is_empty() {
+            binding_type::check_date(self.findings, tape, token, &text);
+        }
+        for path in paths {
+            let path = self.keep(path.as_bytes());
+            self.draft.marks.push(Mark { token, role: Role::Literal(path) });
         }
     }
 
@@ -66,7 +90,9 @@ impl Hooks<'_> {
             self.template(object);
         } else if table.has(role::CALL) {
             self.draft.facts.spelled = true;
-            if !table.has(role::FUNCTION) {
+            if table.has(role::FUNCTION) {
+                self.call(object, slot);
+            } else {
                 self.loose_call(object, slot, 0);
             }
         } else if slot.has(role::BINDING) && !self.draft.strays.contains(&object) {
@@ -94,14 +120,22 @@ impl Hooks<'_> {
     #[inline]
     fn bind(&mut self, token: Index, path: &[u8], slot: Tag, wants: Kinds) {
         let Some(path) = self.keep_path(token, path) else { return };
-        let wants = if wants == Kinds::NONE { Kinds::ANY } else { wants };
+        let wants = if wants == Kinds::NONE || slot.has(role::TESTED) { Kinds::ANY } else { wants };
+        let reads = match () {
+            () if slot.has(role::DATE) => TextForm::Date,
+            () if slot.has(role::DECIMAL) => TextForm::Decimal,
+            () if slot.has(role::EXPRESSION) => TextForm::Template,
+            () => TextForm::Plain,
+        };
         let binding = Binding {
             path,
             wants,
             shown: !slot.has(role::UNSHOWN),
             written: slot.has(role::INPUT),
             is_url: slot.has(role::URL),
+            reads,
         };
+        self.draft.facts.composes_urls |= binding.is_url && reads == TextForm::Template;
         self.draft.facts.binds_urls |= binding.is_url;
         self.draft.marks.push(Mark { token, role: Role::Binding(binding) });
     }
@@ -112,9 +146,13 @@ impl Hooks<'_> {
         let v0_8 = (self.grammar.dialect == Dialect::V0_8).then(|| path::from_v0_8(path));
         // A lone dot is the template's item.
         let path = v0_8.as_deref().unwrap_or(if path == b"." { b"" } else { path });
+        bad_path::check_text(self.findings, token, path).then(|| self.keep(path))
+    }
+
+    fn keep(&mut self, text: &[u8]) -> Range<u32> {
         let start = self.draft.paths.len() as u32;
-        self.draft.paths.extend_from_slice(path);
-        bad_path::check_text(self.findings, token, path).then_some(start..self.draft.paths.len() as u32)
+        self.draft.paths.extend_from_slice(text);
+        start..self.draft.paths.len() as u32
     }
 
     fn template(&mut self, object: Index) {
@@ -129,24 +167,98 @@ impl Hooks<'_> {
         }
     }
 
+    /// A call that its schema has checked by name.
+    fn call(&mut self, object: Index, slot: Tag) {
+        let (tape, grammar) = (self.tape, self.grammar);
+        let Some(token) = tape.string_member(object, grammar.dialect.call_key().as_bytes()) else { return };
+        let name = tape.str(token);
+        if name == "@index" {
+            return self.draft.marks.push(Mark { token, role: Role::RowIndex });
+        }
+        let own = tape.string_member(object, b"catalogId").and_then(|id| grammar.catalog_index(&tape.bytes(id)));
+        let function = match own {
+            Some(index) => grammar.vocabularies[index].function(name.as_bytes()).copied(),
+            None => self.function(&name),
+        };
+        let Some(function) = function else { return };
+        if self.draft.operation() != Some(Operation::Remote) {
+            call::check_caller(self.findings, token, &name, &function, Caller::Renderer);
+        } else if tape.says(object - 1, b"callFunction") {
+            call::check_caller(self.findings, token, &name, &function, Caller::Agent);
+        }
+        if slot.has(role::BINDING) && tape.member(object, b"returnType").is_none() {
+            binding_type::check_result(self.findings, tape, token, &function, slot);
+        }
+    }
+
+    fn function(&self, name: &str) -> Option<Function> {
+        self.callable().find_map(|vocabulary| vocabulary.function(name.as_bytes())).copied()
+    }
+
     fn expression(&mut self, token: Index, tag: Tag) {
         let (tape, text) = (self.tape, self.tape.str(token));
-        let mut unknown = None;
-        let parsed = expression::parse(&text, |part| match part {
-            // Only the start of a URL decides its scheme.
-            Part::Path { path, leading } => {
-                let slot = tag & if leading { role::UNSHOWN | role::URL } else { role::UNSHOWN };
-                self.bind(token, path.as_bytes(), slot, Kinds::ANY);
+        let mut parts = Vec::new();
+        if let Err(malformed) = expression::parse(&text, |part| parts.push(part)) {
+            return self.findings.add(Code::BadExpression, token, || bad_expression::describe(tape, token, malformed));
+        }
+        let errors = self.findings.errors;
+        // Each open call, with the names of its arguments so far.
+        let mut calls: Vec<(&str, Option<Function>, Vec<&str>)> = Vec::new();
+        for &part in &parts {
+            let slot = calls.last().and_then(|(_, function, given)| {
+                self.grammar.shapes.table(function.as_ref()?.arguments?).members.get(given.last()?.as_bytes())
+            });
+            let slot = slot.map_or(Tag::NONE, |slot| slot.tag.without(role::URL)) | (tag & role::UNSHOWN);
+            match part {
+                // One template is one fault.
+                _ if self.findings.errors > errors => return,
+                Part::Text(_) => {}
+                Part::Quoted(text) if slot.has(role::DATE) => {
+                    binding_type::check_date(self.findings, tape, token, text)
+                }
+                Part::Quoted(_) => {}
+                Part::Path(path) => self.bind(token, path.as_bytes(), slot, role::wants(slot)),
+                Part::Call(name) => {
+                    self.call_in_template(token, name, tag);
+                    calls.push((name, self.function(name), Vec::new()));
+                }
+                Part::Argument(name) => {
+                    if let Some((.., given)) = calls.last_mut() {
+                        given.push(name);
+                    }
+                }
+                Part::EndCall => {
+                    if let Some((name, Some(Function { arguments: Some(table), .. }), given)) = calls.pop() {
+                        call::check_arguments(
+                            self.findings,
+                            tape,
+                            token,
+                            name,
+                            self.grammar.shapes.table(table),
+                            &given,
+                        );
+                    }
+                }
             }
-            Part::Function(name)
-                if tag.has(role::UNCHECKED) || self.callable().any(|all| all.has_function(name.as_bytes())) => {}
-            Part::Function(name) => unknown = unknown.or(Some(name)),
-        });
-        if let Err(malformed) = parsed {
-            self.findings.add(Code::BadExpression, token, || bad_expression::describe(tape, token, malformed));
-        } else if let Some(name) = unknown {
+        }
+        if tag.has(role::URL)
+            && self.findings.errors == errors
+            && unsafe_url::check_template(self.findings, tape, token, &text)
+        {
+            let template = self.keep(text.as_bytes());
+            self.draft.marks.push(Mark { token, role: Role::UrlTemplate(template) });
+            self.draft.facts.composes_urls = true;
+        }
+    }
+
+    fn call_in_template(&mut self, token: Index, name: &str, tag: Tag) {
+        if name == "@index" {
+            self.draft.marks.push(Mark { token, role: Role::RowIndex });
+        } else if let Some(function) = self.function(name) {
+            call::check_caller(self.findings, token, name, &function, Caller::Renderer);
+        } else if !tag.has(role::UNCHECKED) && !self.callable().any(|all| all.has_function(name.as_bytes())) {
             let known = self.callable().flat_map(|all| all.functions.iter().flat_map(|names| names.names()));
-            let words = self.findings.has_room().then(|| unknown_name::function(tape, token, name, known));
+            let words = self.findings.has_room().then(|| unknown_name::function(self.tape, token, name, known));
             self.findings.add(Code::UnknownFunction, token, || words.unwrap_or_default());
         }
     }
@@ -180,7 +292,9 @@ impl Hooks<'_> {
                 Kind::String => {
                     self.unusual_string(key + 1, special.map_or(tag, |special| tag | special.2 | role::UNCHECKED))
                 }
-                Kind::Object if depth < MAX_LOOSE_DEPTH => self.loose_object(key + 1, tag, depth + 1),
+                Kind::Object if depth < MAX_LOOSE_DEPTH => {
+                    self.loose_object(key + 1, special.map_or(tag, |special| tag | special.2), depth + 1)
+                }
                 _ => {}
             }
         }

@@ -15,7 +15,7 @@ use crate::{
 };
 
 const FORMAT: &str = "emitgate-state";
-const VERSION: u64 = 1;
+const VERSION: u64 = 2;
 
 /// Why a conversation cannot be saved or restored.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -51,6 +51,9 @@ struct SavedSurface {
     nodes: Vec<SavedNode>,
     data: Vec<SavedValue>,
     has_unsafe_urls: bool,
+    /// The paths that inputs have been bound to. Version 1 lacks it.
+    #[serde(default)]
+    inputs: Vec<String>,
     /// The late faults that have been reported and still hold.
     reported: Vec<(Code, u32, u32)>,
 }
@@ -113,6 +116,7 @@ impl Gate {
             nodes: (0..graph.len() as u32).map(node).collect(),
             data: surface.data.save(),
             has_unsafe_urls: surface.tainted,
+            inputs: surface.inputs.iter().map(|path| text(path)).collect(),
             reported,
         }
     }
@@ -188,6 +192,8 @@ impl Gate {
         let mut surface = self.judge.conversation.take(saved.id.as_bytes()).ok_or_else(damaged)?;
         surface.data = Data::restore(saved.data).ok_or_else(damaged)?;
         (surface.status, surface.tainted) = (saved.status, saved.has_unsafe_urls);
+        surface.inputs = saved.inputs.iter().map(|path| path.as_bytes().into()).collect();
+        surface.note_inputs();
         (surface.changed, surface.redrawn, surface.named_at) = (false, false, None);
         (surface.standing, surface.weight) = (saved.reported.into_iter().collect(), surface.measure());
         Ok(surface)

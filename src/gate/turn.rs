@@ -142,7 +142,7 @@ impl Judge {
                 (false, false, None, Notes::default());
             surface.exists() || (options.continued && surface.status == Status::Absent)
         });
-        faults.sort_by(|a, b| (a.start, &a.surface).cmp(&(b.start, &b.surface)));
+        faults.sort_by_cached_key(|fault| (fault.start, fault.surface.clone(), fault.message.clone()));
         blank.sort_unstable();
         (conversation.turn, conversation.unreadable) = (turn + 1, false);
         conversation.dialect = conversation.dialect.filter(|_| conversation.dialect_settled);

@@ -94,7 +94,7 @@ impl<'a> Hooks<'a> {
                 blanked.iter().for_each(|path| surface.notes.paths.insert(path));
             }
         }
-        if self.draft.facts.tainted && surface.binds_urls {
+        if self.may_run_script(surface) {
             let mut data = surface.data.clone();
             data.write(&write.path, write.value.clone(), self.conversation.turn, known);
             unsafe_url::check_bindings(

@@ -1,18 +1,19 @@
 //! A parent and a child that the catalog does not allow together.
 
-use super::{Explanation, Findings};
+use super::{Explanation, Findings, settle::Settling};
 use crate::{
     fault::{
         Code,
-        wording::{list, plain, quote, words},
+        wording::{Words, list, plain, quote, words},
     },
     json::Index,
-    surface::{Definition, NodeId, Surface},
+    surface::{Definition, NodeId, Surface, Visit},
 };
 
 pub const EXPLANATION: Explanation = Explanation::new(
     "The catalog's `allowedParents` or `allowedChildren` rules out this pair. The parent of the root is called \
-     `Surface`. The pair is judged when its second half arrives.",
+     `Surface`. The pair is judged when its second half arrives, or at the end of the turn that brings it back \
+     onto the screen.",
     create!("v0.9", "menus"),
     show!(r#"{"id":"root","component":"Item"}"#),
     show!(r#"{"id":"root","component":"Menu","children":["open"]},{"id":"open","component":"Item"}"#),
@@ -41,12 +42,28 @@ pub fn check(findings: &mut Findings, surface: &Surface, node: NodeId, is_new: i
     parents.any(|parent| check_pair(findings, definition.type_name, parent, definition));
 }
 
-/// Tells whether the pair is at fault. No parent stands for the surface.
+/// Checks a pair on the screen. Its child may have changed while its parent was swapped out.
+pub fn check_late(settling: &mut Settling<'_>, visit: &Visit<'_, '_>, child: NodeId) {
+    let Some(child) = settling.surface.graph.definition(child) else { return };
+    let Some(words) = describe(Some(visit.definition), child) else { return };
+    let is_new = visit.definition.sheet.turn == settling.turn || child.sheet.turn == settling.turn;
+    let was_reported = is_new && !settling.rejects(Code::BadNesting);
+    settling.report_mark(Code::BadNesting, visit, was_reported, || words);
+}
+
+/// Tells whether the pair is at fault.
 fn check_pair(findings: &mut Findings, token: Index, parent: Option<&Definition>, child: &Definition) -> bool {
+    let Some(words) = describe(parent, child) else { return false };
+    findings.add(Code::BadNesting, token, || words);
+    true
+}
+
+/// What is wrong with the pair, if anything is. No parent stands for the surface.
+fn describe(parent: Option<&Definition>, child: &Definition) -> Option<Words> {
     let parents = child.nesting.as_ref().and_then(|nesting| nesting.parents.as_ref());
     let children = parent.and_then(|parent| parent.nesting.as_ref()?.children.as_ref());
     if parents.is_none() && children.is_none() {
-        return false;
+        return None;
     }
     let (outer, inner) = (parent.map_or("Surface".into(), Definition::type_name), child.type_name());
     let lacks = |allowed: &&Vec<String>, name: &str| !allowed.iter().any(|allowed| allowed == name);
@@ -54,11 +71,10 @@ fn check_pair(findings: &mut Findings, token: Index, parent: Option<&Definition>
         match (parents.filter(|allowed| lacks(allowed, &outer)), children.filter(|allowed| lacks(allowed, &inner))) {
             (Some(allowed), _) => format!("Put it in {}.", list(allowed, "or", 12)),
             (_, Some(allowed)) => format!("{} may hold only {}.", plain(&*outer, 32), list(allowed, "and", 12)),
-            (None, None) => return false,
+            (None, None) => return None,
         };
     let id = quote(child.sheet.tape().bytes(child.id));
     let child = if parent.is_none() { "it".to_owned() } else { format!("{} {id}", plain(&*inner, 32)) };
     let place = if parent.is_some() { format!("inside {}", plain(&*outer, 32)) } else { "at the root".to_owned() };
-    findings.add(Code::BadNesting, token, || words(format!("{child} may not stand {place}."), hint));
-    true
+    Some(words(format!("{child} may not stand {place}."), hint))
 }

@@ -21,7 +21,8 @@ pub fn check(settling: &mut Settling<'_>) {
     }
     let graph = &surface.graph;
     let excused = surface.root.map_or(surface.notes.all_ids, |root| surface.notes.explain_id(graph.name(root)));
-    settling.report((Code::MissingRoot, 0, 0), 0, excused, || {
+    let standing = (Code::MissingRoot, 0, 0);
+    settling.report(standing, 0, excused, || {
         let id = quote(&surface.id);
         let Some(root) = surface.root.map(|root| quote(graph.name(root))) else {
             return words(
@@ -29,9 +30,15 @@ pub fn check(settling: &mut Settling<'_>) {
                 "Send beginRendering with the id of its root.",
             );
         };
-        let hint = match surface.unplaced().next() {
-            Some(top) => format!("Give the top component, {}, the id {root}.", quote(graph.name(top))),
-            None => format!("Send a component with the id {root}."),
+        // Where an earlier turn lacked the root too, it may have been rejected, and what has come since lies under it.
+        let is_first_time = !surface.standing.contains(&standing);
+        let mut tops = surface.unplaced();
+        let hint = match (tops.next(), tops.next()) {
+            (Some(top), None) if is_first_time => {
+                format!("Give the top component, {}, the id {root}.", quote(graph.name(top)))
+            }
+            (Some(_), _) => format!("Send a component with the id {root} that holds the rest."),
+            (None, _) => format!("Send a component with the id {root}."),
         };
         words(format!("The surface {id} has no component {root}, so it stays blank."), hint)
     });

@@ -12,7 +12,8 @@ pub(crate) mod bad_expression;
 pub(crate) mod bad_id;
 pub(crate) mod bad_nesting;
 pub(crate) mod bad_path;
-mod binding_type;
+pub(crate) mod binding_type;
+pub(crate) mod call;
 pub(crate) mod catalog_id;
 mod contract;
 pub(crate) mod cycle;
@@ -29,13 +30,15 @@ pub(crate) mod property;
 pub(crate) mod provider;
 mod settle;
 pub(crate) mod spelling;
+pub(crate) mod split_reference;
 pub(crate) mod syntax;
-mod unbound_path;
+pub(crate) mod unbound_path;
 pub(crate) mod unknown_name;
 mod unresolved_binding;
 pub(crate) mod unsafe_key;
 pub(crate) mod unsafe_pattern;
 pub(crate) mod unsafe_url;
+mod url_start;
 pub(crate) mod value;
 
 pub use explanation::Explanation;
@@ -79,6 +82,7 @@ impl Code {
             Self::DanglingChild => dangling_child::EXPLANATION,
             Self::Orphan => orphan::EXPLANATION,
             Self::BadId => bad_id::EXPLANATION,
+            Self::SplitReference => split_reference::EXPLANATION,
             Self::PathlessUpdate => pathless_update::EXPLANATION,
             Self::BadPath => bad_path::EXPLANATION,
             Self::BadExpression => bad_expression::EXPLANATION,

@@ -18,6 +18,7 @@ pub const EXPLANATION: Explanation = Explanation::new(
      | Loses nothing: the first fill, or a full refresh, even with fewer list rows | No fault |\n\
      | Has an array or a scalar as its value | Error |\n\
      | Blanks a binding that resolves now (other than within a template's rows) | Error |\n\
+     | Lacks a path that an input has shown in an earlier turn, where the user may have typed | Error |\n\
      | Drops a top-level key written in this turn, bound yet or not | Error |\n\
      | Drops only unbound data from earlier turns | Warning |\n\
      | Says `\"path\":\"/\"`, or is v0.8 | Warning if it blanks a binding, else no fault |",
@@ -53,7 +54,7 @@ pub fn check(findings: &mut Findings, surface: &Surface, update: &Replacement<'_
         });
         return Vec::new();
     }
-    if surface.data.is_untouched() || new.covers(old) {
+    if surface.inputs.is_empty() && new.covers(old) {
         return Vec::new();
     }
     let (blanked, components) = blanked(surface, new);
@@ -66,11 +67,13 @@ pub fn check(findings: &mut Findings, surface: &Surface, update: &Replacement<'_
         false => return blanked,
     };
     findings.add_as(Code::PathlessUpdate, severity, update.token, || {
-        let mut lost: Vec<_> = blanked.iter().map(|path| plain(path, 32)).collect();
+        let is_many = blanked.len().max(components.len()) >= COUNTED;
+        let mut lost: Vec<_> = blanked.iter().filter(|_| !is_many).map(|path| plain(path, 32)).collect();
         if lost.is_empty() {
             lost.extend(dropped().take(COUNTED).map(|(key, _)| format!("/{}", plain(key, 32))));
         }
         let lost = match lost.len() {
+            0 => "what is bound".to_owned(),
             COUNTED.. => format!("{} and many more", lost[..LISTED].join(", ")),
             _ => list(&lost, "and", LISTED),
         };
@@ -80,6 +83,7 @@ pub fn check(findings: &mut Findings, surface: &Surface, update: &Replacement<'_
             "with no \"path\", this replaces all data"
         };
         let effect = match components.len() {
+            _ if is_many => ", so much of the screen goes blank".to_owned(),
             0 => String::new(),
             1 => format!(", so {} goes blank", components[0]),
             _ => format!(", so {} go blank", list(&components, "and", LISTED)),
@@ -104,7 +108,9 @@ fn blanked(surface: &Surface, new: Value<'_>) -> (Vec<Path>, Vec<String>) {
             else {
                 return;
             };
-            if old.get(path).is_some_and(|value| value.kind() != Kind::Null) && new.get(path).is_none() {
+            let holds_data = old.get(path).is_some_and(|value| value.kind() != Kind::Null)
+                || surface.inputs.contains(&path::general(path));
+            if holds_data && new.get(path).is_none() {
                 paths.push(visit.absolute(path));
                 nodes.push(visit.node);
             }

@@ -4,19 +4,22 @@ use std::sync::Arc;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::{Finding, Findings, binding_type, dangling_child, missing_root, orphan, unbound_path, unresolved_binding};
+use super::{
+    Finding, Findings, bad_expression, bad_nesting, binding_type, dangling_child, missing_root, orphan, unbound_path,
+    unresolved_binding,
+};
 use crate::{
     dialect::Dialect,
-    fault::{Code, wording::Words},
+    fault::{Code, Severity, wording::Words},
     json::Index,
     surface::{NodeId, Role, Sheet, Standing, Status, Surface, Visit, walk},
 };
 
-/// Gathers the late faults of one surface, leaving out those that an earlier turn has reported.
+/// Gathers the late faults of one surface, leaving out the warnings that an earlier turn has reported.
 pub struct Settling<'a> {
     pub surface: &'a Surface,
     pub dialect: Dialect,
-    turn: u64,
+    pub turn: u64,
     findings: &'a mut Findings,
     /// Whether a rejected message of this turn might explain anything at all.
     excused: bool,
@@ -27,9 +30,22 @@ pub struct Settling<'a> {
 }
 
 impl Settling<'_> {
-    /// Reports a fault in a component, unless it was reported before and the component has not been sent again.
     pub(super) fn report(&mut self, standing: Standing, token: Index, excused: bool, words: impl FnOnce() -> Words) {
+        self.report_as(standing.0.severity(), standing, token, excused, words);
+    }
+
+    /// Reports a fault in a component. A warning that was reported before is left out, unless the component has been
+    /// sent again.
+    pub(super) fn report_as(
+        &mut self,
+        usual: Severity,
+        standing: Standing,
+        token: Index,
+        excused: bool,
+        words: impl FnOnce() -> Words,
+    ) {
         let (code, node, _) = standing;
+        let is_error = self.findings.levels.severity(code, usual) == Some(Severity::Error);
         let sheet = self
             .surface
             .graph
@@ -40,9 +56,9 @@ impl Settling<'_> {
         if self.standing.insert(standing)
             && !excused
             && !self.excused
-            && (sent_again || !self.surface.standing.contains(&standing))
+            && (is_error || sent_again || !self.surface.standing.contains(&standing))
         {
-            self.findings.add(code, token, words);
+            self.findings.add_as(code, usual, token, words);
             self.found.extend(self.findings.fresh.pop().map(|finding| (sheet.cloned(), finding)));
         }
     }
@@ -55,6 +71,10 @@ impl Settling<'_> {
         words: impl FnOnce() -> Words,
     ) {
         self.report((code, visit.node, visit.number), visit.mark.token, excused, words);
+    }
+
+    pub(super) fn rejects(&self, code: Code) -> bool {
+        self.findings.levels.rejects(code)
     }
 
     pub(super) fn knows_everything(&self) -> bool {
@@ -70,6 +90,7 @@ pub fn settle(
     unreadable: bool,
     findings: &mut Findings,
 ) -> Vec<(Option<Arc<Sheet>>, Finding)> {
+    surface.note_inputs();
     let mut settling = Settling {
         surface,
         dialect,
@@ -89,9 +110,11 @@ pub fn settle(
     walk(surface_ref, surface_ref.data.root(), mentioned.into_iter(), current, |visit| {
         if let Some(child) = visit.mark.child() {
             dangling_child::check(&mut settling, &visit, child);
+            bad_nesting::check_late(&mut settling, &visit, child);
         }
         match (&visit.mark.role, visit.path()) {
-            (Role::Literal, _) => unbound_path::check(&mut settling, &visit),
+            (Role::Literal(path), _) => unbound_path::check(&mut settling, &visit, visit.definition.sheet.path(path)),
+            (Role::RowIndex, _) => bad_expression::check_row_index(&mut settling, &visit),
             (_, Some(path)) => {
                 let resolves = binding_type::check(&mut settling, &visit, path);
                 unresolved.note(&visit, path, resolves);

@@ -11,18 +11,17 @@ use crate::{
 };
 
 pub const EXPLANATION: Explanation = Explanation::new(
-    "At the end of the turn there is no data at a binding that is shown. Inside a template, it is reported if no row \
-     has the data. Paths that an input writes, bindings in actions and checks, and the rows of an empty list are \
-     exempt. It is a warning because the host may fill in data later.",
+    "At the end of the turn there is no data at a binding, whether it is shown or an action or a check reads it. \
+     Inside a template, it is reported if no row has the data. Paths that an input writes, and the rows of an empty \
+     list, are exempt. It is a warning because the host may fill in data later.",
     concat!(create!(), show!(r#"{"id":"root","component":"Text","text":{"path":"/tide/height"}}"#)),
     fill!(r#""path":"/tides","value":{"height":"2 m"}"#),
     fill!(r#""path":"/tide","value":{"height":"2 m"}"#),
 );
 
-/// An input anywhere on the surface can excuse a binding, so nothing is reported until all have been visited.
+/// The bindings that do not resolve.
 #[derive(Default)]
 pub struct Pending {
-    written: Vec<Path>,
     missing: Vec<Missing>,
 }
 
@@ -40,8 +39,7 @@ impl Pending {
     #[inline]
     pub fn note(&mut self, visit: &Visit<'_, '_>, path: &[u8], resolves: Option<bool>) {
         match &visit.mark.role {
-            Role::Binding(binding) if binding.written => self.written.push(visit.absolute(path)),
-            Role::Binding(binding) if !binding.shown => {}
+            Role::Binding(binding) if binding.written => {}
             _ if resolves == Some(false) => {
                 let flipped = path.strip_prefix(b"/").map_or_else(|| [b"/", path].concat(), <[u8]>::to_vec);
                 let meant = Some(flipped)
@@ -59,7 +57,9 @@ impl Pending {
         }
         let surface = settling.surface;
         let mut written = PathSet::default();
-        self.written.iter().for_each(|path| written.insert(path));
+        for path in &surface.inputs {
+            written.insert(path);
+        }
         for Missing { node, number, token, path, meant } in self.missing {
             let Some(definition) = surface.graph.definition(node).filter(|_| !written.overlaps(&path)) else {
                 continue;

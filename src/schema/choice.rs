@@ -42,7 +42,7 @@ impl<'s> Compiler<'s> {
     }
 
     fn narrow(&mut self, union: &mut Union<'_, 's>, branches: Vec<usize>, hosted: bool) -> Result<Object, TooHard> {
-        let shared = branches.iter().fold(Tag(u32::MAX), |tag, &branch| tag & union.whole[branch].tag);
+        let shared = branches.iter().fold(Tag(u64::MAX), |tag, &branch| tag & union.whole[branch].tag);
         if !hosted && shared.has(self.normalizer.tagging.hosted) {
             let usual = self.narrow(union, branches, true)?;
             return Ok(self.hosted(shared, usual));

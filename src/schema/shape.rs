@@ -10,7 +10,7 @@ use crate::{fault::wording, json::Kind};
 
 /// A set of marks whose meaning is the host's own.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Tag(pub u32);
+pub struct Tag(pub u64);
 
 impl Tag {
     pub const NONE: Self = Self(0);

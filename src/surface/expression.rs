@@ -13,15 +13,37 @@ const MAX_UTF16_UNITS: usize = 10_000;
 const MAX_PARTS: usize = 1_000;
 const MAX_DEPTH: usize = 100;
 
-/// Something that a template refers to.
+/// One part of a template, in the order of its text.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Part<'a> {
-    /// `leading` if its value is the very start of the text.
-    Path {
-        path: &'a str,
-        leading: bool,
-    },
-    Function(&'a str),
+    /// Text outside any `${…}`, or a number or a boolean as it is written.
+    Text(&'a str),
+    /// The inside of a quoted string, with its escapes.
+    Quoted(&'a str),
+    Path(&'a str),
+    /// The start of a call. Its arguments follow, and then `EndCall`.
+    Call(&'a str),
+    /// The name of an argument. Its value follows, unless that is empty or `null`.
+    Argument(&'a str),
+    EndCall,
+}
+
+/// What the inside of a quoted string says.
+pub fn unquote(quoted: &str) -> String {
+    let mut text = String::new();
+    let mut chars = quoted.chars();
+    while let Some(c) = chars.next() {
+        text.push(match c {
+            '\\' => match chars.next() {
+                Some('n') => '\n',
+                Some('t') => '\t',
+                Some('r') => '\r',
+                escaped => escaped.unwrap_or(c),
+            },
+            c => c,
+        });
+    }
+    text
 }
 
 /// What is wrong with a template, and the text from there on.
@@ -39,9 +61,9 @@ pub fn is_identifier(name: &str) -> bool {
     chars.next().is_some_and(|first| first == '_' || is_xid_start(first)) && chars.all(is_xid_continue)
 }
 
-/// Parses a template, passing on what it refers to.
+/// Parses a template, passing on its parts.
 pub fn parse<'a>(template: &'a str, found: impl FnMut(Part<'a>)) -> Result<(), Malformed<'a>> {
-    let mut parser = Parser { rest: template, found, leading: false };
+    let mut parser = Parser { rest: template, found };
     if template.len() > MAX_UTF16_UNITS && template.encode_utf16().count() > MAX_UTF16_UNITS {
         return parser.outgrow("is longer than 10,000 characters");
     }
@@ -50,28 +72,36 @@ pub fn parse<'a>(template: &'a str, found: impl FnMut(Part<'a>)) -> Result<(), M
         parser.rest.match_indices('$').map(|(at, _)| at).find(|&at| parser.rest[at..].starts_with("${"))
     {
         let text = &parser.rest[..at];
-        parser.leading = parts == 0 && text.trim().is_empty();
         parser.rest = &parser.rest[at..];
         parts += 1 + usize::from(!matches!(text, "" | "\\"));
-        if text.ends_with('\\') {
+        if let Some(text) = text.strip_suffix('\\') {
+            parser.text(text);
+            parser.text("${");
             parser.eat("${");
         } else {
+            parser.text(text);
             parser.expression(0)?;
         }
         if parts + usize::from(!parser.rest.is_empty()) > MAX_PARTS {
             return parser.outgrow("has more than 1,000 parts");
         }
     }
+    parser.text(parser.rest);
     Ok(())
 }
 
 struct Parser<'a, F> {
     rest: &'a str,
     found: F,
-    leading: bool,
 }
 
 impl<'a, F: FnMut(Part<'a>)> Parser<'a, F> {
+    fn text(&mut self, text: &'a str) {
+        if !text.is_empty() {
+            (self.found)(Part::Text(text));
+        }
+    }
+
     fn fail(&self, why: &'static str) -> Result<(), Malformed<'a>> {
         Err(Malformed { why, rest: self.rest, is_too_large: false })
     }
@@ -117,6 +147,10 @@ impl<'a, F: FnMut(Part<'a>)> Parser<'a, F> {
         }
         let mut keywords = ["true", "false", "null"].into_iter().filter_map(|word| self.rest.strip_prefix(word));
         if let Some(rest) = keywords.find(|rest| !rest.starts_with(is_xid_continue)) {
+            let word = &self.rest[..self.rest.len() - rest.len()];
+            if word != "null" {
+                self.text(word);
+            }
             self.rest = rest;
             return Ok(());
         }
@@ -132,7 +166,7 @@ impl<'a, F: FnMut(Part<'a>)> Parser<'a, F> {
             return self.fail("names a system function without calling it");
         }
         if !name.is_empty() {
-            (self.found)(Part::Path { path: name, leading: self.leading });
+            (self.found)(Part::Path(name));
         }
         Ok(())
     }
@@ -144,7 +178,9 @@ impl<'a, F: FnMut(Part<'a>)> Parser<'a, F> {
             _ = self.eat("+") || self.eat("-");
             self.take(|c| c.is_ascii_digit());
         }
-        if start[..start.len() - self.rest.len()].parse().is_ok_and(f64::is_finite) {
+        let number = &start[..start.len() - self.rest.len()];
+        if number.parse().is_ok_and(f64::is_finite) {
+            self.text(number);
             return Ok(());
         }
         Err(Malformed { why: "has a bad number", rest: start, is_too_large: false })
@@ -154,6 +190,8 @@ impl<'a, F: FnMut(Part<'a>)> Parser<'a, F> {
         let mut chars = self.rest[1..].chars();
         while let Some(c) = chars.next() {
             if c == quote {
+                let end = self.rest.len() - chars.as_str().len() - 1;
+                (self.found)(Part::Quoted(&self.rest[1..end]));
                 self.rest = chars.as_str();
                 return Ok(());
             }
@@ -168,22 +206,23 @@ impl<'a, F: FnMut(Part<'a>)> Parser<'a, F> {
         if !is_identifier(name.strip_prefix('@').unwrap_or(name)) {
             return self.fail("calls something that is not a function name");
         }
-        (self.found)(Part::Function(name));
-        self.leading = false;
+        (self.found)(Part::Call(name));
         self.eat("(");
         loop {
             self.spaces();
             if self.eat(")") {
+                (self.found)(Part::EndCall);
                 return Ok(());
             }
             let start = self.rest;
-            let named = is_identifier(self.take(is_xid_continue));
+            let argument = self.take(is_xid_continue);
             self.spaces();
-            if !(named && self.eat(":")) {
+            if !(is_identifier(argument) && self.eat(":")) {
                 let closed = !start.is_empty() && !start.starts_with('}');
                 let why = if closed { "has an argument with no name" } else { "has a call that is never closed" };
                 return Err(Malformed { why, rest: start, is_too_large: false });
             }
+            (self.found)(Part::Argument(argument));
             self.expression(depth + 1)?;
             self.spaces();
             self.eat(",");
@@ -202,11 +241,11 @@ mod tests {
 
     #[test]
     fn paths_and_calls_are_found_at_any_depth() {
-        let path = |path, leading| Part::Path { path, leading };
-        assert_eq!(
-            parts("${/a} \\${/no} ${f(x: ${b/c}, y: '}', z: -1.5e3 w: g())} $5 ${}"),
-            Ok(vec![path("/a", true), Part::Function("f"), path("b/c", false), Part::Function("g")])
-        );
+        use Part::*;
+        let call = [Call("f"), Argument("x"), Path("b/c"), Argument("y"), Quoted("}"), Argument("w"), Call("g")];
+        let expected =
+            [&[Path("/a"), Text(" "), Text("${"), Text("/no} ")], &call[..], &[EndCall, EndCall, Text(" $5")]];
+        assert_eq!(parts("${/a} \\${/no} ${f(x: ${b/c}, y: '}' w: g())} $5${}"), Ok(expected.concat()));
     }
 
     #[test]

@@ -12,6 +12,8 @@ pub mod path;
 mod sheet;
 mod walk;
 
+use std::collections::BTreeSet;
+
 use hashbrown::HashSet;
 
 pub use conversation::Conversation;
@@ -19,7 +21,7 @@ pub use data::{Data, Gap, Obstacle, SavedValue, Value};
 pub use entries::entries_as_json;
 pub use graph::{Definition, Graph, NodeId};
 pub use path::{Path, PathSet};
-pub use sheet::{Binding, Mark, Role, Sheet};
+pub use sheet::{Binding, Mark, Role, Sheet, TextForm};
 pub use walk::{Visit, walk};
 
 use crate::fault::{Code, Position};
@@ -88,6 +90,10 @@ pub struct Surface {
     pub tainted: bool,
     /// Whether a component has ever bound a URL.
     pub binds_urls: bool,
+    /// Whether a component has ever put a URL together from data, so that any write may complete a script URL.
+    pub composes_urls: bool,
+    /// The paths that inputs have been bound to at the end of any turn. The user may have typed there.
+    pub inputs: BTreeSet<Path>,
     /// Where this turn first names the surface, and how long that is.
     pub named_at: Option<(Position, u32)>,
     /// Whether this turn has changed it, and whether that included its components.
@@ -112,6 +118,8 @@ impl Surface {
             data: Data::default(),
             tainted: false,
             binds_urls: false,
+            composes_urls: false,
+            inputs: BTreeSet::new(),
             named_at: None,
             changed: false,
             redrawn: false,
@@ -145,6 +153,26 @@ impl Surface {
             stack.extend(self.graph.parents(node).take(MOST).filter(|&parent| seen.insert(parent)));
         }
         true
+    }
+
+    /// Adds to [`Surface::inputs`] those that it has now.
+    pub fn note_inputs(&mut self) {
+        if self.status == Status::Live && !self.has_root() {
+            return;
+        }
+        let mut inputs = Vec::new();
+        walk(
+            self,
+            self.data.root(),
+            self.unplaced(),
+            |_| true,
+            |visit| {
+                if let (Role::Binding(Binding { written: true, .. }), Some(path)) = (&visit.mark.role, visit.path()) {
+                    inputs.push(path::general(&visit.absolute(path)));
+                }
+            },
+        );
+        self.inputs.extend(inputs);
     }
 
     pub fn exists(&self) -> bool {

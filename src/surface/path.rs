@@ -57,6 +57,16 @@ pub fn prefix(path: &[u8], count: usize) -> Vec<u8> {
     if joined.is_empty() { b"/".to_vec() } else { joined }
 }
 
+/// A path with no empty segments, and with `*` for each index.
+pub fn general(path: &[u8]) -> Path {
+    let mut general = Path::new();
+    for segment in path.split(|&byte| byte == b'/').filter(|segment| !segment.is_empty()) {
+        general.push(b'/');
+        general.extend_from_slice(if index(segment).is_some() { b"*" } else { segment });
+    }
+    general
+}
+
 /// The array index that a segment is: digits with no leading zero.
 #[inline]
 pub fn index(segment: &[u8]) -> Option<usize> {

@@ -37,8 +37,12 @@ pub enum Role {
     /// A child that is repeated for each item of a list.
     Template(NodeId, Range<u32>),
     Binding(Binding),
-    /// Text that starts with a slash, where a binding could stand.
-    Literal,
+    /// A path that is written in plain text, where a binding could stand.
+    Literal(Range<u32>),
+    /// A `formatString` template that may put a script URL together from data. The range holds its text.
+    UrlTemplate(Range<u32>),
+    /// A call of `@index`.
+    RowIndex,
     /// A plain string that may be meant as an id.
     Mention,
 }
@@ -53,13 +57,29 @@ pub struct Binding {
     /// Whether the renderer writes to it.
     pub written: bool,
     pub is_url: bool,
+    /// How text that it gets is read.
+    pub reads: TextForm,
+}
+
+/// What a property or a function makes of text.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum TextForm {
+    Plain,
+    Date,
+    Decimal,
+    /// A `formatString` template.
+    Template,
 }
 
 impl Mark {
     /// The same mark at another token, with its path copied from one sheet's paths to another's.
     pub fn moved(&self, token: Index, from: &[u8], to: &mut Vec<u8>) -> Self {
         let mut role = self.role.clone();
-        if let Role::Template(_, path) | Role::Binding(Binding { path, .. }) = &mut role {
+        if let Role::Template(_, path)
+        | Role::Binding(Binding { path, .. })
+        | Role::Literal(path)
+        | Role::UrlTemplate(path) = &mut role
+        {
             let start = to.len() as u32;
             to.extend_from_slice(&from[path.start as usize..path.end as usize]);
             *path = start..to.len() as u32;

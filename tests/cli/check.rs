@@ -2,13 +2,13 @@
 
 use crate::{
     Live,
-    common::{CREATE, assert_cases, emitgate, fill, fixture, lines, read, show},
+    common::{CREATE, cases, emitgate, fill, fixture, lines, read, show},
     run,
 };
 
 #[test]
 fn the_labelled_cases_pass() {
-    assert_cases(&fixture("cases"));
+    cases::assert_all(&fixture("cases"));
 }
 
 #[test]

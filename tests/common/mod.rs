@@ -2,6 +2,8 @@
 
 #![allow(dead_code, reason = "each program uses a part")]
 
+#[cfg(feature = "cli")]
+pub mod cases;
 pub mod oracle;
 pub mod random;
 pub mod vendor;
@@ -118,31 +120,4 @@ pub fn emitgate() -> assert_cmd::Command {
 
 pub fn json_lines(bytes: &[u8]) -> Vec<Value> {
     str::from_utf8(bytes).unwrap().lines().map(|line| serde_json::from_str(line).unwrap()).collect()
-}
-
-/// Runs the labelled cases in a folder. Paths in their options start from its parent.
-#[cfg(feature = "cli")]
-pub fn assert_cases(folder: &Path) {
-    use std::collections::BTreeSet;
-
-    let names = |list: &Value| -> BTreeSet<String> { serde_json::from_value(list.clone()).unwrap_or_default() };
-    let expected = read_json(folder.join("expected.json"));
-    for file in files(folder) {
-        let label = &expected[file.file_name().unwrap().to_str().unwrap()];
-        let args: Vec<String> = serde_json::from_value(label["args"].clone()).unwrap_or_default();
-        let mut command = emitgate();
-        command.current_dir(folder.parent().unwrap()).args(["check", "--format", "json"]).args(args).arg(&file);
-        let events = json_lines(&command.output().unwrap().stdout);
-        let of = |severity: &'static str| events.iter().filter(move |event| event["severity"] == severity);
-        for (severity, key) in [("error", "errors"), ("warning", "warnings")] {
-            let codes: BTreeSet<_> = of(severity).map(|fault| fault["code"].as_str().unwrap().to_owned()).collect();
-            assert_eq!(&codes - &names(&label["may"]), names(&label[key]), "{file:?}");
-        }
-        if let Some(limit) = label["known_by"].as_u64() {
-            assert!(of("error").next().unwrap()["known_at"].as_u64().unwrap() <= limit, "{file:?} is late");
-        }
-        if let Some(accepted) = label.get("accepted") {
-            assert_eq!(&events.last().unwrap()["accepted"], accepted, "{file:?}");
-        }
-    }
 }

@@ -30,5 +30,5 @@ fn examples(folder: &str) -> Vec<Vec<Value>> {
 #[test]
 #[ignore = "needs the corpus"]
 fn the_labelled_cases_beside_the_corpus_pass() {
-    common::assert_cases(&corpus("../cases"));
+    common::cases::assert_all(&corpus("../cases"));
 }

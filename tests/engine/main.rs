@@ -10,7 +10,9 @@ mod framing;
 mod guarding;
 mod model;
 mod providers;
+mod rendering;
 mod repair;
+mod script_urls;
 mod state;
 #[cfg(feature = "tokio")]
 mod streams;

@@ -12,11 +12,38 @@ fn conversation<const N: usize>(answers: [&[&str]; N]) -> [Outcome; N] {
 }
 
 #[test]
-fn a_late_fault_is_reported_once_in_the_turn_that_causes_it() {
+fn an_error_that_still_stands_is_reported_by_each_turn_that_changes_its_surface() {
     let (card, other) = (show(r#"{"id":"root","component":"Card","child":"a"}"#), fill(r#""path":"/b","value":1"#));
-    let turns = conversation([&[CREATE], &[&other], &[&card], &[&other]]);
+    let turns = conversation([&[CREATE], &[&other], &[&card], &[&other], &["Done."]]);
     assert_eq!(turns[1].summary.blank_surfaces, ["s"]);
-    assert_eq!(turns.map(|turn| turn.codes()), [vec![Code::MissingRoot], vec![], vec![Code::DanglingChild], vec![]]);
+    let (no_root, no_child) = (vec![Code::MissingRoot], vec![Code::DanglingChild]);
+    assert_eq!(turns.map(|turn| turn.codes()), [no_root.clone(), no_root, no_child.clone(), no_child, vec![]]);
+}
+
+#[test]
+fn a_warning_that_still_stands_is_reported_once() {
+    let turns = conversation([&[CREATE, &show(TIDE)], &[&fill(r#""path":"/b","value":1"#)]]);
+    assert_eq!(turns.map(|turn| turn.codes()), [vec![Code::UnresolvedBinding], vec![]]);
+}
+
+#[test]
+fn after_a_rejected_root_no_other_component_is_to_take_its_id() {
+    let rejected = show(r#"{"id":"root","component":"Card","child":"a"},{"id":"a","component":"Txet"}"#);
+    let [_, retry] = conversation([&[CREATE, &rejected], &[&show(r#"{"id":"a","component":"Divider"}"#)]]);
+    assert_eq!(retry.codes(), [Code::MissingRoot]);
+    assert!(retry.faults[0].hint.as_ref().unwrap().starts_with("Send a component with the id \"root\""));
+}
+
+#[test]
+fn a_pathless_update_may_not_wipe_what_the_user_may_have_typed() {
+    let form = show(r#"{"id":"root","component":"TextField","label":"Name","value":{"path":"/form/name"}}"#);
+    let (wipe, refresh) = (fill(r#""value":{"saved":true}"#), fill(r#""value":{"form":{"name":""}}"#));
+    assert_eq!(conversation([&[CREATE, &form, &wipe]])[0].codes(), []);
+    assert_eq!(conversation([&[CREATE, &form], &[&refresh]])[1].codes(), []);
+    assert_eq!(conversation([&[CREATE, &form], &[&wipe]])[1].errors(), [Code::PathlessUpdate]);
+    assert_eq!(conversation([&[CREATE, &form], &[&form, &wipe]])[1].errors(), [Code::PathlessUpdate]);
+    let thanks = show(r#"{"id":"root","component":"Text","text":"Thanks"}"#);
+    assert_eq!(conversation([&[CREATE, &form], &[&thanks, &wipe]])[1].codes(), []);
 }
 
 #[test]

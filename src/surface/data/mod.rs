@@ -33,11 +33,13 @@ impl Equivalent<Key> for Wanted<'_> {
 enum Node {
     Written(Arc<Sheet>, Index),
     Branch(Box<Branch>),
+    /// Hides what a branch's base has under the same key.
+    Deleted,
 }
 
 #[derive(Debug, Clone, Default)]
 pub struct Branch {
-    /// The container as it was written, until something in that is deleted.
+    /// The container as it was written.
     base: Option<(Arc<Sheet>, Index)>,
     /// What has been written in it since.
     changes: IndexMap<Key, Node, foldhash::fast::RandomState>,
@@ -72,10 +74,11 @@ pub struct Gap {
 
 impl Node {
     #[inline]
-    fn value(&self) -> Value<'_> {
+    fn value(&self) -> Option<Value<'_>> {
         match self {
-            Self::Written(sheet, token) => Value::Written(sheet, *token),
-            Self::Branch(branch) => Value::Branch(branch),
+            Self::Written(sheet, token) => Some(Value::Written(sheet, *token)),
+            Self::Branch(branch) => Some(Value::Branch(branch)),
+            Self::Deleted => None,
         }
     }
 
@@ -87,10 +90,12 @@ impl Node {
             let base = value.kind().is_container().then(|| (sheet.clone(), *token));
             let length = if base.is_some() { value.length() } else { length };
             *self = Self::Branch(Box::new(Branch { base, length, ..Branch::default() }));
+        } else if let Self::Deleted = self {
+            *self = Self::Branch(Box::new(Branch { length, ..Branch::default() }));
         }
         match self {
             Self::Branch(branch) => branch,
-            Self::Written(..) => unreachable!("it was opened above"),
+            _ => unreachable!("it was opened above"),
         }
     }
 }
@@ -127,17 +132,12 @@ impl Branch {
         }
     }
 
-    /// Gives the number of entries that it had to add.
-    fn delete(&mut self, key: &[u8]) -> usize {
-        let before = self.changes.len();
+    fn delete(&mut self, key: &[u8]) {
         if self.base_child(key).is_some() {
-            let keys: Vec<_> = Value::Branch(self).entries().map(|(key, _)| Key::from_slice(&key)).collect();
-            let mut changes = std::mem::take(&mut self.changes);
-            let mut child = |key: Key| changes.swap_remove(&key).or_else(|| self.written(&key)).map(|node| (key, node));
-            (self.changes, self.base) = (keys.into_iter().filter_map(&mut child).collect(), None);
+            self.set(key, Node::Deleted);
+        } else {
+            self.changes.swap_remove(key);
         }
-        self.changes.swap_remove(key);
-        self.changes.len().saturating_sub(before)
     }
 
     fn weight(&self) -> u64 {
@@ -184,7 +184,7 @@ impl<'a> Value<'a> {
         match self {
             Self::Written(sheet, token) => sheet.child(token, segment).map(|token| Self::Written(sheet, token)),
             Self::Branch(branch) => match branch.changes.get(&Wanted(segment)) {
-                Some(changed) => Some(changed.value()),
+                Some(changed) => changed.value(),
                 None => branch.base_child(segment),
             },
         }
@@ -207,15 +207,19 @@ impl<'a> Value<'a> {
             }
             // The items of an array can be changed in place, and need no keys made for them.
             Self::Branch(branch) if branch.length.is_some() => {
-                let first = list.len();
-                branch.base().into_iter().for_each(|base| base.list_children(list));
-                let written = list.len() - first;
-                for (key, value) in branch.changes.iter().map(|(key, node)| (key, node.value())) {
+                let mut written = Vec::new();
+                if let Some(base) = branch.base() {
+                    base.list_children(&mut written);
+                }
+                let mut items: Vec<_> = written.into_iter().map(Some).collect();
+                let written = items.len();
+                for (key, node) in &branch.changes {
                     match path::index(key).filter(|&index| index < written) {
-                        Some(index) => list[first + index] = value,
-                        None => list.push(value),
+                        Some(index) => items[index] = node.value(),
+                        None => items.push(node.value()),
                     }
                 }
+                list.extend(items.into_iter().flatten());
             }
             Self::Branch(_) => list.extend(self.entries().map(|(_, value)| value)),
         }
@@ -266,12 +270,7 @@ impl Data {
     #[inline]
     pub fn root(&self) -> Value<'_> {
         static EMPTY: LazyLock<Branch> = LazyLock::new(Branch::default);
-        self.root.as_ref().map_or_else(|| Value::Branch(&EMPTY), Node::value)
-    }
-
-    /// Whether nothing has been written.
-    pub fn is_untouched(&self) -> bool {
-        self.root.is_none()
+        self.root.as_ref().and_then(Node::value).unwrap_or_else(|| Value::Branch(&EMPTY))
     }
 
     /// What a renderer would make of a write. Unless `known`, a container that is missing may be of either kind.
@@ -301,7 +300,7 @@ impl Data {
         let value = value.map(|sheet| Node::Written(sheet, 0));
         let mut segments = path::segments(path);
         let Some(mut segment) = segments.next() else {
-            self.root = value.filter(|node| node.value().kind() != Kind::Null);
+            self.root = value.filter(|node| node.value().is_some_and(|value| value.kind() != Kind::Null));
             return 0;
         };
         if value.is_none() && self.root().get(path).is_none() {
@@ -321,7 +320,7 @@ impl Data {
             let Some(next) = segments.next() else {
                 match value {
                     Some(value) => branch.set(&segment, value),
-                    None => weight += branch.delete(&segment) as u64 * Self::ENTRY_WEIGHT,
+                    None => branch.delete(&segment),
                 }
                 return weight;
             };
@@ -337,7 +336,7 @@ impl Data {
             total += match value {
                 Value::Written(written, _) => sheet(written),
                 Value::Branch(branch) => {
-                    stack.extend(branch.changes.values().map(Node::value).chain(branch.base()));
+                    stack.extend(branch.changes.values().filter_map(Node::value).chain(branch.base()));
                     branch.weight()
                 }
             };
