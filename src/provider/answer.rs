@@ -1,23 +1,33 @@
-//! One answer as one text.
+//! The parts of one answer as one text.
 //!
 //! The arguments of parallel tool calls arrive interleaved. The oldest unfinished call is passed on as it comes, and
 //! whatever began after it waits its turn.
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::{HashMap, VecDeque};
 
-use super::{Stop, arguments::Arguments};
+use super::{Part, Stop, arguments::Arguments, part::Call};
 
 /// The most calls that may be unfinished at once. Past it, the oldest is taken to have ended.
 const MAX_WAITING: usize = 256;
 const MAX_REFUSAL_BYTES: usize = 1024;
 
+/// Text, or a call, that waits to be passed on.
 #[derive(Debug)]
 struct Block {
-    /// The vendor's name for the call.
-    key: String,
+    slot: String,
     /// `None` for text, and for a call that has ended.
     call: Option<Arguments>,
     held: Vec<u8>,
+}
+
+/// The latest call in a slot.
+#[derive(Debug, Default)]
+struct Occupant {
+    id: String,
+    name: String,
+    has_arguments: bool,
+    /// Some servers give each piece of one call a new id.
+    ids_vary: bool,
 }
 
 #[derive(Debug, Default)]
@@ -25,12 +35,39 @@ pub struct Answer {
     /// What is ready for the gate.
     pub text: Vec<u8>,
     pub any_arguments: bool,
+    /// Whether there has been any text or call.
+    pub has_content: bool,
     waiting: VecDeque<Block>,
-    /// The calls whose arguments have begun.
-    begun: HashSet<String>,
+    slots: HashMap<String, Occupant>,
     in_mid_line: bool,
     refusal: String,
     stop: Option<Stop>,
+    /// Why the first call that held UI and could not be read was not.
+    unread: Option<Stop>,
+}
+
+impl Occupant {
+    fn has_other_id(&self, call: Call<'_>) -> bool {
+        !call.id.is_empty() && call.id != self.id
+    }
+
+    fn is_replaced_by(&self, call: Call<'_>) -> bool {
+        let is_renamed = !call.name.is_empty() && !self.name.is_empty() && call.name != self.name;
+        let is_opening = matches!(call.arguments.trim_ascii_start().as_bytes(), [] | [b'{' | b'[', ..]);
+        let has_new_id = self.has_other_id(call) && !self.id.is_empty() && !self.ids_vary;
+        self.has_arguments && (is_renamed || (has_new_id && is_opening))
+    }
+
+    fn update(&mut self, call: Call<'_>) {
+        if self.has_other_id(call) {
+            self.ids_vary |= !self.id.is_empty() && !call.arguments.is_empty();
+            call.id.clone_into(&mut self.id);
+        }
+        if !call.name.is_empty() {
+            call.name.clone_into(&mut self.name);
+        }
+        self.has_arguments |= !call.arguments.trim_ascii().is_empty();
+    }
 }
 
 impl Answer {
@@ -38,71 +75,82 @@ impl Answer {
         Self { any_arguments, ..Self::default() }
     }
 
-    pub fn say(&mut self, text: &str) {
-        if text.is_empty() {
-            return;
+    pub fn take(&mut self, part: Part<'_>) {
+        match part {
+            _ if self.has_failed() => {}
+            Part::Text("") | Part::Unknown => {}
+            Part::Text(text) => self.append_text(text),
+            Part::Refusal(words) if self.refusal.len() < MAX_REFUSAL_BYTES => self.refusal += words,
+            Part::Refusal(_) => {}
+            Part::Call(call) => self.append_call(call),
+            Part::CallEnd { slot, arguments } => {
+                if !arguments.is_empty() && !self.slots.get(slot).is_some_and(|occupant| occupant.has_arguments) {
+                    self.append_call(Call { slot, arguments, ..Call::default() });
+                }
+                self.end_call(slot);
+            }
+            Part::UnreadCall(stop) => _ = self.unread.get_or_insert(stop),
+            Part::Stop(stop) => self.stop(stop),
         }
-        match self.waiting.back_mut() {
-            None => self.text.extend_from_slice(text.as_bytes()),
-            Some(Block { call: None, held, .. }) => held.extend_from_slice(text.as_bytes()),
-            Some(_) => self.waiting.push_back(Block { key: String::new(), call: None, held: text.into() }),
-        }
-        self.in_mid_line = !text.ends_with('\n');
     }
 
-    /// More of a call's arguments.
-    pub fn argue(&mut self, key: &str, more: &str) {
-        let open = self.waiting.iter().position(|block| block.call.is_some() && block.key == key);
+    fn append_text(&mut self, text: &str) {
+        self.has_content = true;
+        self.in_mid_line = !text.ends_with('\n');
+        match self.waiting.back_mut() {
+            None => return self.text.extend_from_slice(text.as_bytes()),
+            Some(Block { call: None, held, .. }) => held.extend_from_slice(text.as_bytes()),
+            Some(_) => self.waiting.push_back(Block { slot: String::new(), call: None, held: text.into() }),
+        }
+        self.release();
+    }
+
+    fn append_call(&mut self, call: Call<'_>) {
+        self.has_content = true;
+        if self.slots.get(call.slot).is_some_and(|occupant| occupant.is_replaced_by(call)) {
+            self.end_call(call.slot);
+            self.slots.remove(call.slot);
+        }
+        let occupant = self.slots.entry(call.slot.to_owned()).or_default();
+        occupant.update(call);
+        let open = self.waiting.iter().position(|block| block.is_open_in(call.slot));
         if open.is_none() {
-            if more.trim_ascii().is_empty() {
+            if call.arguments.trim_ascii().is_empty() {
                 return;
             }
-            let call = Some(Arguments::new(self.any_arguments, std::mem::take(&mut self.in_mid_line)));
-            self.waiting.push_back(Block { key: key.to_owned(), call, held: Vec::new() });
-            self.begun.insert(key.to_owned());
+            let held = if std::mem::take(&mut self.in_mid_line) { vec![b'\n'] } else { Vec::new() };
+            let arguments = Arguments::new(self.any_arguments);
+            self.waiting.push_back(Block { slot: call.slot.to_owned(), call: Some(arguments), held });
         }
         let at = open.unwrap_or(self.waiting.len() - 1);
-        let Block { call, held, .. } = &mut self.waiting[at];
-        if call.as_mut().is_some_and(|call| call.push(more.as_bytes(), held)) {
-            self.waiting[at].end();
+        if let Block { call: Some(arguments), held, .. } = &mut self.waiting[at] {
+            arguments.tool.clone_from(&occupant.name);
+            arguments.push(call.arguments.as_bytes(), held);
         }
         self.release();
     }
 
-    /// The vendor says that a call has ended. `whole` stands in for its arguments if they were not streamed.
-    pub fn end_call(&mut self, key: &str, whole: &str) {
-        if !self.begun.contains(key) {
-            self.argue(key, whole);
+    fn end_call(&mut self, slot: &str) {
+        if let Some(block) = self.waiting.iter_mut().find(|block| block.is_open_in(slot)) {
+            block.end(&mut self.unread);
         }
-        self.waiting.iter_mut().filter(|block| block.key == key).for_each(Block::end);
         self.release();
     }
 
-    pub fn whole_call(&mut self, arguments: &str) {
-        if !arguments.is_empty() {
-            self.argue("", arguments);
-            self.end_call("", "");
-        }
-    }
-
+    /// Passes on all that no unfinished call stands before.
     fn release(&mut self) {
         loop {
-            let is_crowded = self.waiting.len() > MAX_WAITING;
+            let count = self.waiting.len();
             let Some(block) = self.waiting.front_mut() else { return };
-            if is_crowded {
-                block.end();
+            // Arguments that look whole may yet go on, so they end only to make way.
+            if count > MAX_WAITING || (count > 1 && block.call.as_ref().is_some_and(Arguments::is_whole)) {
+                block.end(&mut self.unread);
             }
             self.text.append(&mut block.held);
             if block.call.is_some() {
                 return;
             }
             self.waiting.pop_front();
-        }
-    }
-
-    pub fn refuse(&mut self, words: &str) {
-        if self.refusal.len() < MAX_REFUSAL_BYTES {
-            self.refusal += words;
         }
     }
 
@@ -122,19 +170,26 @@ impl Answer {
             _ if !self.refusal.is_empty() => Stop::Refused(std::mem::take(&mut self.refusal)),
             stop => stop.unwrap_or_else(Stop::unfinished),
         };
-        if matches!(stop, Stop::Finished(_)) {
-            self.waiting.iter_mut().for_each(Block::end);
+        let is_finished = matches!(stop, Stop::Finished(_));
+        for block in &mut self.waiting {
+            if is_finished || block.call.as_ref().is_some_and(Arguments::is_whole) {
+                block.end(&mut self.unread);
+            }
         }
         // Nothing may follow a call that was cut, or it would seem to be part of it.
         self.release();
-        (self.text, stop)
+        (self.text, self.unread.filter(|_| is_finished).unwrap_or(stop))
     }
 }
 
 impl Block {
-    fn end(&mut self) {
-        if let Some(call) = self.call.take() {
-            call.end(&mut self.held);
+    fn is_open_in(&self, slot: &str) -> bool {
+        self.call.is_some() && self.slot == slot
+    }
+
+    fn end(&mut self, unread: &mut Option<Stop>) {
+        if let Some(stop) = self.call.take().and_then(|call| call.end(&mut self.held)) {
+            unread.get_or_insert(stop);
         }
     }
 }

@@ -1,132 +1,289 @@
 //! Finds the A2UI in a tool call's arguments as they arrive.
 //!
-//! The arguments may be a message, a list of messages, or an object with either under one key, as JSON or as a string
-//! of JSON. Those of any other tool give nothing.
+//! The arguments may be a message or a list of messages, or have those under any top-level keys, as JSON or as strings
+//! of JSON. Each argument is looked at once. One that plainly starts with a message is passed on as it comes, and any
+//! other is judged when it is whole. The arguments of other tools give nothing.
 
+use super::{MAX_NESTING, Stop, likeness};
 use crate::{
-    dialect::{Dialect, Kind as MessageKind, WRAPPER_KEYS},
-    json::{self, Index, Kind, Lexer, Segment, Step, Tape},
+    dialect::WRAPPER_KEYS,
+    json::{self, Index, Kind, Lexer, Step, Tape},
 };
 
-/// The most bytes of arguments that are kept to follow their structure. Past it, the rest is passed on as it is.
+/// The most bytes of arguments that are kept to follow their structure.
 const MAX_BYTES: usize = 256 << 20;
 
-/// Arguments that have shown no message within this many tokens are another tool's.
-const MAX_SEARCHED: Index = 4096;
+/// The arguments that hold messages whatever they look like.
+const OWN_KEYS: [&str; 2] = ["a2ui_json", "a2ui"];
 
-#[derive(Debug, Clone, Copy)]
+const NOT_MESSAGES: &str = "gives components in place of messages, a form that emitgate does not read";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Reading {
-    /// Looking for messages, from this token on.
+    /// Looking at the argument whose key is this token.
     Searching(Index),
+    /// Passing on the value under this key.
+    Value(Index),
+    /// Passing on what the string under this key says.
+    Quoted(Index),
+    /// Past the string under this key, whose end the lexer may not reach.
+    AfterQuoted(Index),
     /// Passing on everything.
     All,
-    /// Passing on the value at this token.
-    Value(Index),
-    /// Passing on what a string says.
-    Quoted,
-    Done,
 }
 
 #[derive(Debug)]
 pub struct Arguments {
+    /// The tool's name, if the vendor has given it.
+    pub tool: String,
     text: Vec<u8>,
+    /// Where the JSON value that is being read starts. Some servers run several calls' arguments together.
+    start: usize,
     lexer: Lexer,
-    is_broken: bool,
+    step: Step,
     reading: Reading,
     /// How much of the text has been passed on or over.
     sent: usize,
-    /// Whether a line break must come first.
-    in_mid_line: bool,
+    has_found: bool,
+    /// Why UI in the call was not passed on.
+    unread: Option<Stop>,
 }
 
 impl Arguments {
-    pub fn new(take_all: bool, in_mid_line: bool) -> Self {
-        let reading = if take_all { Reading::All } else { Reading::Searching(0) };
-        Self { text: Vec::new(), lexer: Lexer::new(512), is_broken: false, reading, sent: 0, in_mid_line }
+    pub fn new(take_all: bool) -> Self {
+        Self {
+            tool: String::new(),
+            text: Vec::new(),
+            start: 0,
+            lexer: Lexer::new(MAX_NESTING),
+            step: Step::More,
+            reading: if take_all { Reading::All } else { Reading::Searching(1) },
+            sent: 0,
+            has_found: false,
+            unread: None,
+        }
     }
 
-    /// Tells whether the arguments are complete.
-    pub fn push(&mut self, more: &[u8], out: &mut Vec<u8>) -> bool {
-        out.extend(std::mem::take(&mut self.in_mid_line).then_some(b'\n'));
+    /// Whether the text so far is whole JSON, with nothing after it.
+    pub fn is_whole(&self) -> bool {
+        self.step == Step::Done
+    }
+
+    pub fn push(&mut self, more: &[u8], out: &mut Vec<u8>) {
+        if self.text.len() + more.len() > MAX_BYTES {
+            self.step = Step::Error;
+            match self.reading {
+                Reading::All => out.extend_from_slice(more),
+                _ => self.give_up("has arguments of more than 256 MiB"),
+            }
+            return;
+        }
+        if self.is_whole() && more.trim_ascii().is_empty() {
+            return;
+        }
         self.text.extend_from_slice(more);
-        let step = if self.is_broken { Step::Error } else { self.lexer.run_through(&self.text) };
-        self.is_broken = step == Step::Error || self.text.len() > MAX_BYTES;
-        if let Reading::Searching(from) = self.reading {
-            self.search(from);
-        }
-        match self.reading {
-            Reading::Value(token) => {
-                let end = self.lexer.tokens().get(token as usize).and_then(|open| self.tape().get(open.next - 1));
-                let until = end.map_or(self.text.len(), |last| last.end as usize);
-                out.extend_from_slice(&self.text[self.sent..until]);
-                self.sent = until;
+        loop {
+            if self.is_whole() {
+                self.next_value();
             }
-            Reading::All => out.extend_from_slice(&self.text[std::mem::replace(&mut self.sent, self.text.len())..]),
-            Reading::Quoted => {
-                let (length, is_closed) = json::unescape_start(&self.text[self.sent..], out);
-                self.sent += length;
-                if is_closed {
-                    self.reading = Reading::Done;
-                }
+            if self.step == Step::More {
+                self.step = self.lexer.run_through(&self.text[self.start..]);
             }
-            Reading::Searching(_) | Reading::Done => {}
+            while self.advance(out) {}
+            if !self.is_whole() {
+                return;
+            }
+            self.judge_whole(out);
+            if self.text[self.start + self.lexer.pos()..].trim_ascii_start().is_empty() {
+                return;
+            }
         }
-        step == Step::Done
     }
 
-    pub fn end(self, out: &mut Vec<u8>) {
+    /// Gives the reason why UI in the call was not passed on, if there was any such.
+    pub fn end(mut self, out: &mut Vec<u8>) -> Option<Stop> {
         match self.reading {
-            // They broke before showing what they were. If they speak of a surface, the gate is to see how.
-            Reading::Searching(_) if self.is_broken && memchr::memmem::find(&self.text, b"surfaceId").is_some() => {
-                out.extend_from_slice(&self.text);
-            }
-            Reading::Searching(_) => return,
+            Reading::All | Reading::Value(_) | Reading::Quoted(_) => out.push(b'\n'),
+            _ if self.is_whole() => {}
+            _ if likeness::is_render_tool(&self.tool) && !self.has_found => self.give_up(NOT_MESSAGES),
+            _ if likeness::speaks_of_ui(&self.text[self.sent..]) => self.pass_broken(out),
             _ => {}
         }
+        self.unread
+    }
+
+    /// The gate is to see how the text is broken, unless it would take all of it for prose.
+    fn pass_broken(&mut self, out: &mut Vec<u8>) {
+        let text = &self.text[self.sent..];
+        let starts_json =
+            |line: &[u8]| matches!(line.trim_ascii_start(), [b'{', ..] | [b'[', b'{', ..] | [b'<', b'a', b'2', ..]);
+        if self.has_found || !text.split(|&byte| byte == b'\n').any(starts_json) {
+            return self.give_up("has arguments that are not valid JSON");
+        }
+        out.extend_from_slice(text);
         out.push(b'\n');
     }
 
-    fn tape(&self) -> Tape<'_> {
-        Tape { text: &self.text, tokens: self.lexer.tokens() }
+    fn give_up(&mut self, why: &str) {
+        self.unread.get_or_insert_with(|| Stop::unread_call(&self.tool, why));
     }
 
-    fn search(&mut self, from: Index) {
-        let tape = self.tape();
-        // The newest key is looked at again, since its value may not have begun.
-        let mut found = (Reading::Searching(tape.len().saturating_sub(1)), 0);
-        let is_wrapper = |key: Index| WRAPPER_KEYS.iter().any(|name| tape.says(key, name.as_bytes()));
-        for key in (from..tape.len()).filter(|&at| tape.token(at).kind == Kind::Key && at < MAX_SEARCHED) {
-            let name = tape.bytes(key);
-            let start = tape.get(key + 1).map_or(self.lexer.pos(), |value| value.start as usize);
-            let first = self.text.get(start).filter(|_| key + 1 < tape.len() || self.lexer.expect().takes_value());
-            // Other tools have a `messages` too, so a string there counts only once it is seen to speak of a surface.
-            let quotes_messages = is_wrapper(key)
-                && tape.kind(key + 1) == Some(Kind::String)
-                && matches!(tape.bytes(key + 1).trim_ascii_start(), [b'[' | b'{', ..])
-                && memchr::memmem::find(tape.raw(key + 1), br#"\"surfaceId\""#).is_some();
-            let holds = quotes_messages || matches!(&*name, b"a2ui_json" | b"a2ui");
-            let opens = (*name == *b"version" || MessageKind::named(&name).is_some())
-                && tape.kind(key + 1).is_some_and(|kind| match kind {
-                    Kind::String => Dialect::of_version(&tape.bytes(key + 1)).is_some(),
-                    kind => kind == Kind::Object && *name != *b"version",
-                });
-            if !(holds || opens) {
-                continue;
-            }
-            // Messages further down are some other tool's data.
-            found = match (&tape.route(key)[..], first) {
-                ([_], Some(b'"')) if holds => (Reading::Quoted, start + 1),
-                ([_], Some(b'{' | b'[')) if holds => (Reading::Value(key + 1), start),
-                // A version alone is too common an argument to go by.
-                ([_], _) if opens && *name != *b"version" => (Reading::All, 0),
-                ([Segment::Item { .. }, _], _) if opens => (Reading::All, 0),
-                ([Segment::Member(list), Segment::Item { .. }, _], _) if opens && is_wrapper(*list) => {
-                    (Reading::All, 0)
-                }
-                _ => continue,
-            };
-            break;
-        }
-        (self.reading, self.sent) = found;
+    fn tape(&self) -> Tape<'_> {
+        Tape { text: &self.text[self.start..], tokens: self.lexer.tokens() }
     }
+
+    /// Goes on with what follows a whole value.
+    fn next_value(&mut self) {
+        self.start += self.lexer.pos();
+        self.lexer.reset();
+        self.step = Step::More;
+        if self.reading != Reading::All {
+            self.reading = Reading::Searching(1);
+            self.sent = self.start;
+            self.has_found = false;
+        }
+    }
+
+    /// Takes one step, and tells whether there may be another.
+    fn advance(&mut self, out: &mut Vec<u8>) -> bool {
+        let next = match self.reading {
+            Reading::Searching(key) => self.search(key, out),
+            Reading::All => {
+                self.pass_until(self.text.len(), out);
+                None
+            }
+            Reading::Value(key) => {
+                let next = self.tape().next_key(key);
+                let end = next.map_or(self.text.len(), |_| self.start + self.tape().span(key + 1).end);
+                self.pass_until(end, out);
+                if next.is_some() {
+                    out.push(b'\n');
+                }
+                next.map(Reading::Searching)
+            }
+            Reading::Quoted(key) => {
+                let (length, is_closed) = json::unescape_start(&self.text[self.sent..], out);
+                self.sent += length;
+                if !is_closed {
+                    return false;
+                }
+                out.push(b'\n');
+                Some(Reading::AfterQuoted(key))
+            }
+            Reading::AfterQuoted(key) => self.after_quoted(key),
+        };
+        self.reading = next.unwrap_or(self.reading);
+        next.is_some()
+    }
+
+    fn pass_until(&mut self, end: usize, out: &mut Vec<u8>) {
+        out.extend_from_slice(&self.text[self.sent..end]);
+        self.sent = end;
+    }
+
+    fn after_quoted(&mut self, key: Index) -> Option<Reading> {
+        let tape = self.tape();
+        let next = tape.next_key(key)?;
+        let said = tape.bytes(key + 1);
+        let is_prose = !said.trim_ascii().is_empty() && memchr::memchr2(b'{', b'[', &said).is_none();
+        if is_prose && tape.says(key, b"a2ui_json") {
+            self.give_up("has no JSON in \"a2ui_json\"");
+        }
+        Some(Reading::Searching(next))
+    }
+
+    /// Looks at one argument, and gives what to do next if that can be told yet.
+    fn search(&mut self, key: Index, out: &mut Vec<u8>) -> Option<Reading> {
+        let tape = self.tape();
+        if tape.kind(0) != Some(Kind::Object) {
+            return Some(Reading::All).filter(|_| likeness::starts_with_message(tape, 0));
+        }
+        if tape.kind(key) != Some(Kind::Key) {
+            return None;
+        }
+        if likeness::is_operation(tape, key) && !self.has_found {
+            return Some(Reading::All);
+        }
+        let value = key + 1;
+        let is_among =
+            |names: &[&str]| likeness::is_short(tape, key) && names.iter().any(|name| tape.says(key, name.as_bytes()));
+        if is_among(&OWN_KEYS) {
+            // A string has no token until it ends.
+            let unfinished = Some(self.lexer.pos()).filter(|_| self.lexer.expect().takes_value());
+            let start = self.start + tape.get(value).map(|token| token.start as usize).or(unfinished)?;
+            match self.text.get(start)? {
+                b'"' => return self.found(Reading::Quoted(key), start + 1),
+                b'{' | b'[' => return self.found(Reading::Value(key), start),
+                _ => {}
+            }
+        }
+        let next = tape.next_key(key);
+        let is_wrapper = is_among(&WRAPPER_KEYS) && tape.kind(value) == Some(Kind::Array);
+        let holds_messages = match next {
+            None => likeness::starts_with_message(tape, value),
+            Some(_) => likeness::holds_messages(tape, value) || (is_wrapper && has_versioned_item(tape, value)),
+        };
+        if !holds_messages {
+            return next.map(Reading::Searching);
+        }
+        let span = tape.span(value);
+        if next.is_some() && !likeness::starts_with_message(tape, value) && unquote(tape, value, out) {
+            return self.found(Reading::Searching(next?), self.start + span.end);
+        }
+        // The strings beside the protocol's own keys are prose, which the gate hands on.
+        if is_wrapper && !self.has_found {
+            return Some(Reading::All);
+        }
+        self.found(Reading::Value(key), self.start + span.start)
+    }
+
+    fn found(&mut self, reading: Reading, from: usize) -> Option<Reading> {
+        self.has_found = true;
+        self.sent = from;
+        Some(reading)
+    }
+
+    /// Judges what could not be told from any one argument.
+    fn judge_whole(&mut self, out: &mut Vec<u8>) {
+        if self.reading == Reading::All {
+            return;
+        }
+        let tape = self.tape();
+        let is_message = likeness::is_message(tape, 0);
+        if self.has_found {
+            if is_message {
+                self.give_up("has an operation beside its messages");
+            }
+        } else if unquote(tape, 0, out) {
+            self.has_found = true;
+        } else if is_message || likeness::holds_messages(tape, 0) || has_versioned_item(tape, 0) {
+            self.reading = Reading::All;
+            self.advance(out);
+        } else if likeness::is_render_form(&self.tool, tape) {
+            self.give_up(NOT_MESSAGES);
+        } else if likeness::is_ui_tool(&self.tool) && likeness::speaks_of_messages(tape.raw(0)) {
+            self.give_up("has no messages in its top-level arguments");
+        }
+    }
+}
+
+fn has_versioned_item(tape: Tape<'_>, list: Index) -> bool {
+    tape.items(list).any(|item| likeness::has_version(tape, item))
+}
+
+/// If a whole value is messages in a string, or a list with some in strings, writes them out as JSON and says so.
+fn unquote(tape: Tape<'_>, value: Index, out: &mut Vec<u8>) -> bool {
+    let single = Some(value).filter(|&value| tape.kind(value) == Some(Kind::String));
+    let items = || tape.items(value).chain(single);
+    if !items().any(|item| likeness::is_quoted_message(tape, item)) {
+        return false;
+    }
+    for item in items() {
+        match tape.kind(item) {
+            Some(Kind::String) => out.extend_from_slice(&tape.bytes(item)),
+            _ => out.extend_from_slice(tape.raw(item)),
+        }
+        out.push(b'\n');
+    }
+    true
 }

@@ -34,6 +34,19 @@ impl<'a> Node<'a> {
         }
     }
 
+    pub fn raw(self) -> &'a [u8] {
+        self.tape.raw(self.at)
+    }
+
+    /// Whether it is a string, or an object with a string or a list under any key but these.
+    pub fn holds_more_than(self, known: &[&str]) -> bool {
+        let Self { tape, at } = self;
+        let is_filled =
+            |value| matches!(tape.kind(value), Some(Kind::String | Kind::Array)) && tape.raw(value).len() > 2;
+        let is_known = |key| known.iter().any(|name| tape.says(key, name.as_bytes()));
+        is_filled(at) || tape.keys(at).any(|key| is_filled(key + 1) && !is_known(key))
+    }
+
     pub fn is_array(self) -> bool {
         self.tape.token(self.at).kind == Kind::Array
     }
@@ -48,7 +61,11 @@ impl<'a> Node<'a> {
 
     /// The message of the error that it holds, if it holds one.
     pub fn error(self) -> Option<String> {
-        let error = self.get(["error"])?;
-        Some(error.get(["message"]).unwrap_or(error).text([]).into_owned())
+        self.get(["error"]).map(Self::message)
+    }
+
+    /// What an error says.
+    pub fn message(self) -> String {
+        self.get(["message"]).unwrap_or(self).text([]).into_owned()
     }
 }

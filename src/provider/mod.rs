@@ -1,26 +1,32 @@
 //! Vendors' event streams, read down to the model's text.
 //!
-//! The [`Decoder`] cuts the stream into events, `vendors` says what each one means, and `answer` puts text and the
-//! arguments of tool calls one after another. Reasoning is dropped.
+//! The [`Decoder`] has three stages. `wire` cuts the stream into events. `vendors` turns each event into typed parts:
+//! text, a tool call with its name and id, a stop. `answer` puts the text, and the messages that `arguments` finds in
+//! the calls, one after another for the gate. Reasoning is dropped.
 
 mod answer;
 mod arguments;
 mod event;
+mod likeness;
+mod part;
+mod stop;
 mod vendors;
+mod wire;
 
-use std::{fmt, num::NonZeroUsize, str::FromStr};
+use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
-use sse_core::{SseDecoder, SseEvent};
 
 use crate::{fault::wording::quote, json::Lexer};
 use answer::Answer;
 use event::Node;
+use part::Part;
+pub use stop::Stop;
+use vendors::Reader;
+use wire::{Piece, Wire};
 
-/// The most bytes in one event. The last one of a stream may repeat the whole answer.
-const MAX_EVENT_BYTES: usize = 64 << 20;
-/// How much is kept of a response that has shown no event, since it may be an error in plain JSON.
-const MAX_BODY_BYTES: usize = 64 << 10;
+/// The deepest that an event or a call's arguments may nest.
+const MAX_NESTING: usize = 512;
 
 /// A vendor's streaming API.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -59,117 +65,132 @@ impl FromStr for Provider {
     }
 }
 
-/// Why an answer ended. Each reason holds the vendor's own word or message.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(tag = "stop", content = "reason", rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Stop {
-    /// The model said all that it meant to.
-    Finished(String),
-    /// The answer was cut short, by a limit on tokens or a lost connection.
-    Cut(String),
-    /// The model or a filter declined.
-    Refused(String),
-    /// The vendor reported an error.
-    Failed(String),
-}
-
-impl Stop {
-    pub(crate) fn unfinished() -> Self {
-        Self::Cut("the stream ended before its last event".to_owned())
-    }
-}
-
-impl Default for Stop {
-    fn default() -> Self {
-        Self::Finished(String::new())
-    }
-}
-
 /// Reads one answer's event stream.
 #[derive(Debug)]
 pub struct Decoder {
-    provider: Provider,
-    sse: SseDecoder,
-    /// Ollama's unfinished line, or for the others all that came before the first event.
-    raw: Vec<u8>,
-    has_events: bool,
+    wire: Wire,
+    events: Events,
+}
+
+/// What the events so far have come to.
+#[derive(Debug)]
+struct Events {
     lexer: Lexer,
+    reader: Reader,
     answer: Answer,
+    /// Whether any event was the vendor's own.
+    has_own: bool,
+    /// A quotation of the first thing that was not understood.
+    unknown: Option<String>,
 }
 
 impl Decoder {
     /// With `any_arguments`, every tool call's arguments are text. Otherwise only the A2UI in them is.
     pub fn new(provider: Provider, any_arguments: bool) -> Self {
-        let sse = SseDecoder::with_limit(NonZeroUsize::MIN.saturating_add(MAX_EVENT_BYTES));
-        let (lexer, answer) = (Lexer::new(512), Answer::new(any_arguments));
-        Self { provider, sse, raw: Vec::new(), has_events: false, lexer, answer }
+        let events = Events {
+            lexer: Lexer::new(MAX_NESTING),
+            reader: Reader::new(provider),
+            answer: Answer::new(any_arguments),
+            has_own: false,
+            unknown: None,
+        };
+        Self { wire: Wire::new(provider == Provider::Ollama), events }
     }
 
     /// Gives the model's text in these bytes.
     pub fn push(&mut self, bytes: &[u8]) -> &[u8] {
-        self.answer.text.clear();
-        self.read(bytes, false);
-        &self.answer.text
+        self.events.answer.text.clear();
+        self.wire.push(bytes, &mut |piece| self.events.take(piece, false));
+        &self.events.answer.text
     }
 
     /// Gives the text that was held back and the reason why the answer ended, and makes ready for the next.
     pub fn end(&mut self) -> (Vec<u8>, Stop) {
-        self.answer.text.clear();
-        let body = if self.has_events { Vec::new() } else { self.raw.clone() };
-        self.read(b"\n\n", true);
-        let body = body.trim_ascii();
-        if !self.has_events && !body.is_empty() {
-            // An error may be the whole body of the response, which for Gemini is a list of one.
-            let error = Node::parse(&mut self.lexer, body).and_then(|root| root.items().next().unwrap_or(root).error());
-            let hint = if self.provider == Provider::Gemini { "; ask for it with alt=sse" } else { "" };
-            let other = || format!("the input is not an event stream from {}{hint}: {}", self.provider, quote(body));
-            self.answer.stop(Stop::Failed(error.unwrap_or_else(other)));
-        }
-        std::mem::replace(self, Self::new(self.provider, self.answer.any_arguments)).answer.end()
+        let next = Self::new(self.events.reader.provider, self.events.answer.any_arguments);
+        let Self { wire, mut events } = std::mem::replace(self, next);
+        events.answer.text.clear();
+        wire.end(&mut |piece| events.take(piece, true));
+        events.end()
     }
+}
 
-    fn read(&mut self, mut bytes: &[u8], is_last: bool) {
-        if self.provider == Provider::Ollama {
-            for part in bytes.split_inclusive(|&byte| byte == b'\n') {
-                let mut line = std::mem::take(&mut self.raw);
-                line.extend_from_slice(&part[..part.len().min(MAX_EVENT_BYTES - line.len())]);
-                if part.ends_with(b"\n") {
-                    self.event(line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line), is_last);
-                    line.clear();
-                }
-                self.raw = line;
-            }
-            return;
-        }
-        if !self.has_events {
-            self.raw.extend_from_slice(&bytes[..bytes.len().min(MAX_BODY_BYTES - self.raw.len())]);
-        }
-        while let Some(event) = self.sse.next(&mut bytes) {
-            match event {
-                Ok(SseEvent::Message(event)) if event.event == "error" => {
-                    self.event(event.data.as_bytes(), true);
-                    self.answer.stop(Stop::Failed(event.data));
-                }
-                Ok(SseEvent::Message(event)) => self.event(event.data.as_bytes(), is_last),
-                Ok(SseEvent::Retry(_)) => {}
-                Err(_) => self.answer.stop(Stop::Failed("an event is longer than 64 MiB".to_owned())),
-            }
-        }
-    }
-
-    fn event(&mut self, data: &[u8], is_last: bool) {
-        let data = data.trim_ascii();
+impl Events {
+    fn take(&mut self, piece: Piece<'_>, is_last: bool) {
         // Text that follows a lost event could join up into something that the model never wrote.
-        if data.is_empty() || self.answer.has_failed() {
+        if self.answer.has_failed() {
             return;
         }
-        self.has_events = true;
-        match Node::parse(&mut self.lexer, data) {
-            Some(event) => vendors::read(self.provider, event, &mut self.answer),
-            None if data == b"[DONE]" && self.provider == Provider::OpenAi => self.answer.stop(Stop::default()),
-            None if is_last || matches!(data, b"[DONE]" | b"ping" | b"keep-alive" | b"keepalive") => {}
-            None => self.answer.stop(Stop::Failed(format!("an event is not JSON: {}", quote(data)))),
+        match piece {
+            Piece::Data(data) => self.read_data(data.trim_ascii(), is_last),
+            Piece::Error(data) => {
+                let message = Node::parse(&mut self.lexer, data).map(|error| error.error().unwrap_or(error.message()));
+                self.fail(message.unwrap_or_else(|| String::from_utf8_lossy(data.trim_ascii()).into_owned()));
+            }
+            Piece::Other(line) => _ = self.unknown.get_or_insert_with(|| quote(line.trim_ascii())),
+            Piece::TooLong => self.fail("an event is longer than 64 MiB".to_owned()),
         }
+    }
+
+    /// Data holds several events if the server leaves out the blank lines between them.
+    fn read_data(&mut self, mut data: &[u8], is_last: bool) {
+        while !data.is_empty() && !self.answer.has_failed() {
+            let Some(length) = self.read_json(data) else { return self.read_word(data, is_last) };
+            data = data[length..].trim_ascii_start();
+        }
+    }
+
+    /// Reads the event, or the list of events, that `data` starts with, and gives its length.
+    fn read_json(&mut self, data: &[u8]) -> Option<usize> {
+        let root = Node::parse(&mut self.lexer, data)?;
+        let single = Some(root).filter(|root| !root.is_array());
+        for event in root.items().chain(single) {
+            let mut is_unknown = false;
+            let is_own = self.reader.read(event, &mut |part| {
+                is_unknown |= matches!(part, Part::Unknown);
+                self.answer.take(part);
+            });
+            self.has_own |= is_own;
+            if is_unknown || !is_own {
+                self.unknown.get_or_insert_with(|| quote(event.raw()));
+            }
+            if !is_own && let Some(speaker) = vendors::speaker(event) {
+                let reason = format!("the events are in the form of {speaker}, not of {}", self.reader.provider);
+                self.answer.stop(Stop::Failed(reason));
+            }
+        }
+        Some(root.raw().len())
+    }
+
+    /// Reads data that is not JSON.
+    fn read_word(&mut self, data: &[u8], is_last: bool) {
+        match data {
+            b"[DONE]" if self.reader.provider == Provider::OpenAi => self.answer.stop(Stop::default()),
+            b"[DONE]" | b"ping" | b"keep-alive" | b"keepalive" => {}
+            // The stream was cut within this event, which matters only if it has not said that it is over.
+            [b'{' | b'[', ..] if is_last => {}
+            _ if is_last => _ = self.unknown.get_or_insert_with(|| quote(data)),
+            _ => self.fail(format!("an event is not JSON: {}", quote(data))),
+        }
+    }
+
+    fn fail(&mut self, reason: String) {
+        self.answer.stop(Stop::Failed(reason));
+    }
+
+    /// An empty answer is believed only if all of its stream was understood.
+    fn end(self) -> (Vec<u8>, Stop) {
+        let provider = self.reader.provider;
+        let is_empty = !self.answer.has_content;
+        let (text, stop) = self.answer.end();
+        let is_finished = matches!(stop, Stop::Finished(_));
+        let reason = match self.unknown {
+            Some(unknown) if !self.has_own && (is_finished || stop == Stop::unfinished()) => {
+                format!("the input is not an event stream from {provider}: {unknown}")
+            }
+            Some(unknown) if is_empty && is_finished => format!("no answer could be read from events like {unknown}"),
+            None if !self.has_own && is_finished => "the stream ended with no event in it".to_owned(),
+            _ => return (text, stop),
+        };
+        (text, Stop::Failed(reason))
     }
 }

@@ -10,8 +10,8 @@ use crate::{
 };
 
 pub const PROVIDER_ERROR: Explanation = Explanation::new(
-    "Under `--from`, the vendor reported an error, or its stream could not be read. That is no fault of the model's, \
-     so an unfinished message or surface is not reported as well.",
+    "Under `--from`, the vendor reported an error, its stream could not be read, or a tool call holds UI in a form \
+     other than messages, as `render_a2ui` does. An unfinished message or surface is not reported as well.",
     "",
     "data: {\"error\":{\"message\":\"Overloaded\"}}\n\n",
     FINE,
@@ -31,6 +31,13 @@ pub fn describe(stop: &Stop) -> Option<(Code, Words)> {
         Stop::Finished(_) => return None,
         Stop::Cut(reason) => (Code::Truncated, "The answer was cut short", reason, super::syntax::SEND_THE_REST),
         Stop::Refused(reason) => (Code::Refusal, "The model declined to answer", reason, "Change the request."),
+        Stop::Failed(reason) if stop.is_unread_call() => {
+            let hint = "Have the model send whole A2UI messages, as text or as a list under one argument.";
+            (Code::ProviderError, "UI was not forwarded", reason, hint)
+        }
+        Stop::Failed(reason) if stop.is_models_failure() => {
+            (Code::ProviderError, "The provider could not use what the model wrote", reason, "Try again.")
+        }
         Stop::Failed(reason) => {
             (Code::ProviderError, "The provider failed", reason, "Check the request, or try again.")
         }

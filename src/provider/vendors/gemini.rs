@@ -1,0 +1,98 @@
+//! Gemini's `streamGenerateContent`.
+
+use serde_json::json;
+
+use super::{Call, Node, Out, Part, Stop, first, whole_call};
+use crate::provider::likeness;
+
+/// A call that Vertex streams value by value, as `partialArgs`.
+///
+/// Each top-level string is handed on as a call with that one argument. The values of anything deeper do not tell its
+/// empty lists and objects, so messages there cannot be put together again.
+#[derive(Debug, Default)]
+pub struct PartialCall {
+    name: String,
+    /// The argument whose string has begun.
+    open: Option<String>,
+}
+
+pub fn read(event: Node<'_>, partial: &mut PartialCall, out: Out<'_>) -> bool {
+    let Some(candidates) = event.get(["candidates"]) else {
+        if let Some(reason) = event.get(["promptFeedback", "blockReason"]) {
+            out(Part::Stop(Stop::Refused(reason.text([]).into_owned())));
+        }
+        return event.get(["promptFeedback"]).or(event.get(["usageMetadata"])).is_some();
+    };
+    let Some(candidate) = first(candidates, out) else { return true };
+    for part in candidate.list(["content", "parts"]).filter(|part| part.text(["thought"]) != "true") {
+        match (part.get(["text"]), part.get(["functionCall"])) {
+            (None, None) if part.get(["thoughtSignature"]).is_none() => out(Part::Unknown),
+            (_, call) => {
+                out(Part::Text(&part.text(["text"])));
+                if let Some(call) = call {
+                    read_call(call, partial, out);
+                }
+            }
+        }
+    }
+    if let Some(stop) = Stop::of_reason(&candidate.text(["finishReason"])) {
+        if matches!(stop, Stop::Finished(_)) {
+            partial.close(out);
+        }
+        out(Part::Stop(stop));
+    }
+    true
+}
+
+fn read_call(call: Node<'_>, partial: &mut PartialCall, out: Out<'_>) {
+    let name = call.text(["name"]);
+    let is_other_tool = !name.is_empty() && name != partial.name;
+    let goes_on = call.get(["partialArgs"]).is_some() || (name.is_empty() && call.text(["willContinue"]) == "true");
+    if is_other_tool || !goes_on {
+        partial.close(out);
+    }
+    if is_other_tool {
+        partial.name = name.into_owned();
+    }
+    if !goes_on {
+        whole_call(
+            Call { slot: "", id: &call.text(["id"]), name: &partial.name, arguments: &call.text(["args"]) },
+            out,
+        );
+    }
+    for argument in call.list(["partialArgs"]) {
+        partial.read(argument, out);
+    }
+}
+
+impl PartialCall {
+    fn read(&mut self, argument: Node<'_>, out: Out<'_>) {
+        let path = argument.text(["jsonPath"]);
+        let keys: Vec<_> = path.split(['$', '.', '[', ']', '\'', '"']).filter(|key| !key.is_empty()).collect();
+        if likeness::is_path_into_ui(&self.name, &keys) {
+            return out(Part::UnreadCall(Stop::unread_call(
+                &self.name,
+                "came as partialArgs, which are read only as a string of JSON",
+            )));
+        }
+        let (&[key], Some(text)) = (&keys[..], argument.get(["stringValue"])) else { return };
+        if self.open.as_deref() != Some(key) {
+            self.close(out);
+            self.open = Some(key.to_owned());
+            self.send(&format!("{{{}:\"", json!(key)), out);
+        }
+        let quoted = json!(text.text([])).to_string();
+        self.send(&quoted[1..quoted.len() - 1], out);
+    }
+
+    fn close(&mut self, out: Out<'_>) {
+        if self.open.take().is_some() {
+            self.send("\"}", out);
+            out(Part::CallEnd { slot: "", arguments: "" });
+        }
+    }
+
+    fn send(&self, arguments: &str, out: Out<'_>) {
+        out(Part::Call(Call { name: &self.name, arguments, ..Call::default() }));
+    }
+}
