@@ -2,18 +2,26 @@
 
 use std::{
     io::{self, Read},
-    time::Duration,
+    sync::OnceLock,
+    thread,
+    time::{Duration, SystemTime},
 };
 
-use reqwest::blocking::Client;
+use backon::{BlockingRetryable, ExponentialBuilder};
+use reqwest::blocking::{Client, Response};
 
-use super::model::{Model, Sampling};
-use crate::{Gate, Stop, provider::Decoder, recording::Recorder};
+use super::{
+    model::{LimitName, Model, Sampling},
+    wait,
+};
+use crate::{Gate, Provider, Stop, provider::Decoder, recording::Recorder};
 
 /// How often one request is sent before its failure counts.
-const ATTEMPTS: u32 = 5;
+const ATTEMPTS: usize = 5;
+const FIRST_WAIT: Duration = Duration::from_millis(500);
 const LONGEST_WAIT: Duration = Duration::from_secs(60);
 const MAX_ANSWER_BYTES: u64 = 256 << 20;
+const MAX_FAILURE_BYTES: u64 = 16 << 10;
 
 pub struct Asker<'a> {
     pub model: &'a Model,
@@ -22,14 +30,25 @@ pub struct Asker<'a> {
     pub timeout: Duration,
     client: Client,
     key: Option<String>,
+    /// Set once the server has asked for the other name.
+    limit_name: OnceLock<LimitName>,
 }
 
-/// One answer, and how long to wait if it is worth asking again.
+/// Whether a request is worth sending again.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Again {
+    No,
+    /// After a wait, whose length the server may have given.
+    After(Option<Duration>),
+    WithOtherName,
+}
+
+/// What one request came to.
 struct Attempt {
     recording: Recorder<Vec<u8>>,
     text: Vec<u8>,
     stop: Stop,
-    again: Option<Duration>,
+    again: Again,
 }
 
 impl<'a> Asker<'a> {
@@ -43,7 +62,7 @@ impl<'a> Asker<'a> {
         // A redirect would take the key to another host.
         let client = Client::builder().redirect(reqwest::redirect::Policy::none()).timeout(timeout);
         let client = if model.is_local() { client.no_proxy() } else { client }.build()?;
-        Ok(Self { model, sampling, pack, timeout, client, key })
+        Ok(Self { model, sampling, pack, timeout, client, key, limit_name: OnceLock::new() })
     }
 
     pub fn sample(&self, mut gate: Gate, scenario: &str, retries: u32) -> io::Result<Vec<u8>> {
@@ -63,55 +82,49 @@ impl<'a> Asker<'a> {
         Ok(recording)
     }
 
+    /// Asks until there is an answer, or a failure that will not pass.
     fn answer(&self, chat: &[String]) -> io::Result<Attempt> {
-        let mut backoff = Duration::from_millis(500);
-        for _ in 1..ATTEMPTS {
-            let attempt = self.attempt(chat, backoff.mul_f64(0.5 + fastrand::f64()))?;
-            let Some(wait) = attempt.again else { return Ok(attempt) };
-            std::thread::sleep(wait.min(LONGEST_WAIT));
-            backoff *= 2;
-        }
-        self.attempt(chat, backoff)
+        let backoff = ExponentialBuilder::new().with_min_delay(FIRST_WAIT).with_jitter().with_max_times(ATTEMPTS - 1);
+        let ask = || match self.attempt_with_either_name(chat) {
+            Ok(attempt) if matches!(attempt.again, Again::After(_)) => Err(Box::new(attempt)),
+            settled => Ok(settled),
+        };
+        // The wait depends on the failure, which `notify` is shown and the sleeper is not.
+        let retrying = ask.retry(backoff).sleep(|_| {}).notify(|attempt, planned| match attempt.again {
+            Again::After(Some(asked)) => thread::sleep(asked.min(LONGEST_WAIT)),
+            _ => thread::sleep(planned),
+        });
+        retrying.call().unwrap_or_else(|last| Ok(*last))
     }
 
-    fn attempt(&self, chat: &[String], backoff: Duration) -> io::Result<Attempt> {
-        let (mut recording, mut text) = (Recorder::begin(Vec::new())?, Vec::new());
-        let mut decoder = Decoder::new(self.model.provider, false);
-        let request = self.model.request(&self.client, self.key.as_deref(), self.sampling, self.pack, chat);
+    /// A server that wants the other name for the limit on tokens is given that, then and from then on.
+    fn attempt_with_either_name(&self, chat: &[String]) -> io::Result<Attempt> {
+        let name = self.limit_name.get().copied().unwrap_or(self.model.limit_name());
+        let attempt = self.attempt(chat, name)?;
+        if attempt.again != Again::WithOtherName {
+            return Ok(attempt);
+        }
+        let attempt = self.attempt(chat, name.other())?;
+        if attempt.again != Again::WithOtherName {
+            _ = self.limit_name.set(name.other());
+        }
+        Ok(attempt)
+    }
+
+    fn attempt(&self, chat: &[String], limit: LimitName) -> io::Result<Attempt> {
+        let mut recording = Recorder::begin(Vec::new())?;
+        let mut text = Vec::new();
+        let request = self.model.request(&self.client, self.key.as_deref(), self.sampling, limit, self.pack, chat);
         let (stop, again) = match request.timeout(self.timeout).send() {
-            Err(error) => (Stop::Failed(format!("{:#}", anyhow::Error::new(error.without_url()))), Some(backoff)),
-            Ok(response) if !response.status().is_success() => {
-                let status = response.status();
-                let asked = response
-                    .headers()
-                    .get("retry-after")
-                    .and_then(|value| Duration::try_from_secs_f64(value.to_str().ok()?.parse().ok()?).ok());
-                let mut body = Vec::new();
-                _ = response.take(4096).read_to_end(&mut body);
-                let is_passing = status.is_server_error() || matches!(status.as_u16(), 408 | 429);
-                let said = String::from_utf8_lossy(&body).split_whitespace().collect::<Vec<_>>().join(" ");
-                (Stop::Failed(format!("{status} {said}")), is_passing.then(|| asked.unwrap_or(backoff)))
-            }
+            Err(error) => (Stop::Failed(format!("{:#}", anyhow::Error::new(error.without_url()))), Again::After(None)),
+            Ok(response) if !response.status().is_success() => self.read_failure(response),
             Ok(response) => {
-                let (mut body, mut buffer) = (response.take(MAX_ANSWER_BYTES), vec![0; 16 << 10]);
-                let mut keep = |chunk: &[u8]| {
+                let stop = self.read_answer(response, |chunk| {
                     text.extend_from_slice(chunk);
                     recording.chunk(chunk)
-                };
-                let broken = loop {
-                    match body.read(&mut buffer) {
-                        Ok(0) => break "the connection closed before the answer ended".to_owned(),
-                        Ok(length) => buffer[..length]
-                            .split_inclusive(|&byte| byte == b'\n')
-                            .try_for_each(|line| keep(decoder.push(line)))?,
-                        Err(error) => break format!("the connection broke or timed out: {}", error.kind()),
-                    }
-                };
-                let (rest, stop) = decoder.end();
-                keep(&rest)?;
-                let stop = if stop == Stop::unfinished() { Stop::Failed(broken) } else { stop };
-                let again = matches!(stop, Stop::Failed(_)).then_some(backoff);
-                (stop, again)
+                })?;
+                let may_pass = matches!(stop, Stop::Failed(_)) && !stop.is_models_failure();
+                (stop, if may_pass { Again::After(None) } else { Again::No })
             }
         };
         // A server may quote the key in its complaint.
@@ -120,5 +133,41 @@ impl<'a> Asker<'a> {
             (stop, _) => stop,
         };
         Ok(Attempt { recording, text, stop, again })
+    }
+
+    fn read_failure(&self, mut response: Response) -> (Stop, Again) {
+        let status = response.status();
+        let mut body = Vec::new();
+        _ = response.by_ref().take(MAX_FAILURE_BYTES).read_to_end(&mut body);
+        let said = String::from_utf8_lossy(&body).split_whitespace().collect::<Vec<_>>().join(" ");
+        // A complaint about either name has the new one in it.
+        let names_limit = self.model.provider == Provider::OpenAi && said.contains(LimitName::New.as_str());
+        let again = match status.as_u16() {
+            408 | 429 | 500..600 => Again::After(wait::asked(response.headers(), &body, SystemTime::now())),
+            400 | 422 if names_limit => Again::WithOtherName,
+            _ => Again::No,
+        };
+        (Stop::Failed(format!("{status} {said}")), again)
+    }
+
+    /// Hands `keep` the model's text, an event at a time.
+    fn read_answer(&self, response: Response, mut keep: impl FnMut(&[u8]) -> io::Result<()>) -> io::Result<Stop> {
+        let mut decoder = Decoder::new(self.model.provider, false);
+        let mut body = response.take(MAX_ANSWER_BYTES);
+        let mut buffer = vec![0; 16 << 10];
+        let broken = loop {
+            match body.read(&mut buffer) {
+                Ok(0) => break "the connection closed before the answer ended".to_owned(),
+                Ok(length) => {
+                    for line in buffer[..length].split_inclusive(|&byte| byte == b'\n') {
+                        keep(decoder.push(line))?;
+                    }
+                }
+                Err(error) => break format!("the connection broke or timed out: {}", error.kind()),
+            }
+        };
+        let (rest, stop) = decoder.end();
+        keep(&rest)?;
+        Ok(if stop == Stop::unfinished() { Stop::Failed(broken) } else { stop })
     }
 }

@@ -8,3 +8,4 @@ pub mod model;
 pub mod results;
 pub mod score;
 mod statistics;
+mod wait;

@@ -27,6 +27,26 @@ pub struct Sampling {
     pub temperature: Option<f64>,
 }
 
+/// What Chat Completions calls the limit on tokens. OpenAI has renamed it, and most compatible servers have not.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum LimitName {
+    Old,
+    New,
+}
+
+impl LimitName {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Old => "max_tokens",
+            Self::New => "max_completion_tokens",
+        }
+    }
+
+    pub fn other(self) -> Self {
+        if self == Self::Old { Self::New } else { Self::Old }
+    }
+}
+
 impl FromStr for Model {
     type Err = anyhow::Error;
 
@@ -76,12 +96,37 @@ impl Model {
         }
     }
 
+    /// The name to try first.
+    pub fn limit_name(&self) -> LimitName {
+        let is_openai = |host: &str| host.ends_with(".openai.com") || host.ends_with(".openai.azure.com");
+        let is_new = self.base.as_ref().is_none_or(|base| base.host_str().is_some_and(is_openai));
+        if is_new { LimitName::New } else { LimitName::Old }
+    }
+
+    /// The address of an endpoint. The base URL's query is kept, after the endpoint's own.
+    fn url(&self, endpoint: &str) -> String {
+        let base = self.base.as_ref().map_or(self.home().0, Url::as_str);
+        let folder = base.split(['?', '#']).next().unwrap_or(base).trim_end_matches('/');
+        match self.base.as_ref().and_then(Url::query) {
+            Some(query) if endpoint.contains('?') => format!("{folder}/{endpoint}&{query}"),
+            Some(query) => format!("{folder}/{endpoint}?{query}"),
+            None => format!("{folder}/{endpoint}"),
+        }
+    }
+
+    /// Gemini lists its models with their collection, as `models/NAME` or `tunedModels/NAME`.
+    fn gemini_resource(&self) -> String {
+        let has_collection = self.name.starts_with("models/") || self.name.starts_with("tunedModels/");
+        if has_collection { self.name.clone() } else { format!("models/{}", self.name) }
+    }
+
     /// `chat` is the user's and the model's words in turn.
     pub fn request(
         &self,
         client: &Client,
         key: Option<&str>,
         sampling: Sampling,
+        limit: LimitName,
         system: &str,
         chat: &[String],
     ) -> RequestBuilder {
@@ -90,8 +135,7 @@ impl Model {
         let messages: Vec<_> =
             turns("assistant").map(|(role, text)| json!({ "role": role, "content": text })).collect();
         let with_system = [&[json!({ "role": "system", "content": system })], &messages[..]].concat();
-        // OpenAI has renamed the limit, and most compatible servers have not.
-        let limit = if self.base.is_none() { "max_completion_tokens" } else { "max_tokens" };
+        let limit = limit.as_str();
         let (path, mut body) = match self.provider {
             Provider::OpenAi => (
                 "chat/completions".into(),
@@ -106,7 +150,7 @@ impl Model {
                 json!({ "model": model, "stream": true, "system": system, "messages": messages, "max_tokens": max_tokens, "temperature": temperature }),
             ),
             Provider::Gemini => (
-                format!("v1beta/models/{model}:streamGenerateContent?alt=sse"),
+                format!("v1beta/{}:streamGenerateContent?alt=sse", self.gemini_resource()),
                 json!({
                     "systemInstruction": { "parts": [{ "text": system }] },
                     "contents": turns("model").map(|(role, text)| json!({ "role": role, "parts": [{ "text": text }] })).collect::<Value>(),
@@ -115,13 +159,16 @@ impl Model {
             ),
             Provider::Ollama => (
                 "api/chat".into(),
-                json!({ "model": model, "stream": true, "messages": with_system, "options": { "num_predict": max_tokens, "temperature": temperature } }),
+                json!({
+                    "model": model,
+                    "stream": true,
+                    "messages": with_system,
+                    "options": { "num_ctx": context_size(system, chat, max_tokens), "num_predict": max_tokens, "temperature": temperature },
+                }),
             ),
         };
         drop_nulls(&mut body);
-        let base = self.base();
-        let request =
-            client.post(format!("{base}/{path}")).header("content-type", "application/json").body(body.to_string());
+        let request = client.post(self.url(&path)).header("content-type", "application/json").body(body.to_string());
         let secret = |key: &str| {
             HeaderValue::from_str(key)
                 .map(|mut value| (value.set_sensitive(true), value).1)
@@ -139,6 +186,13 @@ impl Model {
             (_, Some(key)) => request.bearer_auth(key),
         }
     }
+}
+
+/// A context with room for the prompt and the answer. Ollama's own is small, and it cuts a prompt to fit in silence.
+fn context_size(system: &str, chat: &[String], max_tokens: u32) -> u64 {
+    // Few texts take more than a token for two bytes. Each new size reloads the model, so sizes go in large steps.
+    let bytes = system.len() + chat.iter().map(String::len).sum::<usize>();
+    (bytes as u64 / 2 + u64::from(max_tokens)).next_multiple_of(8192)
 }
 
 fn drop_nulls(value: &mut Value) {

@@ -63,12 +63,16 @@ pub fn score(catalogs: &Catalogs, id: &str, options: &Options, recording: &[u8])
         Stop::Cut(_) if first.errors > 1 => Ending::Failed,
         Stop::Cut(_) => Ending::Cut,
         Stop::Refused(_) => Ending::Refused,
+        Stop::Failed(_) if first_stop.is_models_failure() => Ending::Failed,
         Stop::Failed(_) => Ending::VendorError,
         Stop::Finished(_) if first.errors == 0 && is_whole() => Ending::Passed,
         Stop::Finished(_) if first.errors == 0 => Ending::Unpainted,
         Stop::Finished(_) if last.errors == 0 && is_whole() => Ending::PassedOnRetry,
         Stop::Finished(_) => Ending::Failed,
     };
-    let trouble = if let Stop::Failed(reason) = last_stop { Some(reason.clone()) } else { None };
+    let trouble = match last_stop {
+        Stop::Failed(reason) if !last_stop.is_models_failure() => Some(reason.clone()),
+        _ => None,
+    };
     Ok(Sample { ending, first: first.clone(), trouble })
 }

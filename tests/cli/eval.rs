@@ -141,3 +141,52 @@ fn a_run_does_not_pass_on_blank_screens_on_an_outage_or_on_another_servers_answe
     assert!(eval(folder.path(), &[&model, "--samples=4", "--min-pass=0"]).2.contains("only 1 of 4"));
     assert!(eval(folder.path(), &[&format!("{model}/other"), "--samples=1"]).2.contains("choose another --out"));
 }
+
+fn good_answer(provider: Provider) -> String {
+    response("200 OK", &stream(provider, &read(fixture("good/harbour.jsonl")), &[], End::Finished))
+}
+
+/// The rates, and the requests that one sample took. `URL` in the model's name is the server's.
+fn one_sample(model: &str, responses: Vec<String>) -> (Value, Vec<String>) {
+    let (url, requests) = serve(responses);
+    let folder = tempfile::tempdir().unwrap();
+    let (_, rates, _) = eval(folder.path(), &["--samples=1", "--model", &model.replace("URL", &url)]);
+    (rates, requests.try_iter().collect())
+}
+
+fn body(request: &str) -> Value {
+    serde_json::from_str(request.split_once("\r\n\r\n").unwrap().1).unwrap()
+}
+
+#[test]
+fn a_base_url_keeps_its_query_and_a_gemini_model_may_have_its_collection() {
+    let (_, requests) = one_sample("openai:m@URL/v1/?api-version=7", vec![good_answer(Provider::OpenAi)]);
+    assert!(requests[0].starts_with("POST /v1/chat/completions?api-version=7 "));
+    let (_, requests) = one_sample("gemini:models/m@URL?tenant=a", vec![good_answer(Provider::Gemini)]);
+    assert!(requests[0].starts_with("POST /v1beta/models/m:streamGenerateContent?alt=sse&tenant=a "));
+}
+
+#[test]
+fn ollama_is_given_room_for_the_pack_and_the_answer() {
+    let (_, requests) = one_sample("ollama:m@URL", vec![good_answer(Provider::Ollama)]);
+    let request = body(&requests[0]);
+    let pack = request["messages"][0]["content"].as_str().unwrap();
+    assert!(request["options"]["num_ctx"].as_u64().unwrap() > 8192 + pack.len() as u64 / 3);
+}
+
+#[test]
+fn a_server_that_refuses_max_tokens_gets_the_new_name() {
+    let refusal = response("400 Bad Request", r#"{"error":{"message":"Say max_completion_tokens, not max_tokens"}}"#);
+    let (rates, requests) = one_sample("openai:m@URL", vec![refusal, good_answer(Provider::OpenAi)]);
+    let second = body(&requests[1]);
+    assert_eq!(rates["passed"], 1);
+    assert_eq!((&second["max_tokens"], &second["max_completion_tokens"]), (&Value::Null, &json!(8192)));
+}
+
+#[test]
+fn a_malformed_call_counts_against_the_model_and_is_not_asked_again() {
+    let malformed = response("200 OK", "data: {\"candidates\":[{\"finishReason\":\"MALFORMED_FUNCTION_CALL\"}]}\n\n");
+    let (rates, requests) = one_sample("gemini:m@URL", vec![malformed, good_answer(Provider::Gemini)]);
+    assert_eq!([&rates["scored"], &rates["passed"], &rates["vendor_errors"]], [1, 0, 0]);
+    assert_eq!(requests.len(), 1);
+}
