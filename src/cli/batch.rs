@@ -129,6 +129,12 @@ pub fn run(args: &BatchArgs, settings: &Settings, mut manner: Manner, out: &mut 
     match (baseline, args.format) {
         (Some(baseline), Format::Text) => baseline.write(out)?,
         (Some(baseline), Format::Json) => json::write(out, "baseline", "", baseline)?,
+        (Some(baseline), Format::Github) => {
+            // The runner reads standard error too, and the table has the model's names in it.
+            let mut table = Vec::new();
+            baseline.write(&mut table)?;
+            anstream::stderr().write_all(crate::report::github::defuse(&String::from_utf8_lossy(&table)).as_bytes())?;
+        }
         (Some(baseline), _) => baseline.write(&mut anstream::stderr())?,
         (None, _) => {}
     }

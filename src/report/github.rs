@@ -5,8 +5,13 @@ use std::io::{self, Write};
 use super::text::name;
 use crate::Fault;
 
+/// The runner takes `##[` for a command anywhere in a line, and has no escape for it, so it is broken up.
+pub fn defuse(text: &str) -> String {
+    text.replace("##[", "## [")
+}
+
 fn data(text: &str) -> String {
-    text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")
+    defuse(text).replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")
 }
 
 /// `within` names the answer if the file holds it in another form, so that the fault's line is not the file's.

@@ -2,7 +2,7 @@
 
 pub mod baseline;
 pub mod findings;
-mod github;
+pub mod github;
 pub mod html;
 pub mod json;
 pub mod junit;

@@ -79,3 +79,10 @@ fn bench_gives_figures_for_a_recordings_own_chunks_too() {
 fn completions_know_the_options() {
     assert!(run(emitgate().args(["completions", "bash"])).1.contains("--progressive"));
 }
+
+#[test]
+fn model_text_cannot_give_the_github_runner_a_command() {
+    let (_, out, _) =
+        run(emitgate().args(["check", "--format", "github"]).write_stdin(r#"{"version":"v0.9","x##[error]":{}}"#));
+    assert!(out.contains("x## [error]") && !out.contains("##["), "{out}");
+}

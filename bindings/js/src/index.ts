@@ -76,7 +76,7 @@ export class Gate {
   }
 
   /** Reads the next piece of the model's answer, and gives what it makes certain. */
-  push(chunk: string | Uint8Array): Event[] {
+  push(chunk: string | ArrayBufferView): Event[] {
     let lines;
     if (typeof chunk === "string") {
       const text = this.#half + chunk;
@@ -85,9 +85,9 @@ export class Gate {
       const whole = isSplit ? text.slice(0, -1) : text;
       lines = whole.length < LONG ? this.#gate.push_text(whole) : this.#gate.push_bytes(encoder.encode(whole));
     } else if (ArrayBuffer.isView(chunk)) {
-      lines = this.#gate.push_bytes(chunk);
+      lines = this.#gate.push_bytes(new Uint8Array(chunk.buffer, chunk.byteOffset, chunk.byteLength));
     } else {
-      throw new TypeError("a chunk is a string or a Uint8Array");
+      throw new TypeError("a chunk is a string or a view of bytes, such as a Uint8Array");
     }
     return lines === undefined ? [] : toEvents(lines.split("\n"));
   }
@@ -121,7 +121,7 @@ export class Gate {
 }
 
 /** Checks one whole answer, as `emitgate check` does. */
-export function check(text: string | Uint8Array, options: Options = {}): { faults: Fault[]; summary: Summary } {
+export function check(text: string | ArrayBufferView, options: Options = {}): { faults: Fault[]; summary: Summary } {
   const gate = new Gate({ requireMessages: true, ...plain(options), faultsOnly: true });
   try {
     const [early, { events, summary }] = [gate.push(text), gate.endTurn()];
@@ -139,7 +139,7 @@ export interface GuardOptions extends Options {
 }
 
 /** One turn as a stream: `response.body.pipeThrough(guard({ catalogs }))`. */
-export function guard(guardOptions: GuardOptions = {}): TransformStream<string | Uint8Array, Event> {
+export function guard(guardOptions: GuardOptions = {}): TransformStream<string | ArrayBufferView, Event> {
   const { gate: given, onTurn, ...options } = plain(guardOptions);
   const gate = given ?? new Gate(options);
   let turn: Turn | undefined;
@@ -149,7 +149,7 @@ export function guard(guardOptions: GuardOptions = {}): TransformStream<string |
     turn.events.forEach((event) => controller?.enqueue(event));
     onTurn?.(turn, gate);
   };
-  const transformer: Transformer<string | Uint8Array, Event> & { cancel(): void } = {
+  const transformer: Transformer<string | ArrayBufferView, Event> & { cancel(): void } = {
     transform(chunk, controller) {
       gate.push(chunk).forEach((event) => controller.enqueue(event));
       if (gate.stopped) {

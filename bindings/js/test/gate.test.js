@@ -21,6 +21,18 @@ test("a surrogate pair split between two chunks survives", () => {
   assert.equal(events.map((event) => event.text ?? `${event.json}\n`).join(""), text);
 });
 
+test("any view of a buffer is read as the bytes that it covers", () => {
+  const bytes = new TextEncoder().encode(good);
+  const length = Math.ceil(bytes.length / 4) * 4;
+  const padded = new Uint8Array(length + 16).fill("{".charCodeAt(0));
+  padded.fill(" ".charCodeAt(0), 8, 8 + length).set(bytes, 8);
+  const views = [new DataView(padded.buffer, 8, length), new Uint16Array(padded.buffer, 8, length / 2), new Float32Array(padded.buffer, 8, length / 4)];
+  for (const view of views) {
+    const { faults, summary } = check(view);
+    assert.deepEqual([faults, summary.accepted], [[], 5], view.constructor.name);
+  }
+});
+
 test("a stream is guarded in one line, and its state taken up", async () => {
   let state;
   const events = [];
