@@ -10,7 +10,7 @@ use std::{
 use anyhow::Context;
 use same_file::Handle;
 
-fn cannot_write(path: &Path) -> String {
+pub fn cannot_write(path: &Path) -> String {
     format!("cannot write {}", path.display())
 }
 
@@ -43,7 +43,7 @@ pub fn ensure_page(path: &Path) -> anyhow::Result<()> {
 }
 
 /// The file that writing to a path would change.
-fn target(path: &Path) -> io::Result<PathBuf> {
+pub fn target(path: &Path) -> io::Result<PathBuf> {
     fs::canonicalize(path).or_else(|_| std::path::absolute(path))
 }
 

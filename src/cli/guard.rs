@@ -10,11 +10,12 @@ use anyhow::{Context, anyhow};
 
 use super::{
     Outcome, files,
-    settings::{GateArgs, Settings},
+    settings::GateArgs,
     sources::{self, Source},
+    state_file::StateFile,
 };
 use crate::{
-    Event, Gate, Stop,
+    Event, Gate, Message, Stop,
     provider::Decoder,
     recording::{self, Recorder},
     report::{Format, Moment, Printer},
@@ -33,7 +34,7 @@ pub struct Args {
     #[arg(long, default_value = "text", value_parser = super::one_of(&[Format::Text, Format::Json]))]
     format: Format,
 
-    /// Keep the conversation in this file: read it if it exists, and replace it when the turn ends
+    /// Keep the conversation in this file: read it if it exists, and replace it when the turn ends. Another guard on it waits
     #[arg(long, value_name = "FILE")]
     state: Option<PathBuf>,
 
@@ -49,6 +50,10 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
 
+    /// An answer with no message, and no empty list of them, is the error no-messages
+    #[arg(long)]
+    require_messages: bool,
+
     #[command(flatten)]
     gate: GateArgs,
 }
@@ -59,23 +64,29 @@ struct Outlets<'a> {
     faults: BufWriter<anstream::Stderr>,
     printer: Printer<'a>,
     text: Option<File>,
+    state: Option<&'a StateFile>,
+    /// Whether the state holds any message of this turn.
+    has_kept: bool,
 }
 
-/// The renderer has gone, and does not have this turn.
+/// The renderer has gone.
 #[derive(Debug, thiserror::Error)]
 #[error("standard output is closed")]
 struct ReaderGone;
 
+fn forwarded(result: io::Result<()>) -> anyhow::Result<()> {
+    match result {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Err(anyhow::Error::new(ReaderGone)),
+        result => result.context("cannot write to standard output"),
+    }
+}
+
 impl Outlets<'_> {
     /// A log of faults that cannot be written is no reason to keep messages from the renderer.
     fn send(&mut self, events: &[Event]) -> anyhow::Result<()> {
-        let forwarded = |result: io::Result<()>| match result {
-            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Err(anyhow::Error::new(ReaderGone)),
-            result => result.context("cannot write to standard output"),
-        };
         for event in events {
             match (event, &mut self.text) {
-                (Event::Message(message), _) => forwarded(writeln!(self.messages, "{message}"))?,
+                (Event::Message(message), _) => self.forward(message)?,
                 (Event::Fault(fault), _) => _ = self.printer.fault(&mut self.faults, fault, Moment::default()),
                 (Event::Text(text), Some(file)) => {
                     file.write_all(text.as_bytes()).map_err(|error| anyhow!("cannot write the prose: {error}"))?
@@ -86,43 +97,76 @@ impl Outlets<'_> {
         _ = self.faults.flush();
         forwarded(self.messages.flush())
     }
+
+    fn forward(&mut self, message: &Message) -> anyhow::Result<()> {
+        let Some(state) = self.state else { return forwarded(writeln!(self.messages, "{message}")) };
+        // The state must know of each message whether it went, so none waits in the buffer.
+        state.forward(message, || {
+            forwarded(writeln!(self.messages, "{message}").and_then(|()| self.messages.flush()))
+        })?;
+        self.has_kept = true;
+        Ok(())
+    }
 }
 
 pub fn run(args: &Args) -> anyhow::Result<Outcome> {
     files::ensure_apart(&Vec::from_iter(
         [&args.state, &args.feedback, &args.text, &args.record].into_iter().flatten().map(PathBuf::as_path),
     ))?;
-    let continued = args.record.as_deref().filter(|_| args.state.as_deref().is_some_and(Path::exists));
-    let recorded =
-        continued.and_then(|path| Some((path, fs::metadata(path).ok().filter(fs::Metadata::is_file)?.len())));
-    match guard(args, continued.is_some()) {
-        Err(error) if error.is::<ReaderGone>() => {
-            // The saved state stays as it was, and so does the recording that leads to it.
-            recorded.map(|(path, length)| File::options().write(true).open(path)?.set_len(length)).transpose()?;
-            Ok(Outcome::Clean)
-        }
-        result => result,
-    }
-}
-
-fn guard(args: &Args, adds_to_recording: bool) -> anyhow::Result<Outcome> {
     let mut settings = args.gate.load()?;
-    let mut decoder = settings.decoder();
+    let decoder = settings.decoder();
     settings.options.from = None;
+    settings.options.require_messages = args.require_messages;
     // Better to fail now than once the renderer has had the turn.
     for path in args.state.iter().chain(&args.feedback) {
         let has_folder = std::path::absolute(path)?.with_file_name("").is_dir();
         anyhow::ensure!(has_folder, "the folder of {} does not exist", path.display());
     }
-    let mut gate = open_gate(&settings, args.state.as_deref())?;
+    let state = args.state.as_deref().map(|path| StateFile::lock(path, &settings)).transpose()?;
+    let continued = args.record.as_deref().filter(|_| args.state.as_deref().is_some_and(Path::exists));
+    let recorded =
+        continued.and_then(|path| Some((path, fs::metadata(path).ok().filter(fs::Metadata::is_file)?.len())));
+    let gate = match &state {
+        Some(state) => state.begin_turn()?,
+        None => Gate::new(&settings.catalogs, settings.options),
+    };
     let mut outlets = Outlets {
         messages: BufWriter::new(io::stdout().lock()),
         faults: BufWriter::new(anstream::stderr()),
         printer: Printer::new(args.format, "<stdin>"),
         text: args.text.as_deref().map(files::create).transpose()?,
+        state: state.as_ref(),
+        has_kept: false,
     };
-    let open = if adds_to_recording { files::append } else { files::create };
-    let mut recorder = args.record.as_deref().map(|path| anyhow::Ok(Recorder::begin(open(path)?)?)).transpose()?;
+    let open = if continued.is_some() { files::append } else { files::create };
+    let recorder = args.record.as_deref().map(|path| anyhow::Ok(Recorder::begin(open(path)?)?)).transpose()?;
+    let error = match guard(args, gate, decoder, recorder, &mut outlets) {
+        Ok(outcome) => return Ok(outcome),
+        Err(error) => error,
+    };
+    if let Some(state) = &state {
+        state.catch_up()?;
+    }
+    if !error.is::<ReaderGone>() {
+        return Err(error);
+    }
+    // If the saved state stays as it was, so does the recording that leads to it.
+    if !outlets.has_kept
+        && let Some((path, length)) = recorded
+    {
+        File::options().write(true).open(path)?.set_len(length)?;
+    }
+    Ok(Outcome::Clean)
+}
+
+/// Takes one turn from standard input to its end.
+fn guard(
+    args: &Args,
+    mut gate: Gate,
+    mut decoder: Option<Decoder>,
+    mut recorder: Option<Recorder<File>>,
+    outlets: &mut Outlets<'_>,
+) -> anyhow::Result<Outcome> {
     let mut is_start = true;
     let mut feed = |text: &[u8]| {
         let is_recording = std::mem::take(&mut is_start) && recording::is_recording(text) == Some(true);
@@ -145,8 +189,8 @@ fn guard(args: &Args, adds_to_recording: bool) -> anyhow::Result<Outcome> {
     recorder.map(|recorder| recorder.end(&stop)).transpose().context("cannot write the recording")?;
     let turn = gate.end_turn_with(stop);
     outlets.send(&turn.events)?;
-    if let Some(path) = &args.state {
-        files::replace(path, |file| Ok(writeln!(file, "{}", gate.save()?)?))?;
+    if let Some(state) = outlets.state {
+        state.save(&gate)?;
     }
     if let Some(path) = &args.feedback {
         files::replace(path, |file| Ok(file.write_all(turn.feedback().unwrap_or_default().as_bytes())?))?;
@@ -155,10 +199,4 @@ fn guard(args: &Args, adds_to_recording: bool) -> anyhow::Result<Outcome> {
         _ = outlets.printer.summary(&mut outlets.faults, &turn.summary).and_then(|()| outlets.faults.flush());
     }
     Ok(Outcome::of(turn.summary.errors))
-}
-
-fn open_gate(Settings { catalogs, options, .. }: &Settings, state: Option<&Path>) -> anyhow::Result<Gate> {
-    let Some(path) = state.filter(|path| path.exists()) else { return Ok(Gate::new(catalogs, options.clone())) };
-    let restore = || anyhow::Ok(Gate::restore(catalogs, options.clone(), fs::read(path)?)?);
-    restore().with_context(|| path.display().to_string())
 }

@@ -18,6 +18,7 @@ mod replay;
 mod session;
 mod settings;
 mod sources;
+mod state_file;
 
 use std::{
     io::{self, BufWriter, Write},

@@ -107,3 +107,10 @@ fn no_output_overwrites_an_answer_or_another_output() {
         assert_eq!((command.output().unwrap().status.code(), read(&answer)), (Some(2), CREATE.to_owned()), "{line}");
     }
 }
+
+#[test]
+fn prose_alone_is_an_error_only_if_messages_are_required() {
+    assert_eq!(run(emitgate().arg("guard").write_stdin("Hello")).0, 0);
+    let (status, _, error) = run(emitgate().args(["guard", "--require-messages"]).write_stdin("Hello"));
+    assert!(status == 1 && error.contains("no-messages"), "{error}");
+}

@@ -12,6 +12,7 @@ mod eval;
 mod guard;
 mod replay;
 mod settings;
+mod state;
 mod stress;
 
 use std::{
