@@ -13,6 +13,7 @@ use serde_json::{Map, Value, json};
 use super::{
     Catalog, CatalogError, Function, Nesting,
     link::{ANY_COMPONENT, ANY_FUNCTION, Document, Linker, THEME, reference},
+    role,
 };
 use crate::{dialect::Dialect, json::escape_segment};
 
@@ -37,6 +38,8 @@ pub struct Entry {
     /// The definition that the catalog gives it.
     pub own: String,
     pub nesting: Option<Arc<Nesting>>,
+    /// The keys that it takes only as older spellings of those with an `@`.
+    pub legacy_keys: Vec<&'static str>,
 }
 
 pub struct FunctionEntry {
@@ -139,6 +142,7 @@ impl<'c> Builder<'c> {
                     own: def.clone(),
                     def,
                     nesting,
+                    legacy_keys: Vec::new(),
                 }));
             }
         }
@@ -167,7 +171,7 @@ impl<'c> Builder<'c> {
     }
 
     /// Defines a whole component in the form that v0.9 and later use.
-    fn flat_component(&mut self, entry: &Entry, common: &str) -> String {
+    fn flat_component(&mut self, entry: &mut Entry, common: &str) -> String {
         let declared = self.declared(&entry.def);
         let mut added = BTreeSet::from(["component".to_owned(), "id".to_owned()]);
         let mut parts = vec![reference(&entry.def)];
@@ -177,6 +181,8 @@ impl<'c> Builder<'c> {
         if self.dialect.is_v1() || !(declared.contains("id") || declared.contains("accessibility")) {
             parts.push(reference(common));
         }
+        let legacy = self.legacy_keys(&entry.def, common);
+        added.extend(legacy.iter().map(|(key, _)| (*key).to_owned()));
         self.allow(&entry.def, added.difference(&declared));
         let mut schema = json!({
             "type": "object",
@@ -184,10 +190,31 @@ impl<'c> Builder<'c> {
             "required": ["id", "component"],
             "allOf": parts,
         });
+        for (key, member) in legacy {
+            schema["properties"][key] = member;
+            entry.legacy_keys.push(key);
+        }
         if self.dialect.is_v1() {
             schema["unevaluatedProperties"] = false.into();
         }
         self.define(&format!("component.{}", entry.name), schema)
+    }
+
+    /// The bare keys that 1.0 reads as those with an `@`, each with its schema. A component's own key is not one.
+    fn legacy_keys(&self, own: &str, common: &str) -> Vec<(&'static str, Value)> {
+        if self.dialect != Dialect::V1 {
+            return Vec::new();
+        }
+        let parts = [self.parts(common), self.parts(own)].concat();
+        let declaration = |key: &str| {
+            parts.iter().find_map(|(def, pointer)| {
+                let pointer = format!("{pointer}/properties/{key}");
+                self.linker.defs.get(def)?.pointer(&pointer)?;
+                Some(reference(&format!("{def}{pointer}")))
+            })
+        };
+        let undeclared = role::MIXINS.into_iter().filter(|key| declaration(key).is_none());
+        undeclared.filter_map(|key| Some((key, declaration(&format!("@{key}"))?))).collect()
     }
 
     fn functions(&mut self) -> Result<Option<Vec<FunctionEntry>>, CatalogError> {

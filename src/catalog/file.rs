@@ -262,7 +262,8 @@ impl Catalog {
 
     pub(super) fn load(file: CatalogFile) -> Result<Self, CatalogError> {
         let error = |pointer, cause: &str| Err(CatalogError::new(&file.name, pointer, cause));
-        if !file.json.get("components").is_some_and(Value::is_object) {
+        let has_functions = file.json.get("functions").is_some_and(|listed| listed.is_object() || listed.is_array());
+        if !file.json.get("components").map_or(has_functions, Value::is_object) {
             return error("/components", "a catalog needs an object that maps each component's name to its schema");
         }
         let Some(id) = file.id().map(str::to_owned) else {

@@ -123,6 +123,7 @@ impl Grammar {
             let children = child_properties.iter().filter(|(component, _)| *component == entry.name);
             let children: Vec<_> = children.map(|(_, property)| property.as_str()).collect();
             role::assign_component(&mut self.shapes, shape, &entry.name, self.dialect, &children);
+            role::assign_legacy_keys(&mut self.shapes, shape, &entry.legacy_keys);
             let nesting = entry.nesting.clone().map(|nesting| {
                 self.nestings.push(nesting);
                 self.nestings.len() as u32 - 1

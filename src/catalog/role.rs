@@ -69,6 +69,9 @@ pub const ARGUMENTS: [(&str, &str, Tag); 7] = [
     ("numeric", "value", TESTED),
 ];
 
+/// The keys that the protocol mixes into components. 1.0 writes them with an `@`, and its renderer reads them bare too.
+pub const MIXINS: [&str; 4] = ["accessibility", "catalogId", "checks", "metadata"];
+
 /// The top bits of a slot's tag hold the kinds of data that a binding in it can use.
 const WANTS_SHIFT: u32 = 56;
 
@@ -321,6 +324,23 @@ pub(super) fn assign_component(
             }
             if children.contains(&key) {
                 slot.tag = slot.tag.without(MENTION) | CHILD;
+            }
+        }
+    }
+}
+
+/// Whether a table takes this key only as the older spelling of one with an `@`.
+pub fn is_legacy_key(table: &Table, key: &str) -> bool {
+    MIXINS.contains(&key) && table.members.get(key.as_bytes()).is_some_and(|slot| slot.watched)
+}
+
+/// Has the gate told when a component uses one of these older spellings.
+pub(super) fn assign_legacy_keys(shapes: &mut Shapes, component: ShapeId, keys: &[&str]) {
+    for id in shapes.branch_ids(shapes.shape(component).object) {
+        for (key, slot) in shapes.tables[id as usize].members.iter_mut().filter(|(key, _)| keys.contains(key)) {
+            slot.watched = true;
+            if key == "catalogId" {
+                slot.tag = OWN_CATALOG;
             }
         }
     }

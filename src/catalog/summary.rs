@@ -52,8 +52,8 @@ pub(super) fn of(grammar: &Grammar, vocabulary: &Vocabulary) -> CatalogSummary {
     let component = |(name, component): (&str, &super::grammar::ComponentType)| {
         let tables = role::property_tables(shapes, component.shape, name, grammar.dialect);
         let tables: Vec<_> = tables.into_iter().map(|id| shapes.table(id)).collect();
-        let members =
-            tables.iter().flat_map(|table| table.legal()).filter(|(key, _)| !matches!(*key, "id" | "component"));
+        let members = tables.iter().flat_map(|table| table.legal().filter(|(key, _)| !role::is_legacy_key(table, key)));
+        let members = members.filter(|(key, _)| !matches!(*key, "id" | "component"));
         let mut properties: Vec<_> = members.map(|(key, slot)| property(shapes, key, *slot)).collect();
         properties.sort_by(|a, b| a.name.cmp(&b.name));
         properties.dedup_by(|a, b| a.name == b.name);

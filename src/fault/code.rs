@@ -94,6 +94,7 @@ codes! {
         WrongType "wrong-type" Error,
         BadEnum "bad-enum" Error,
         Constraint "constraint" Error,
+        BadPattern "bad-pattern" Error,
     }
     Surface {
         UnknownSurface "unknown-surface" Error,

@@ -73,18 +73,34 @@ pub fn count(n: u64, noun: &str) -> String {
     format!("{n} {noun}{}", if n == 1 { "" } else { "s" })
 }
 
-/// The name that `wrong` is most likely a slip for.
+/// A name without what spellings of it differ in: case, `@`, and whatever parts its words.
+pub fn fold(name: &str) -> String {
+    let mut folded = name[..name.char_indices().nth(QUOTE_CHARS).map_or(name.len(), |(at, _)| at)].to_lowercase();
+    folded.retain(|c| !matches!(c, '_' | '-' | '@' | ' '));
+    folded
+}
+
+/// The name that `wrong` is most likely a slip for, a short form of, or a longer form of.
 pub fn nearest<'a>(wrong: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let fold = |name: &str| -> String {
-        let mut folded = name[..name.char_indices().nth(QUOTE_CHARS).map_or(name.len(), |(at, _)| at)].to_lowercase();
-        folded.retain(|c| !matches!(c, '_' | '-' | '@' | ' '));
-        folded
-    };
+    closest(wrong, names, |wrong, name| name.starts_with(wrong) || wrong.starts_with(name))
+}
+
+/// [`nearest`], where a longer name means something else: a `textColor` is no `text`.
+pub fn misspelt<'a>(wrong: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    closest(wrong, names, |wrong, name| name.starts_with(wrong))
+}
+
+/// The name that is the fewest edits from `wrong`, among those that are few edits away or related to it.
+fn closest<'a>(
+    wrong: &str,
+    names: impl IntoIterator<Item = &'a str>,
+    is_related: fn(&str, &str) -> bool,
+) -> Option<&'a str> {
     let wrong = fold(wrong);
     let distance = |name: &str| {
         let name = fold(name);
         let shorter = wrong.len().min(name.len());
-        let extends = shorter >= 4 && (name.starts_with(&wrong) || wrong.starts_with(&name));
+        let extends = shorter >= 4 && is_related(&wrong, &name);
         let is_near = |edits: &usize| *edits <= (shorter + 1) / 3 || extends;
         // Each letter that only one of them has takes an edit.
         let lacks = |a: &str, b: &str| a.chars().filter(|&c| !b.contains(c)).count();

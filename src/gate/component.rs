@@ -55,7 +55,7 @@ impl Hooks<'_> {
                 if let Some(object) = self.pick(false) {
                     return Some(object);
                 }
-            } else if dialect.is_catalog_key(&tape.bytes(at)) && is_string()? {
+            } else if self.names_catalog(at)? {
                 self.findings.reach(at + 1);
                 self.own_catalog(at + 1);
                 if let Some(object) = self.pick(false) {
@@ -64,6 +64,16 @@ impl Hooks<'_> {
             }
             *scan = tape.next_key(at)?;
         }
+    }
+
+    /// Whether a component's key names its catalog, or `None` to wait for the value.
+    fn names_catalog(&self, key: Index) -> Option<bool> {
+        let (tape, dialect) = (self.tape, self.grammar.dialect);
+        let is_certain = dialect.is_catalog_key(&tape.bytes(key));
+        // On 1.0 the bare key may be a property of the component's own, unless it holds a catalog's id.
+        let is_legacy = dialect == Dialect::V1 && tape.says(key, b"catalogId");
+        let has_string = (is_certain || is_legacy) && tape.kind(key + 1)? == Kind::String;
+        Some(has_string && (is_certain || self.grammar.catalog_index(&tape.bytes(key + 1)).is_some()))
     }
 
     fn begin_components(&mut self) {
@@ -220,6 +230,7 @@ impl Hooks<'_> {
             }
         }
         let Current { id, node, type_name, own, nesting, first_mark, vocabulary, .. } = self.draft.facts.component;
+        self.draft.facts.component.legacy_keys.check(self.findings, self.tape, object);
         if (self.draft.facts.home == Home::Unnamed && own.is_none()) || self.grammar.dialect == Dialect::V0_8 {
             self.check_unusual_component(object, vocabulary.is_some());
         }

@@ -9,11 +9,7 @@ use crate::{
     dialect::{Dialect, Kind as MessageKind},
     fault::Code,
     json::{Index, Kind, Tape},
-    rules::{
-        envelope,
-        property::{self, Intent},
-        spelling, unknown_name, unsafe_key, value,
-    },
+    rules::{envelope, intent::UnknownKey, property, spelling, unknown_name, unsafe_key, value},
     schema::{Broken, Check, Choice, Flow, Frame, Kinds, Table, Violation},
 };
 
@@ -44,17 +40,22 @@ impl Hooks<'_> {
         };
         match violation.broken {
             Broken::Key(table) => self.bad_key(violation, table, tape),
-            Broken::Missing(name) if self.draft.explained.iter().any(|explained| **explained == *name) => {}
+            Broken::Missing(name) if self.draft.explained.covers(tape, violation.token, name) => {}
             // A key that belongs in the body has been reported where it is.
             Broken::Missing(name) if is_in_envelope(name) => {}
             Broken::Missing(_) if self.is_misspelt(violation) => {
                 self.draft.strays.push(violation.token);
                 self.misspelt_call(violation).into_iter().for_each(|key| self.wrong_spelling(key, tape));
             }
-            Broken::Missing(name) => self
-                .findings
-                .add(Code::MissingProperty, violation.token, || property::missing(tape, violation.token, name)),
-            Broken::Check(Check::Keys { .. }) if self.draft.strays.contains(&violation.token) => {}
+            Broken::Missing(name) => {
+                let own = violation.frames.last().filter(|frame| frame.open == violation.token);
+                let table = own.and_then(|frame| frame.table(&self.grammar.shapes));
+                let words = || property::missing(tape, violation.token, name, table);
+                self.findings.add(Code::MissingProperty, violation.token, words);
+            }
+            Broken::Check(Check::Keys { .. })
+                if self.draft.strays.contains(&violation.token)
+                    || self.draft.explained.has_renamed_key(tape, violation.token) => {}
             Broken::Check(Check::Keys { groups, .. }) => {
                 let (code, words) = property::groups(tape, violation.token, groups);
                 self.findings.add(code, violation.token, words);
@@ -147,15 +148,19 @@ impl Hooks<'_> {
     fn bad_key(&mut self, violation: Violation<'_>, table: &Table, tape: Tape<'_>) {
         let key = violation.token;
         let object = violation.frames.last().map_or(0, |frame| frame.open);
+        let unknown = UnknownKey { grammar: self.grammar, tape, key, table, frames: violation.frames };
+        if unknown.is_repeat(&self.draft.explained) {
+            return self.findings.repeat(Code::UnknownProperty);
+        }
         let was_stray = self.draft.strays.last() == Some(&object);
         if !was_stray && self.findings.has_room() {
             self.draft.strays.push(object);
         }
         if self.is_misspelt(violation) {
             self.wrong_spelling(key, tape);
-            self.draft
-                .explained
-                .extend(spelling::other(&tape.bytes(key)).filter(|_| self.findings.has_room()).map(Box::from));
+            if let Some(other) = spelling::other(&tape.bytes(key)) {
+                self.draft.explained.note(other);
+            }
             return;
         }
         if tape.says(key, unsafe_key::PROTO) && !self.options.stateless && self.findings.levels.rejects(Code::UnsafeKey)
@@ -166,27 +171,7 @@ impl Hooks<'_> {
         if was_stray && table.is_stray {
             return;
         }
-        let listed = self.findings.has_room();
-        let intent = if listed {
-            Intent::of(&self.grammar.shapes, tape, key, table, violation.frames)
-        } else {
-            Intent::Invented
-        };
-        // Several keys that belong inside the same one are one mistake.
-        let is_repeat = matches!(intent, Intent::Inside(holder) if was_stray && self.draft.explained.iter().any(|key| **key == *holder));
-        match intent {
-            Intent::Inside(holder) => self.draft.explained.extend([holder.into(), tape.str(key).into()]),
-            Intent::Outside => self.draft.explained.push(tape.str(key).into()),
-            Intent::Spelt(name) => self.draft.explained.push(name.into()),
-            // A wrapper is one mistake, whatever it keeps from the object that needs it.
-            Intent::Invented if listed && property::is_wrapper(&tape.str(key), table) => {
-                self.draft.explained.extend(table.legal().map(|(name, _)| name.into()));
-            }
-            Intent::Invented => {}
-        }
-        if !is_repeat {
-            self.findings.add(intent.code(), key, || intent.describe(tape, key, table, object));
-        }
+        unknown.report(self.findings, &mut self.draft.explained, was_stray);
     }
 
     fn bad_value(&mut self, Violation { token, broken, tag, frames, .. }: Violation<'_>, tape: Tape<'_>) {
@@ -221,7 +206,7 @@ impl Hooks<'_> {
                 findings.add(Code::BadEnum, token, || value::other_boolean(tape, token));
             }
             Broken::Kind(shape) => {
-                findings.add(Code::WrongType, token, || value::wrong_type(tape, token, shape.kinds, tag, dialect))
+                findings.add(Code::WrongType, token, || value::wrong_kind(tape, token, self.grammar, shape, tag))
             }
             Broken::Branch(Choice::ByValue { booleans, .. }) if kind != Kind::String || names.is_empty() => {
                 let allowed = [

@@ -7,6 +7,7 @@ use crate::{
     dialect::{Dialect, Kind as MessageKind, Operation},
     fault::Position,
     json::{Index, Tape},
+    rules::{intent::Explained, spelling::LegacyKeys},
     surface::{Definition, Home, Mark, NodeId, Path, Sheet, Surface},
 };
 
@@ -59,6 +60,7 @@ pub struct Current {
     pub errors_before: u64,
     /// A fault in it has been held back, so it is not matched again until its catalog is certain.
     pub held: bool,
+    pub legacy_keys: LegacyKeys,
 }
 
 /// A component that has closed.
@@ -146,8 +148,7 @@ pub struct Draft {
     /// The definitions that its components have replaced in the graph, for taking them back.
     pub replaced: Vec<(NodeId, Option<Definition>)>,
     pub write: Option<Write>,
-    /// Keys whose absence a misspelt or misplaced key explains.
-    pub explained: Vec<Box<str>>,
+    pub explained: Explained,
     /// The objects in which a key has been refused.
     pub strays: Vec<Index>,
     /// Pieces that the gate has not yet taken, each with the number of fresh findings that come before it.
@@ -173,7 +174,7 @@ impl Draft {
             paths: Vec::new(),
             replaced: Vec::new(),
             write: None,
-            explained: Vec::new(),
+            explained: Explained::default(),
             strays: Vec::new(),
             pieces: Vec::new(),
             owed: BTreeSet::new(),

@@ -82,7 +82,9 @@ impl Host for Hooks<'_> {
             self.findings.add_as(Code::UnknownProperty, Severity::Warning, key, || property::undeclared(&name, table));
         }
         let is_watched = table.members.get(name.as_bytes()).is_some_and(|slot| slot.watched);
-        if !self.options.stateless && (is_watched || (is_open && role::is_handler_name(name.as_bytes()))) {
+        if is_watched && role::is_legacy_key(table, &name) {
+            self.draft.facts.component.legacy_keys.add(&name);
+        } else if !self.options.stateless && (is_watched || (is_open && role::is_handler_name(name.as_bytes()))) {
             self.findings.add(Code::HandlerProperty, key, || handler_property::describe(&name));
         }
         if table.others[0].passing.has(Kind::String) && role::is_url_name(name.as_bytes()) {

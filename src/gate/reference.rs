@@ -9,7 +9,8 @@ use crate::{
     fault::Code,
     json::{Index, Kind},
     rules::{
-        bad_expression, bad_path, binding_type, call, spelling, unbound_path, unknown_name, unsafe_pattern, unsafe_url,
+        bad_expression, bad_path, bad_pattern, binding_type, call, spelling, unbound_path, unknown_name,
+        unsafe_pattern, unsafe_url,
     },
     schema::{Kinds, Tag},
     surface::{
@@ -53,6 +54,7 @@ impl Hooks<'_> {
         if tag.has(role::EXPRESSION) {
             self.expression(token, tag);
         } else if tag.has(role::PATTERN) {
+            bad_pattern::check(self.findings, tape, token);
             unsafe_pattern::check(self.findings, tape, token);
         } else if tag.has(role::RESPONSE_PATH) {
             self.bind(token, &tape.bytes(token), role::INPUT | role::UNSHOWN, Kinds::ANY);

@@ -10,7 +10,7 @@ use crate::{
     rules::{
         array_gap, bad_path, limit,
         pathless_update::{self, Replacement},
-        unsafe_key, unsafe_url,
+        unsafe_key, unsafe_url, value,
     },
     surface::{Data, Path, Sheet, Status, Surface, Value, entries_as_json, path},
 };
@@ -47,6 +47,7 @@ impl<'a> Hooks<'a> {
             return Some(self.data_sheet(Document::of_value(tape, value)));
         }
         let contents = tape.member(body, b"contents")?;
+        value::check_entry_depth(self.findings, tape, contents);
         let document = entries_as_json(tape, contents, self.options.limits.nesting as usize)?;
         let data = document.tape();
         for (at, token) in (0..).zip(data.tokens) {

@@ -12,6 +12,7 @@ pub(crate) mod bad_expression;
 pub(crate) mod bad_id;
 pub(crate) mod bad_nesting;
 pub(crate) mod bad_path;
+pub(crate) mod bad_pattern;
 pub(crate) mod binding_type;
 pub(crate) mod call;
 pub(crate) mod catalog_id;
@@ -21,6 +22,7 @@ mod dangling_child;
 pub(crate) mod duplicate_id;
 pub(crate) mod envelope;
 pub(crate) mod handler_property;
+pub(crate) mod intent;
 pub(crate) mod lifecycle;
 pub(crate) mod limit;
 mod missing_root;
@@ -28,9 +30,11 @@ mod orphan;
 pub(crate) mod pathless_update;
 pub(crate) mod property;
 pub(crate) mod provider;
+mod regex;
 mod settle;
 pub(crate) mod spelling;
 pub(crate) mod split_reference;
+mod synonyms;
 pub(crate) mod syntax;
 pub(crate) mod unbound_path;
 pub(crate) mod unknown_name;
@@ -73,6 +77,7 @@ impl Code {
             Self::WrongType => value::WRONG_TYPE,
             Self::BadEnum => value::BAD_ENUM,
             Self::Constraint => value::CONSTRAINT,
+            Self::BadPattern => bad_pattern::EXPLANATION,
             Self::UnknownSurface => lifecycle::UNKNOWN_SURFACE,
             Self::DuplicateSurface => lifecycle::DUPLICATE_SURFACE,
             Self::DuplicateId => duplicate_id::EXPLANATION,

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::{Explanation, Site};
+use super::{Explanation, Site, synonyms};
 use crate::{
     catalog::{Grammar, Vocabulary},
-    fault::wording::{Words, nearest, quote, suggest, words},
+    fault::wording::{Words, quote, suggest, words},
     json::{Index, Tape},
 };
 
@@ -35,8 +35,11 @@ pub fn component(name: &str, searched: &[Vocabulary], grammar: &Grammar) -> Word
         }
         None => {
             let names = || searched.iter().flat_map(|vocabulary| vocabulary.components.names());
-            let may_be_foreign = grammar.dialect.is_v1() && nearest(name, names()).is_none();
-            suggest(name, names()) + if may_be_foreign { " No other catalog that is loaded has it." } else { "" }
+            let foreign = if grammar.dialect.is_v1() { " No other catalog that is loaded has it." } else { "" };
+            match synonyms::component(name, names()) {
+                Some(meant) => format!("Did you mean {}?", quote(meant)),
+                None => suggest(name, names()) + foreign,
+            }
         }
     };
     words(format!("the catalog has no component {}.", quote(name)), hint)

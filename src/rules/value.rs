@@ -1,15 +1,15 @@
 //! Values of the wrong type, outside their list, or against some other keyword.
 
-use super::{Explanation, Site};
+use super::{Explanation, Findings, Site};
 use crate::{
-    catalog::role,
+    catalog::{Grammar, role},
     dialect::Dialect,
     fault::{
-        Code,
+        Code, Severity,
         wording::{Words, count, list, plain, quote, suggest, words},
     },
     json::{Index, Kind, Tape},
-    schema::{Check, Handover, Kinds, Tag},
+    schema::{Check, Handover, Kinds, Shape, Shapes, Slot, Table, Tag},
 };
 
 pub const WRONG_TYPE: Explanation = Explanation::new(
@@ -27,7 +27,8 @@ pub const BAD_ENUM: Explanation = Explanation::new(
 );
 
 pub const CONSTRAINT: Explanation = Explanation::new(
-    "The value breaks some other keyword of the schema: a bound, a length, a pattern, a format, or a condition.",
+    "The value breaks some other keyword of the schema: a bound, a length, a pattern, a format, or a condition. A v0.8 \
+     entry must have exactly one value, and it is a warning if entries nest more than five deep.",
     screen!(),
     show!(""),
     "",
@@ -56,9 +57,6 @@ pub fn wrong_type(tape: Tape<'_>, token: Index, kinds: Kinds, tag: Tag, dialect:
         Kind::Number | Kind::True | Kind::False if kinds.has(Kind::String) => {
             format!("Write \"{}\", in quotes.", shown(tape, token))
         }
-        _ if tag.has(role::BINDING) && dialect == Dialect::V0_8 => {
-            format!("Wrap it, as in {{\"literalString\":\"…\"}} or {binding}.")
-        }
         _ if tag.has(role::BINDING) && kinds == Kinds::NONE.with(Kind::Object) => {
             format!("Write a binding, {binding}.")
         }
@@ -67,6 +65,68 @@ pub fn wrong_type(tape: Tape<'_>, token: Index, kinds: Kinds, tag: Tag, dialect:
     };
     let wanted = if literal == Kinds::NONE { kinds } else { literal };
     words(format!("{name} must be {}, not {}.", wanted.nouns(), found.noun()), hint)
+}
+
+/// [`wrong_type`], with a hint that shows the object if only an object will do.
+pub fn wrong_kind(tape: Tape<'_>, token: Index, grammar: &Grammar, shape: &Shape, tag: Tag) -> Words {
+    let mut words = wrong_type(tape, token, shape.kinds, tag, grammar.dialect);
+    let found = tape.token(token).kind;
+    if found != Kind::Null
+        && let Some(form) = object_form(&grammar.shapes, shape, Some(found))
+    {
+        words.hint = format!("Write {form}.");
+    }
+    words
+}
+
+/// Whether v0.8 puts plain values under this key.
+pub(super) fn is_v0_8_wrapper(key: &str) -> bool {
+    matches!(key, "literalString" | "literalNumber" | "literalBoolean" | "literalArray" | "explicitList")
+}
+
+/// What a slot takes, as the object of a sentence, unless any text will do.
+pub(super) fn form(shapes: &Shapes, slot: &Slot) -> Option<String> {
+    let shape = shapes.shape(slot.shape);
+    let items = shape.list.map(|list| shapes.lists[list as usize].rest).unwrap_or_default();
+    if shape.kinds.has(Kind::Array) && (slot.tag | items.tag).has(role::CHILD) {
+        return Some("a list of the ids of components, each sent on its own".to_owned());
+    }
+    if slot.tag.has(role::CHILD) {
+        return Some("the id of one component, which is sent on its own".to_owned());
+    }
+    if let Some(item) = object_form(shapes, shapes.shape(items.shape), None) {
+        return Some(format!("a list, each item {item}"));
+    }
+    if let Some(names) = &shape.names {
+        return Some(list(&names.names().map(quote).collect::<Vec<_>>(), "or", 12));
+    }
+    let kinds = if slot.tag.has(role::BINDING) { role::wants(slot.tag) } else { shape.kinds };
+    object_form(shapes, shape, None).or_else(|| (!kinds.has(Kind::String)).then(|| kinds.nouns()))
+}
+
+/// How to write the object that a shape must be. `found` is the kind of value that it should wrap.
+fn object_form(shapes: &Shapes, shape: &Shape, found: Option<Kind>) -> Option<String> {
+    if shape.kinds != Kinds::NONE.with(Kind::Object) {
+        return None;
+    }
+    let tables = shapes.branches(shape.object);
+    let members = || tables.iter().flat_map(|table| table.legal());
+    let wraps_another = |slot: &Slot| !found.is_some_and(|kind| shapes.shape(slot.shape).kinds.has(kind));
+    let wrapper = members().filter(|(key, _)| is_v0_8_wrapper(key)).min_by_key(|(_, slot)| wraps_another(slot));
+    match wrapper {
+        Some(("explicitList", _)) => Some(r#"{"explicitList":[…]}, with the ids of components"#.to_owned()),
+        Some((key, _)) => Some(format!(r#"{{"{key}":…}}, or {{"path":"/…"}} to read the data"#)),
+        None if shape.tag.has(role::BINDING | role::CALL) => None,
+        None => {
+            let required = |table: &&Table| {
+                let keys: Vec<_> = table.legal().filter(|(_, slot)| slot.required).map(|(key, _)| quote(key)).collect();
+                (!keys.is_empty()).then(|| list(&keys, "and", 6))
+            };
+            let mut choices: Vec<_> = tables.iter().map(required).collect::<Option<_>>()?;
+            choices.dedup();
+            (!choices.is_empty()).then(|| format!("an object with {}", list(&choices, "or", 4)))
+        }
+    }
 }
 
 pub fn bad_enum<'a>(tape: Tape<'_>, token: Index, names: impl IntoIterator<Item = &'a str>) -> Words {
@@ -177,13 +237,41 @@ fn need(handover: &Handover) -> String {
 
 /// A component whose type is written as another dialect writes it, or as none does.
 pub fn wrong_type_name(tape: Tape<'_>, token: Index, kinds: Kinds, dialect: Dialect) -> Words {
-    let hint = match dialect {
-        Dialect::V0_8 => r#"Write "component":{"Text":{…}}, with the properties inside."#,
-        _ => r#"Write "component":"Text", with the properties beside it."#,
+    let hint = match (dialect, tape.token(token).kind) {
+        (Dialect::V0_8, Kind::String) => {
+            format!(r#"Write "component":{{{}:{{…}}}}, with the properties inside."#, shown(tape, token))
+        }
+        (Dialect::V0_8, _) => {
+            "Write an object whose one key is the type's name, with the properties inside.".to_owned()
+        }
+        _ => r#"Write only the type's name under "component", with the properties beside it."#.to_owned(),
     };
     words(wrong_type(tape, token, kinds, Tag::NONE, dialect).message, hint)
 }
 
 pub fn two_types() -> Words {
     words("it has more than one type.", "Send each as a component of its own.")
+}
+
+/// How deep the official v0.8 processor lets entries nest.
+const MAX_ENTRY_DEPTH: usize = 5;
+
+/// Warns of v0.8 entries that nest deeper than the official processor reads.
+pub fn check_entry_depth(findings: &mut Findings, tape: Tape<'_>, entries: Index) {
+    if let Some(entry) = entry_below(tape, entries, MAX_ENTRY_DEPTH) {
+        findings.add_as(Code::Constraint, Severity::Warning, entry, || {
+            words(
+                format!("entries nest more than {MAX_ENTRY_DEPTH} deep, which the official v0.8 processor refuses."),
+                "Send the inner entries in an update of their own, with a \"path\" that leads to them.",
+            )
+        });
+    }
+}
+
+/// The first entry that lies inside `depth` others.
+fn entry_below(tape: Tape<'_>, entries: Index, depth: usize) -> Option<Index> {
+    tape.items(entries).find_map(|entry| match depth {
+        0 => Some(entry),
+        _ => entry_below(tape, tape.member(entry, b"valueMap")?, depth - 1),
+    })
 }

@@ -19,6 +19,8 @@ use crate::json::escape_segment;
 const BACKTRACK_STEPS: usize = 100_000;
 /// Where documents are taken to live, so that relative references have something to resolve against.
 const BASE: &str = "json-schema:///";
+/// The key under which a schema is put into a copy of the root. No draft gives it a meaning.
+const PART: &str = "x-emitgate-part";
 const IN_FRAGMENT: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'~').remove(b'$').remove(b'.');
 
 /// How the crate reads values. Its text reader is the faster, but it needs `Value` as well, and a second copy of every
@@ -95,6 +97,20 @@ impl Source {
         options().with_draft(draft).with_registry(self.registry()?).build(schema).map_err(|error| error.to_string())
     }
 
+    /// A validator for a schema that refers to parts of the document.
+    ///
+    /// `$recursiveRef` and `$dynamicRef` lead to the outermost anchor on the way to them. So where the root has such
+    /// anchors, the schema is put into a copy of it, and the way starts there as it does for the whole document.
+    fn build_part(&self, schema: Value) -> Result<Validator<Reader>, String> {
+        if !has_dynamic_anchor(&self.root) {
+            return self.build(&schema);
+        }
+        let mut root = Value::clone(&self.root);
+        let Some(members) = root.as_object_mut() else { return self.build(&schema) };
+        members.insert(PART.to_owned(), schema);
+        Self::new(Arc::new(root), self.others.clone()).build(&self.reference(&format!("/{PART}")))
+    }
+
     fn reference(&self, pointer: &str) -> Value {
         json!({ "$ref": format!("{}#{}", self.uri, utf8_percent_encode(pointer, IN_FRAGMENT)) })
     }
@@ -120,6 +136,16 @@ impl Source {
             excerpt.insert(keyword.to_owned(), value);
         }
         Some(excerpt.into())
+    }
+}
+
+fn has_dynamic_anchor(value: &Value) -> bool {
+    match value {
+        Value::Array(list) => list.iter().any(has_dynamic_anchor),
+        Value::Object(map) => map.iter().any(|(key, value)| {
+            matches!(key.as_str(), "$recursiveAnchor" | "$dynamicAnchor") || has_dynamic_anchor(value)
+        }),
+        _ => false,
     }
 }
 
@@ -201,7 +227,7 @@ impl Handover {
                     [] => self.source.reference(&pointer),
                     _ => self.source.excerpt(&pointer, keywords)?,
                 };
-                self.source.build(&schema).ok()
+                self.source.build_part(schema).ok()
             }
         };
         self.validator.get_or_init(build).as_ref()

@@ -2,6 +2,7 @@
 
 use emitgate::{Catalogs, Code, Dialect};
 use jsonschema::{Registry, Validator};
+use serde_json::{Value, json};
 
 use crate::{
     common::{check, check_with, files, oracle, random, read, read_json},
@@ -11,7 +12,20 @@ use crate::{
 pub const FOLDERS: [(&str, Dialect); 4] =
     [("v0.8", Dialect::V0_8), ("v0.9", Dialect::V0_9), ("v1.0-draft", Dialect::V1Draft), ("1.0", Dialect::V1)];
 
-/// The validator for one of a dialect's official schemas, with the basic catalog in place.
+const ENTRY: &str = "/properties/dataModelUpdate/properties/contents/items";
+
+/// The 1.0 renderer reads the keys that components share without their `@` too, which the schema forbids.
+fn allow_bare_keys(defs: &mut Value) {
+    for name in ["ComponentCommon", "Checkable"] {
+        let properties = defs[name]["properties"].as_object_mut().unwrap();
+        for (key, schema) in properties.clone() {
+            properties.insert(key.trim_start_matches('@').to_owned(), schema);
+        }
+    }
+}
+
+/// The validator for one of a dialect's official schemas, with the basic catalog in place. It is changed where ours
+/// depart from them on purpose.
 pub fn official(folder: &str, name: &str) -> Validator {
     let file = |name: &str| read_json(corpus(&format!("spec/{folder}/{name}.json")));
     let mut schema = file(name);
@@ -24,12 +38,21 @@ pub fn official(folder: &str, name: &str) -> Validator {
         {
             types["properties"] = file("standard_catalog_definition")["components"].take();
         }
+        // The official processor and examples nest entries, which the schema forbids, and need one value in each.
+        if let Some(entry) = schema.pointer_mut(ENTRY) {
+            let values = ["valueString", "valueNumber", "valueBoolean", "valueMap"];
+            entry["properties"]["valueMap"]["items"] = json!({ "$ref": format!("#{ENTRY}") });
+            entry["oneOf"] = values.iter().map(|value| json!({ "required": [value] })).collect();
+        }
     }
     let mut registry = Registry::new();
     if let Some((base, _)) = schema["$id"].as_str().and_then(|id| id.rsplit_once('/')) {
         for name in ["catalog", "common_types"] {
             let (mut document, uri) = (file(name), format!("{base}/{name}.json"));
             document["$id"] = uri.clone().into();
+            if (folder, name) == ("1.0", "common_types") {
+                allow_bare_keys(&mut document["$defs"]);
+            }
             registry = registry.add(uri, document).unwrap();
         }
     }

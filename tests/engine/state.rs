@@ -31,7 +31,11 @@ fn state_of_version_1_still_opens() {
     let mut gate =
         Gate::restore(&Catalogs::builtin(), Options::default(), read(fixture("formats/state-1.json"))).unwrap();
     let wipe = read(fixture("faulty/pathless-update.jsonl"));
-    assert!(turn(&mut gate, [wipe.lines().last().unwrap().as_bytes()]).faults[0].message.contains("/form/berth, /tide/height"));
+    assert!(
+        turn(&mut gate, [wipe.lines().last().unwrap().as_bytes()]).faults[0]
+            .message
+            .contains("/form/berth, /tide/height")
+    );
 }
 
 #[test]
