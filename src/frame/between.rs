@@ -1,10 +1,13 @@
-//! What lies between messages and is not prose: white space, the punctuation of a list, and wreckage to skip.
+//! What lies between messages and is not prose: white space, and wreckage to skip.
 
 use super::{
     Break, Closers, Flaw, Frame, Framer, Framing, List, Region, Subject,
+    block::Block,
     opening::{Ahead, Miss, or},
+    prose::Place,
+    thought::Thought,
 };
-use crate::json::{Expect, is_space};
+use crate::json::is_space;
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
@@ -18,6 +21,14 @@ pub enum Line {
     Spoilt,
     /// It is stray text.
     Stray,
+}
+
+/// What ends the skipping after a syntax fault.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Resume {
+    Message,
+    /// A thought, or a block's closing tag.
+    Prose,
 }
 
 impl Framer {
@@ -48,7 +59,8 @@ impl Framer {
 
     pub(super) fn out_of_text(&mut self) -> Frame {
         // A thought that never ends may have swallowed the messages.
-        let is_open = matches!(self.region, Region::List(_) | Region::Thought { has_json: true });
+        let is_open = matches!(self.region, Region::List(_) | Region::Thought(Thought { has_json: true, .. }))
+            || matches!(self.block, Block::Empty(_));
         if !self.ended || !is_open || self.forgiving() {
             return Frame::Wait;
         }
@@ -57,7 +69,7 @@ impl Framer {
     }
 
     /// Passes over white space, and gives the byte that follows it if there is one yet.
-    fn next_mark(&mut self) -> Option<u8> {
+    pub(super) fn next_mark(&mut self) -> Option<u8> {
         self.window.advance(self.window.rest().iter().take_while(|&&byte| is_space(byte)).count());
         self.window.release();
         self.window.rest().first().copied()
@@ -81,72 +93,15 @@ impl Framer {
                 }
             }
             b',' | b'}' | b']' if closers != Closers::Prose => self.window.advance(1),
-            _ => self.region = Region::Prose { line_start: true },
+            _ => self.region = Region::Prose(Place::LineStart),
         }
         None
-    }
-
-    pub(super) fn begin_list(&mut self, list: List) {
-        self.seen.list = true;
-        (self.region, self.list) = (Region::List(Expect::FirstItem), Some(list));
-    }
-
-    pub(super) fn between_items(&mut self, expect: Expect) -> Option<Frame> {
-        let byte = self.next_mark()?;
-        if self.forgiving() {
-            return self.forgive(byte);
-        }
-        let flaw = match (byte, expect) {
-            (b'{', Expect::FirstItem | Expect::Item) => return self.open(),
-            (b',', Expect::Separator) => {
-                self.window.advance(1);
-                self.region = Region::List(Expect::Item);
-                return None;
-            }
-            (b']', Expect::FirstItem | Expect::Separator) => return self.end_list(),
-            (b'{', _) => Flaw::MissingComma,
-            (b']', _) => Flaw::TrailingComma,
-            (b'}', _) => Flaw::Mismatched { found: byte, wanted: b']' },
-            (b'"' | b'[' | b'-' | b'0'..=b'9', Expect::FirstItem | Expect::Item) => Flaw::NotAMessage,
-            (b',' | b'/' | b'#' | b'.', _) => Flaw::Unexpected(byte, expect),
-            _ => Flaw::Unclosed(b']'),
-        };
-        match flaw {
-            Flaw::NotAMessage | Flaw::Unexpected(..) => self.begin_skipping(),
-            // The messages are intact, and so is any prose that follows them.
-            _ => self.list = self.list.map(|list| List { forgiving: true, ..list }),
-        }
-        Some(Frame::Stray(Break::at(0, flaw)))
-    }
-
-    fn forgive(&mut self, byte: u8) -> Option<Frame> {
-        match byte {
-            b'{' => return self.open(),
-            b']' => return self.end_list(),
-            b',' | b'}' => self.window.advance(1),
-            _ => (self.region, self.list) = (Region::Prose { line_start: true }, None),
-        }
-        None
-    }
-
-    fn end_list(&mut self) -> Option<Frame> {
-        self.window.advance(1);
-        self.window.release();
-        if self.list.is_some_and(|list| list.in_wrapper) {
-            self.lexer.reset_inside_object();
-            self.region = Region::WrapperTail;
-        } else {
-            self.leave_list();
-        }
-        None
-    }
-
-    pub(super) fn leave_list(&mut self) {
-        self.region = Region::Gap(if self.forgiving() { Closers::Forgiven } else { Closers::Extra });
-        self.list = None;
     }
 
     pub(super) fn begin_skipping(&mut self) {
+        if self.block != Block::Outside {
+            self.block = Block::Spoilt;
+        }
         self.region = match self.framing {
             Framing::Auto => Region::Skipping { last: 0, margin: self.window.starts_line() },
             Framing::Jsonl => Region::Line(Line::Spoilt),
@@ -164,33 +119,39 @@ impl Framer {
         }
     }
 
-    /// Scans for the next message or thought, with no regard for strings.
+    /// Scans for the next message or thought, or the end of the block, with no regard for strings.
     pub(super) fn skip(&mut self, last: u8, margin: bool) -> Option<Frame> {
         let rest = self.window.rest();
         let in_margin = |at: usize| at.checked_sub(1).map_or(margin, |before| rest[before] == b'\n');
+        // Further in, the tag is more likely in one of the broken message's strings.
+        let thought = |at: usize| match in_margin(at) {
+            true => Thought::opening(Ahead::new(&rest[at..], self.ended), Place::LineStart).map(|_| Resume::Prose),
+            false => Err(Miss::No),
+        };
         let start = |at: usize| match (rest[at], Ahead::new(&rest[at..], self.ended)) {
-            // Further in, the tag is more likely in one of the broken message's strings.
-            (b'<', ahead) if in_margin(at) => ahead.literal(b"<think>").err(),
-            (b'<', _) => Some(Miss::No),
-            (_, ahead) => self.restart(ahead, in_margin(at)).err(),
+            (b'<', ahead) if self.block == Block::Spoilt => {
+                or(ahead.closing_tag().map(|_| Resume::Prose), || thought(at))
+            }
+            (b'<', _) => thought(at),
+            (_, ahead) => or(thought(at), || self.restart(ahead, in_margin(at)).map(|_| Resume::Message)),
         };
         let mut starts = memchr::memchr3_iter(b'{', b'[', b'<', rest).map(|at| (at, start(at)));
-        let (at, miss) = starts.find(|(_, miss)| *miss != Some(Miss::No)).unwrap_or((rest.len(), Some(Miss::NotYet)));
+        let (at, found) = starts.find(|(_, found)| *found != Err(Miss::No)).unwrap_or((rest.len(), Err(Miss::NotYet)));
         let last = rest[..at].trim_ascii_end().last().copied().unwrap_or(last);
-        let is_thought = rest.get(at) == Some(&b'<');
         let margin = in_margin(at);
         self.window.advance(at);
-        if miss.is_some() {
+        if found.is_err() {
             self.region = Region::Skipping { last, margin };
             self.window.release();
             return Some(Frame::Wait);
         }
-        if is_thought {
-            (self.region, self.list) = (Region::Thought { has_json: false }, None);
+        if found == Ok(Resume::Prose) {
+            self.list = None;
+            self.region = Region::Prose(Place::LineStart);
             return None;
         }
         if self.subject == Subject::A2ui && (self.list.is_some() || matches!(last, b'[' | b',')) {
-            self.list = Some(List { in_wrapper: true, forgiving: true });
+            self.list = Some(List::new(true, true));
         }
         self.open()
     }

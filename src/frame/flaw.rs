@@ -19,6 +19,18 @@ pub enum Flaw {
     MissingComma,
     /// A list of messages holds something else.
     NotAMessage,
+    /// A wrapper holds an operation outside its list.
+    BesideList,
+    /// A wrapper's string ends inside the JSON that it holds.
+    StringEnded,
+    /// Prose holds a message's kind and body, but not its start.
+    Headless,
+    /// A block holds nothing.
+    EmptyBlock,
+    /// A block holds something other than messages.
+    NotInBlock,
+    /// A block in `<a2ui>` tags is not JSON.
+    Express,
     /// A byte that cannot stand where this was expected.
     Unexpected(u8, Expect),
     /// Something wrong inside a string, a number or a literal, or nesting past the limit.
@@ -28,6 +40,16 @@ pub enum Flaw {
     TooLarge,
     /// The text is a vendor's event stream.
     EventStream,
+}
+
+impl Flaw {
+    /// Whether it stands for messages that were not read, and that might have defined anything.
+    pub fn hides_messages(self) -> bool {
+        matches!(
+            self,
+            Self::Truncated | Self::BesideList | Self::StringEnded | Self::Headless | Self::NotInBlock | Self::Express
+        )
+    }
 }
 
 /// A syntax fault. Its offsets count from the framer's origin.

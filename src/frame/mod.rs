@@ -5,22 +5,32 @@
 //! could be read in two ways it waits, so the frames do not depend on how the text was cut.
 
 mod between;
+mod block;
 mod flaw;
+mod list;
 mod opening;
 mod prose;
+mod quoted;
+mod thought;
+mod update;
 mod window;
+mod wrapper;
 mod wreck;
 
 use serde::{Deserialize, Serialize};
 
+use block::Block;
 pub(crate) use flaw::{Break, Flaw};
+use list::List;
 use opening::{Ahead, Miss};
+use update::Update;
 use window::Window;
+pub(crate) use wrapper::is_mistyped_kind;
 
 use crate::{
-    dialect::{Kind as MessageKind, WRAPPER_KEYS},
+    dialect::Kind as MessageKind,
     fault::{Limits, Position},
-    json::{Expect, Index, Kind, Lexer, Step, Tape},
+    json::{Expect, Index, Lexer, Step, Tape},
 };
 
 /// How messages are told from the text around them.
@@ -49,6 +59,7 @@ pub(crate) enum Subject {
 pub(crate) enum Frame {
     /// Nothing more can be told from the bytes so far.
     Wait,
+    /// Prose, which may be empty.
     Text(String),
     /// A value begins, which is a message unless `Unwrapped` follows.
     Open,
@@ -71,18 +82,24 @@ pub(crate) enum Frame {
 enum Region {
     /// The first bytes, which may be a byte order mark.
     Start,
-    Prose {
-        line_start: bool,
-    },
-    /// Inside `<think>`.
-    Thought {
-        has_json: bool,
-    },
+    Prose(prose::Place),
+    Thought(thought::Thought),
     /// The white space after JSON or a marker.
     Gap(Closers),
     /// Between the messages of an array.
     List(Expect),
+    /// A comment between them.
+    Comment {
+        expect: Expect,
+        is_block: bool,
+    },
     Message,
+    /// The start of a top-level member that may hold messages. Until one does, the object is read as a message.
+    Member {
+        in_message: bool,
+    },
+    /// Just after a data update with no value.
+    Deletion,
     /// In a stream of one message a line, a line has ended where a value was to come.
     CutLine,
     /// Under repair, the rest of a message whose punctuation is broken.
@@ -109,14 +126,6 @@ enum Closers {
     Extra,
     /// Part of a fault that has been reported.
     Forgiven,
-}
-
-/// The array that the messages are in.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-struct List {
-    in_wrapper: bool,
-    /// After a fault nobody knows which brackets are still open, so none of them is held against the text.
-    forgiving: bool,
 }
 
 /// What the text so far has shown about itself.
@@ -146,8 +155,18 @@ pub(crate) struct Framer {
     region: Region,
     list: Option<List>,
     seen: Seen,
-    /// No more bytes will come in this turn.
+    block: Block,
+    /// The wrapper's string that is being read, whose contents then stand in the window.
+    quoted: Option<Box<quoted::Quoted>>,
+    /// A fault that comes right after the frame that was last given.
+    queued: Option<Break>,
+    /// The open object has shown a kind, so it is no wrapper.
+    is_known_message: bool,
+    /// How many bytes of the open message it took to tell it from prose, if it is not JSON.
+    recognised_at: usize,
+    /// No more bytes will come into the window: the turn has ended, or the string has.
     ended: bool,
+    turn_ended: bool,
     repair: bool,
     wreck: Option<Box<wreck::Wreck>>,
 }
@@ -165,7 +184,13 @@ impl Framer {
             region: Region::Start,
             list: None,
             seen: Seen::default(),
+            block: Block::Outside,
+            quoted: None,
+            queued: None,
+            is_known_message: false,
+            recognised_at: 0,
             ended: false,
+            turn_ended: false,
             repair,
             wreck: None,
         }
@@ -178,7 +203,8 @@ impl Framer {
 
     /// Says that no more bytes will come, so that whatever is pending gets settled.
     pub fn end(&mut self) {
-        self.ended = true;
+        self.turn_ended = true;
+        self.ended |= self.quoted.is_none();
     }
 
     /// Makes ready for the next turn.
@@ -186,7 +212,15 @@ impl Framer {
         self.window.reset();
         self.lexer.reset();
         self.lexer.shrink_to(1024);
-        (self.region, self.list, self.seen, self.ended) = (Region::Start, None, Seen::default(), false);
+        self.paused = Step::More;
+        self.region = Region::Start;
+        self.list = None;
+        self.seen = Seen::default();
+        self.block = Block::Outside;
+        self.quoted = None;
+        self.queued = None;
+        self.ended = false;
+        self.turn_ended = false;
     }
 
     pub fn has_begun(&self) -> bool {
@@ -194,7 +228,7 @@ impl Framer {
     }
 
     pub fn has_ended(&self) -> bool {
-        self.ended
+        self.turn_ended
     }
 
     pub fn seen(&self) -> Seen {
@@ -226,7 +260,7 @@ impl Framer {
     #[inline(always)]
     pub fn lex(&mut self) -> bool {
         let text = self.window.value();
-        if !matches!(self.region, Region::Message) || text.len() > self.max_bytes {
+        if !matches!(self.region, Region::Message) || text.len() > self.max_bytes || self.quoted.is_some() {
             return false;
         }
         self.paused = self.lexer.run(text);
@@ -235,9 +269,21 @@ impl Framer {
 
     #[inline]
     pub fn next(&mut self) -> Frame {
+        if self.quoted.is_some()
+            && let Some(frame) = self.next_in_string()
+        {
+            return frame;
+        }
+        self.next_in_window()
+    }
+
+    #[inline]
+    fn next_in_window(&mut self) -> Frame {
         loop {
             let frame = match self.region {
                 Region::Message | Region::WrapperTail => self.json(),
+                Region::Member { in_message } => self.member(in_message),
+                Region::Deletion => self.after_deletion(),
                 Region::CutLine => self.after_cut_line(),
                 Region::Wreck => self.follow_wreck(),
                 _ => self.outside_json(),
@@ -250,13 +296,17 @@ impl Framer {
 
     #[inline(never)]
     fn outside_json(&mut self) -> Option<Frame> {
+        if let Some(fault) = self.queued.take() {
+            return Some(Frame::Stray(fault));
+        }
         self.window.release();
         if self.window.rest().is_empty() {
             return Some(self.out_of_text());
         }
         match self.region {
-            Region::Prose { line_start } => self.prose(line_start),
-            Region::Thought { has_json } => self.thought(has_json),
+            Region::Prose(place) => self.prose(place),
+            Region::Thought(thought) => self.thought(thought),
+            Region::Comment { expect, is_block } => self.comment(expect, is_block),
             Region::Gap(closers) => self.gap(closers),
             Region::List(expect) => self.between_items(expect),
             Region::Skipping { last, margin } => self.skip(last, margin),
@@ -273,6 +323,9 @@ impl Framer {
     fn open(&mut self) -> Option<Frame> {
         self.window.release();
         self.lexer.reset();
+        self.block.fill();
+        self.is_known_message = false;
+        self.recognised_at = 0;
         self.region = Region::Message;
         Some(Frame::Open)
     }
@@ -301,18 +354,24 @@ impl Framer {
                 Step::Done => self.after(Step::Done),
                 _ => self.broken(flaw::at_end(&self.lexer, self.body_closed(), length)),
             },
+            Step::Done
+                if in_message
+                    && self.subject == Subject::A2ui
+                    && Update::of(self.tape()) == Some(Update::WithoutValue) =>
+            {
+                self.region = Region::Deletion;
+                None
+            }
             Step::Done if in_message => Some(self.close()),
             Step::Done => {
-                let text = self.wrapper_text();
+                let text = self.leave_members(self.lexer.pos());
                 self.window.seek(self.lexer.pos());
                 self.leave_list();
-                (!text.is_empty()).then_some(Frame::Text(text))
+                Some(Frame::Text(text))
             }
-            Step::Opened if self.opens_wrapped_list() => {
-                let text = self.wrapper_text();
-                self.window.seek(self.lexer.pos());
-                self.begin_list(List { in_wrapper: true, forgiving: false });
-                if in_message { Some(Frame::Unwrapped(text)) } else { (!text.is_empty()).then_some(Frame::Text(text)) }
+            Step::Opened => {
+                self.consider_member();
+                None
             }
             Step::LineBreak => {
                 let declared = self.framing == Framing::Jsonl;
@@ -325,7 +384,7 @@ impl Framer {
                 ends.then(|| self.broken(flaw::at_line_end(&self.lexer, body_closed)))?
             }
             Step::DuplicateKey if in_message => Some(Frame::DuplicateKey),
-            Step::Opened | Step::DuplicateKey => None,
+            Step::DuplicateKey => None,
             Step::Error => self.broken(flaw::of_error(&self.lexer, self.body_closed(), self.window.value())),
         }
     }
@@ -371,15 +430,15 @@ impl Framer {
         let resume = if fault.flaw == Flaw::Truncated { fault.known_at } else { fault.known_at - 1 };
         self.window.seek(resume.max(usize::from(in_message)));
         if !in_message && self.forgiving() {
+            self.leave_members(fault.known_at);
             self.leave_list();
             return None;
         }
         self.begin_skipping();
-        Some(if in_message { Frame::Broken(fault) } else { Frame::Stray(fault) })
-    }
-
-    fn forgiving(&self) -> bool {
-        self.list.is_some_and(|list| list.forgiving)
+        if !in_message {
+            return Some(Frame::Stray(fault));
+        }
+        Some(Frame::Broken(Break { known_at: fault.known_at.max(self.recognised_at), ..fault }))
     }
 
     fn has_kind(&self) -> bool {
@@ -393,24 +452,5 @@ impl Framer {
             && self.lexer.depth() == 1
             && matches!(self.lexer.expect(), Expect::Separator | Expect::Key)
             && self.has_kind()
-    }
-
-    fn opens_wrapped_list(&self) -> bool {
-        let tape = self.tape();
-        let value = tape.len() - 1;
-        tape.kind(value) == Some(Kind::Array)
-            && (self.subject, self.framing) == (Subject::A2ui, Framing::Auto)
-            && (self.list.is_none() || self.region == Region::WrapperTail)
-            && tape.kind(value - 1) == Some(Kind::Key)
-            && WRAPPER_KEYS.iter().any(|name| tape.says(value - 1, name.as_bytes()))
-            && !self.has_kind()
-    }
-
-    /// The top-level strings of a wrapper, a line each.
-    fn wrapper_text(&self) -> String {
-        let tape = self.tape();
-        let strings =
-            tape.keys(0).filter(|&key| tape.kind(key + 1) == Some(Kind::String) && !tape.says(key, b"version"));
-        strings.map(|key| tape.str(key + 1) + "\n").collect()
     }
 }

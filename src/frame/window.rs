@@ -68,6 +68,11 @@ impl Window {
         self.bytes[self.start..self.pos].ends_with(b"\n")
     }
 
+    /// Takes away the unread text from an offset within the current value on, and adds it to `other`.
+    pub fn move_end(&mut self, offset: usize, other: &mut Vec<u8>) {
+        other.extend(self.bytes.drain(self.start + offset..));
+    }
+
     pub fn advance(&mut self, count: usize) {
         self.pos += count;
     }

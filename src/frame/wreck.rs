@@ -1,9 +1,11 @@
 //! Under repair, finding where a message with broken punctuation was meant to end.
 
 use super::{
-    Break, Closers, Flaw, Frame, Framer, List, Region,
+    Break, Closers, Flaw, Frame, Framer, Region,
     between::Line,
     opening::{Ahead, Miss},
+    quoted::Quoting,
+    update::Update,
 };
 use crate::{
     frame::Framing,
@@ -20,13 +22,6 @@ pub struct Wreck {
     end: usize,
     string: Quoting,
     one_line: bool,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Quoting {
-    Outside,
-    Inside,
-    Escape,
 }
 
 impl Flaw {
@@ -67,10 +62,7 @@ impl Framer {
             wreck.at += 1;
             match (wreck.string, byte) {
                 (string, b'\n') if wreck.one_line || string != Quoting::Outside => return self.end_wreck(wreck),
-                (Quoting::Outside, b'"') | (Quoting::Escape, _) => wreck.string = Quoting::Inside,
-                (Quoting::Inside, b'"') => wreck.string = Quoting::Outside,
-                (Quoting::Inside, b'\\') => wreck.string = Quoting::Escape,
-                (Quoting::Inside, _) => {}
+                (Quoting::Inside | Quoting::Escape, _) | (_, b'"') => wreck.string = wreck.string.after(byte),
                 (_, b'}' | b']') => wreck.end = wreck.at,
                 _ if is_space(byte) || b"{[,:+-.0123456789Eaeflnrstu".contains(&byte) => {}
                 _ => return self.end_wreck(wreck),
@@ -85,8 +77,28 @@ impl Framer {
 
     fn end_wreck(&mut self, wreck: Wreck) -> Option<Frame> {
         **self.wreck.as_mut()? = wreck;
+        // A key or a string after the last closer would be lost in any mending.
+        let leftover = self.window.value()[wreck.end..wreck.at].split(|byte| b"{[".contains(byte)).next();
+        let is_mendable = !leftover.is_some_and(|text| text.contains(&b'"'));
         self.broken(wreck.fault);
-        Some(Frame::Wrecked(wreck.fault, wreck.end))
+        Some(if is_mendable { Frame::Wrecked(wreck.fault, wreck.end) } else { Frame::Broken(wreck.fault) })
+    }
+
+    /// Whether more was meant to follow the last wreck: the text ends there, or the wreck stops after a comma or
+    /// inside a data value.
+    pub fn wreck_may_be_cut(&self) -> bool {
+        let Some(wreck) = &self.wreck else { return self.ended };
+        let tape = self.tape();
+        let stops_after_comma =
+            self.list.is_none() && tape.text[wreck.end..wreck.at].trim_ascii_start().starts_with(b",");
+        let is_all_read = tape.tokens.last().is_some_and(|token| token.end as usize == wreck.end);
+        let is_open = |value| tape.token(value).next > tape.len();
+        let stops_in_data = match Update::of(tape) {
+            Some(Update::WithoutValue) => true,
+            Some(Update::With(value)) => is_all_read && is_open(value),
+            None => false,
+        };
+        self.ended || stops_after_comma || stops_in_data
     }
 
     /// How many bytes of the last wreck had to be read to know its end.
@@ -99,7 +111,7 @@ impl Framer {
         let Some(wreck) = self.wreck.take() else { return };
         self.window.seek(wreck.end);
         self.seen.jsonl |= wreck.one_line && self.list.is_none();
-        self.list = self.list.map(|list| List { forgiving: true, ..list });
+        self.forgive_list();
         self.region = match (self.framing, self.list) {
             (Framing::Jsonl, _) => Region::Line(Line::Used),
             (_, Some(_)) => Region::List(Expect::Separator),

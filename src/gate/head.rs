@@ -2,8 +2,9 @@
 
 use super::{draft::Spelling, judge::Judge};
 use crate::{
-    dialect::{Dialect, Kind as MessageKind, WRAPPER_KEYS},
+    dialect::{Dialect, Kind as MessageKind},
     fault::Code,
+    frame::is_mistyped_kind,
     json::{Index, Kind, Tape},
     rules::envelope,
 };
@@ -35,11 +36,10 @@ impl Judge {
             } else if let (Some(kind), None) = (MessageKind::named(&key), facts.kind) {
                 (facts.kind, facts.body, is_message) = (Some(kind), at + 1, true);
             } else if facts.version == Some(2) && !is_message {
-                // An object that starts with its version is a message, unless a list of messages follows.
-                if WRAPPER_KEYS.iter().any(|name| name.as_bytes() == &*key) {
-                    known = Some(at + 1).filter(|&value| tape.kind(value).is_some_and(|kind| kind != Kind::Array))?;
-                }
-                is_message = true;
+                // Any other key may be a wrapper's, whose messages are still to come.
+                tape.kind(at + 1)?;
+                known = at + 1;
+                is_message = is_mistyped_kind(tape, at);
             }
             let facts = &self.draft.facts;
             let only_v0_8 = facts.kind.is_some_and(|kind| kind.dialects == [Dialect::V0_8]);

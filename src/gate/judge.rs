@@ -74,7 +74,10 @@ impl Judge {
     pub fn dismiss(&mut self) {
         self.draft.facts.phase = Phase::Idle;
         self.draft.write = None;
-        if self.draft.facts.progress.is_some_and(|progress| progress.sent > 0) {
+        // How far the message was judged beyond its last piece depends on the chunks, and so must leave no trace.
+        if let Some((dialect, spelled)) = self.draft.facts.progress.and_then(|progress| progress.shown) {
+            self.draft.dialect = dialect;
+            self.draft.facts.spelled = spelled;
             self.remember_dialect(true);
         }
         if let Some(mut surface) = self.draft.surface.take() {

@@ -119,6 +119,13 @@ impl<F: FnMut(Tape<'_>) -> Verdict> Search<F> {
                 }
                 return (self.valid.len() < 2).then_some(verdict);
             }
+            // What follows may be the rest of a wrapper, which a reading with more edits would take into the message.
+            Step::Done if reading.text[end..].trim_ascii_start().starts_with(b"]") => {
+                let verdict = (self.judge)(Tape { text: &reading.text[..end], tokens: self.lexer.tokens() });
+                if matches!(verdict, Verdict::Valid) {
+                    return None;
+                }
+            }
             Step::More | Step::Error if end >= floor && self.seen.insert(bare(&reading.text)) => {
                 self.promising.push((reading, end));
             }
@@ -137,6 +144,12 @@ impl<F: FnMut(Tape<'_>) -> Verdict> Search<F> {
         }
         let tokens = self.lexer.tokens().to_vec();
         let tape = Tape { text: &reading.text, tokens: &tokens };
+        // A key in an array may have lost the brace before it, and moving closers would then change the data.
+        if let Some(key) = tokens.last().filter(|_| self.lexer.in_array() && reading.text.get(broken_at) == Some(&b':'))
+            && matches!(self.consider(reading.with(key.start as usize, b'{'), usize::MAX)?, Verdict::Valid)
+        {
+            return None;
+        }
         for (closer, ends) in suspects(tape) {
             // Closing a container early moves its later keys outward. If one is not allowed there, closing it still
             // earlier cannot help.

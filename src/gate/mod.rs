@@ -219,7 +219,7 @@ impl Gate {
 
     #[cold]
     fn stray(&mut self, fault: Break, events: &mut Vec<Event>) {
-        self.judge.conversation.unreadable |= fault.flaw == Flaw::Truncated;
+        self.judge.conversation.unreadable |= fault.flaw.hides_messages();
         let mut described = self.describe_break(fault, false);
         // The messages around it are whole, so leaving it out is all the mending that it needs.
         if self.judge.options.repair && fault.flaw.is_punctuation() {

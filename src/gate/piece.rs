@@ -21,6 +21,8 @@ pub struct Progress {
     /// Components before this token have been dealt with, though the matcher may pass them again.
     pub next: Index,
     pub sent: u32,
+    /// The dialect of the last piece that was sent, and whether a binding or a call had shown its spelling by then.
+    pub shown: Option<(Dialect, bool)>,
     /// How many bytes of the message `Draft::reached` has counted.
     counted: usize,
 }
@@ -113,7 +115,10 @@ impl Hooks<'_> {
             let span = spans.reduce(|all, next| all.start..next.end).unwrap_or_default();
             let message = Message::new(sheet.tape().text, offset(span.start)..offset(span.end));
             self.draft.pieces.push((self.findings.fresh.len(), message));
-            self.draft.facts.progress.iter_mut().for_each(|progress| progress.sent += 1);
+            if let Some(progress) = &mut self.draft.facts.progress {
+                progress.sent += 1;
+                progress.shown = Some((self.draft.dialect, self.draft.facts.spelled));
+            }
         } else {
             surface.graph.undo(self.draft.replaced.drain(..), &self.options.limits);
         }

@@ -10,7 +10,6 @@ use super::{
     mend::{self, Reading, Verdict},
 };
 use crate::{
-    dialect::Operation,
     fault::{Code, Level, Position, Severity},
     frame::Break,
     json::{Document, Tape},
@@ -22,12 +21,7 @@ impl Gate {
     pub(super) fn repair(&mut self, fault: Break, length: usize, events: &mut Vec<Event>) -> bool {
         let (text, nesting) = (&self.framer.tape().text[..length], self.judge.options.limits.nesting as usize);
         let mut probe = self.probe();
-        // To close a data update that stops short of its value would make it a deletion.
-        let lacks_value = self.judge.draft.operation() == Some(Operation::Data)
-            && ["value", "contents"]
-                .iter()
-                .all(|key| self.framer.tape().member(self.judge.draft.facts.body, key.as_bytes()).is_none());
-        let may_be_cut = self.framer.has_ended() || lacks_value;
+        let may_be_cut = self.framer.wreck_may_be_cut();
         let found = mend::mend(text, nesting, may_be_cut, |tape| verdict(&mut probe, tape));
         let Some(Reading { text, inserted, untouched }) = found.filter(|_| !self.is_cut) else { return false };
         let Some(document) = Document::parse(text, nesting) else { return false };

@@ -14,7 +14,7 @@ mod tape;
 
 pub use document::Document;
 pub use lexer::Lexer;
-pub use string::unescape_start;
+pub use string::{first_escape, unescape_start};
 pub use syntax::{Expect, Problem, Step, SyntaxError};
 pub use tape::{Index, Kind, Segment, Tape, Token, escape_segment, same};
 

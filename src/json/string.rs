@@ -156,17 +156,18 @@ pub fn unescape_start(inner: &[u8], out: &mut Vec<u8>) -> (usize, bool) {
     loop {
         let stop = memchr::memchr2(b'"', b'\\', &inner[at..]).map_or(inner.len(), |found| at + found);
         out.extend_from_slice(&inner[at..stop]);
-        at = match inner.get(stop).filter(|&&byte| byte == b'\\').map(|_| escape_length(inner, stop)) {
-            None | Some(Ok(None)) => return (stop, inner.get(stop) == Some(&b'"')),
-            Some(Ok(Some(length))) => {
-                out.extend(unescape(&inner[stop..stop + length]));
-                stop + length
-            }
-            Some(Err(_)) => {
-                out.push(b'\\');
-                stop + 1
-            }
-        };
+        let escape = inner.get(stop).filter(|&&byte| byte == b'\\').and_then(|_| first_escape(&inner[stop..]));
+        let Some((said, length)) = escape else { return (stop, inner.get(stop) == Some(&b'"')) };
+        out.extend(said);
+        at = stop + length;
+    }
+}
+
+/// What the escape that `text` starts with says, and its length, once it is whole. A bad one says only its backslash.
+pub fn first_escape(text: &[u8]) -> Option<(Vec<u8>, usize)> {
+    match escape_length(text, 0) {
+        Ok(length) => length.map(|length| (unescape(&text[..length]), length)),
+        Err(_) => Some((vec![b'\\'], 1)),
     }
 }
 

@@ -37,7 +37,8 @@ pub enum Step {
     More,
     /// The value is complete.
     Done,
-    /// The newest token opens an array directly inside the top one.
+    /// A value directly inside the top one may hold more JSON. Either the newest token opens an array, or it is a key
+    /// whose string has just shown an escape.
     Opened,
     /// The value's first line break has just been read.
     LineBreak,

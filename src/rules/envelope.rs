@@ -2,7 +2,7 @@
 
 use super::Explanation;
 use crate::{
-    dialect::{Dialect, Kind as MessageKind, Operation},
+    dialect::{Dialect, Kind as MessageKind, Operation, WRAPPER_KEYS},
     fault::wording::{Words, list, nearest, quote, words},
     json::{Index, Kind, Tape},
 };
@@ -17,7 +17,8 @@ pub const BAD_VERSION: Explanation = Explanation::new(
 
 pub const BAD_ENVELOPE: Explanation = Explanation::new(
     "The object is not a message: it has no kind, two kinds, an unknown kind or an unknown key. Often it is a \
-     component that was sent bare.",
+     component that was sent bare. The same goes for an item such as `null` in a list of messages, and for an \
+     operation beside a wrapper's list.",
     create!(),
     "{\"id\":\"root\",\"component\":\"Text\",\"text\":\"Hello\"}\n",
     hello!(),
@@ -81,6 +82,10 @@ pub fn bad_key(key: &str, first: Option<&MessageKind>, dialect: Dialect) -> Word
         (_, None) if matches!(key, "surfaceId" | "catalogId" | "components" | "path" | "value") => words(
             format!("{} is not a key of the envelope.", quote(key)),
             "Move it inside the object under the message's kind.",
+        ),
+        (_, Some(first)) if WRAPPER_KEYS.contains(&key) => words(
+            format!("{} stands beside the list under {}.", first.name, quote(key)),
+            "Write each operation as a message of its own, inside the list.",
         ),
         (_, Some(first)) => words(
             format!("{} is not a key of the envelope.", quote(key)),

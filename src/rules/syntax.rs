@@ -21,7 +21,7 @@ pub const MISSING_ENVELOPE_BRACE: Explanation = Explanation::new(
 
 pub const UNBALANCED_BRACKETS: Explanation = Explanation::new(
     "A closing bracket is missing, extra or of the wrong kind. An extra one after a whole message does not reject \
-     that message.",
+     that message, unless it cuts a data update off from its value.",
     screen!(),
     fill!(r#""path":"/tides","value":[1.4,2.2"#),
     fill!(r#""path":"/tides","value":[1.4,2.2]"#),
@@ -37,7 +37,8 @@ pub const TRUNCATED: Explanation = Explanation::new(
 
 pub const INVALID_JSON: Explanation = Explanation::new(
     "The text is not JSON, or not UTF-8. The fault names the habit where it can: a trailing comma, a comment, single \
-     or curly quotes, a bad escape, `NaN`. Reading goes on at the next message.",
+     or curly quotes, a bad escape, `NaN`, a message written as a string, a block in tags that holds something else. \
+     Reading goes on at the next message.",
     screen!(),
     fill!(r#""path":"/tides","value":[1.4,2.2,]"#),
     fill!(r#""path":"/tides","value":[1.4,2.2]"#),
@@ -60,8 +61,8 @@ pub const STRAY_TEXT: Explanation = Explanation::new(
 
 pub const NO_MESSAGES: Explanation = Explanation::new(
     "The answer holds no message, and no empty list to say that none was meant. The commands that score answers \
-     report this; a guard does not, since an answer may be all prose, unless the input is not UTF-8 text or is a \
-     vendor's event stream.",
+     report this; a guard does not, since an answer may be all prose, unless the input is not UTF-8 text, is a \
+     vendor's event stream or has an empty `<a2ui-json>` block.",
     "",
     "I cannot show that as a screen.\n",
     "I cannot show that as a screen.\n[]\n",
@@ -114,9 +115,43 @@ pub fn describe(flaw: Flaw, text: &[u8], limits: &Limits) -> (Code, Words) {
         Flaw::MissingComma => {
             invalid("A comma is missing here.", "Put a comma between items, and write a quote inside a string as \\\".")
         }
-        Flaw::NotAMessage => {
-            (Code::BadEnvelope, words("This item of the list is not a message.", "Write each message as an object."))
-        }
+        Flaw::NotAMessage => (
+            Code::BadEnvelope,
+            words(
+                "This item of the list is not a message.",
+                "Write each message as an object, not in quotes, and put nothing else in the list.",
+            ),
+        ),
+        Flaw::BesideList => (
+            Code::BadEnvelope,
+            words(
+                "This member stands beside the list of messages, where no renderer reads it.",
+                "Write each operation as a message of its own, inside the list.",
+            ),
+        ),
+        Flaw::StringEnded => invalid(
+            "The string ends before the JSON in it does.",
+            "Close every { and [ inside the string, and write each of its quotes as \\\".",
+        ),
+        Flaw::Headless => (
+            Code::BadEnvelope,
+            words(
+                "A message's kind and body stand here, but no message starts before them.",
+                "Write each message as a JSON object that starts a line.",
+            ),
+        ),
+        Flaw::EmptyBlock => (
+            Code::NoMessages,
+            words("The tags hold no message.", "Write the messages between the tags, or [] if there are none."),
+        ),
+        Flaw::NotInBlock => invalid(
+            "The <a2ui-json> block holds something other than JSON messages.",
+            "Write only messages between the tags, and any prose outside them.",
+        ),
+        Flaw::Express => invalid(
+            "The <a2ui> block is in the agent SDK's Express format, or another that is not JSON, and is not read.",
+            "Write the messages as JSON, in <a2ui-json> tags.",
+        ),
         Flaw::Unexpected(byte, expect) => (Code::InvalidJson, unexpected(byte, expect)),
         Flaw::Lexeme(Problem::TooDeep) => (Code::LimitExceeded, super::limit::nesting(limits)),
         Flaw::Lexeme(problem) => (Code::InvalidJson, lexeme(problem, text)),
@@ -147,6 +182,10 @@ fn unexpected(byte: u8, expect: Expect) -> Words {
     match byte {
         b'/' | b'#' => words("JSON has no comments.", "Remove the comment."),
         b'\'' | b'`' => words("JSON strings take double quotes, not single quotes.", "Write \"…\"."),
+        b'\\' if expect == Expect::FirstKey => words(
+            "The JSON is written as a string, with its quotes escaped.",
+            "Write the object itself, with no quotes around it and no backslashes before its own.",
+        ),
         0xE2 => words(
             "A curly quote or another typographic character stands outside a string.",
             "Write straight double quotes.",

@@ -37,11 +37,16 @@ pub struct Outcome {
     pub faults: Vec<Fault>,
     pub text: String,
     pub summary: Summary,
+    /// For each message and fault, how many faults and how many bytes of text came before it.
+    pub order: Vec<(usize, usize)>,
 }
 
 impl Outcome {
     pub fn add(&mut self, events: impl IntoIterator<Item = Event>) {
         for event in events {
+            if !matches!(event, Event::Text(_)) {
+                self.order.push((self.faults.len(), self.text.len()));
+            }
             match event {
                 Event::Message(message) => self.messages.push(message.into_string()),
                 Event::Fault(fault) => self.faults.push(fault),

@@ -4,7 +4,14 @@ use emitgate::{Catalogs, Event, Framing, Gate, Options};
 use fastrand::Rng;
 use proptest::{prelude::*, test_runner::RngSeed};
 
-use crate::common::{answers, check_with, options, random, turn};
+use crate::common::{answers, options, random, turn};
+
+fn fail_fast_in_pieces() -> Options {
+    options(|options| {
+        options.fail_fast = true;
+        options.progressive = true;
+    })
+}
 
 fn modes() -> Vec<Options> {
     vec![
@@ -14,13 +21,18 @@ fn modes() -> Vec<Options> {
         options(|options| options.repair = true),
         options(|options| options.progressive = true),
         options(|options| options.fail_fast = true),
+        fail_fast_in_pieces(),
+        options(|options| {
+            *options = fail_fast_in_pieces();
+            options.continued = true;
+        }),
         options(|options| (options.repair, options.progressive, options.fail_fast) = (true, true, true)),
         options(|options| options.framing = Framing::Jsonl),
     ]
 }
 
 #[test]
-fn any_chunking_of_any_damage_gives_the_same_events() {
+fn any_chunking_of_any_damage_gives_the_same_events_and_the_same_next_turn() {
     let (catalogs, answers) = (Catalogs::builtin(), answers());
     let config = ProptestConfig {
         cases: 8000,
@@ -31,8 +43,13 @@ fn any_chunking_of_any_damage_gives_the_same_events() {
     proptest!(config, |(answer in 0..answers.len(), mode in prop::sample::select(modes()), seed: u64)| {
         let rng = &mut Rng::with_seed(seed);
         let text = if rng.u8(..4) == 0 { answers[answer].clone() } else { random::damage(rng, &answers[answer]) };
-        let cut = turn(&mut Gate::new(&catalogs, mode.clone()), random::chunks(rng, &text));
-        prop_assert_eq!(cut, check_with(&catalogs, &mode, &text), "{}", String::from_utf8_lossy(&text));
+        let mut cut = Gate::new(&catalogs, mode.clone());
+        let mut whole = Gate::new(&catalogs, mode);
+        let shown = String::from_utf8_lossy(&text);
+        prop_assert_eq!(turn(&mut cut, random::chunks(rng, &text)), turn(&mut whole, [&text[..]]), "{}", shown);
+        prop_assert_eq!(cut.save(), whole.save(), "{}", shown);
+        let next = if rng.bool() { &answers[answer] } else { random::pick(rng, &answers) };
+        prop_assert_eq!(turn(&mut cut, random::chunks(rng, next)), turn(&mut whole, [&next[..]]), "{}", shown);
     });
 }
 

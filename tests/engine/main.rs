@@ -17,8 +17,10 @@ mod providers;
 mod rendering;
 mod repair;
 mod script_urls;
+mod silence;
 mod state;
 #[cfg(feature = "tokio")]
 mod streams;
 mod turns;
 mod verdicts;
+mod wrapping;

@@ -91,3 +91,22 @@ fn trailing_commas_do_not_count_against_the_most_changes() {
     let rows = |comma: &str| fill(&format!(r#""path":"/a","value":[{}]"#, vec![format!("[1{comma}]"); 40].join(",")));
     assert_eq!(repair(&lines(&[CREATE, &rows(",")])).messages, [CREATE, &rows("")]);
 }
+
+#[test]
+fn a_line_that_stops_after_a_comma_or_inside_its_data_is_not_closed() {
+    let components = show(r#"{"id":"root","component":"Divider"}"#).replace("]}}", ",");
+    let data = [r#"{"name":"x","#, r#"{"name":"x""#, r#"{"a":{"b":1}"#, r#"{"a":1},"#, r#"{"a":[1},"b":2,"#];
+    let cut = data.map(|value| fill(&format!(r#""path":"/f","value":{value}@"#)).replace("@}}", ""));
+    let next = fill(r#""path":"/z","value":1"#);
+    for line in cut.iter().chain([&components]) {
+        let outcome = repair(&lines(&[CREATE, line, &next]));
+        assert_eq!(outcome.messages, [CREATE, &next], "{line}");
+        assert_eq!(outcome.errors()[0], Code::UnbalancedBrackets, "{line}");
+    }
+}
+
+#[test]
+fn a_dropped_opening_brace_is_not_mended_by_moving_closers() {
+    let outcome = repair(&lines(&[CREATE, &fill(r#""path":"/k","value":{"a":[1,"b":null}]}"#)]));
+    assert_eq!((outcome.errors()[0], outcome.summary.accepted), (Code::UnbalancedBrackets, 1));
+}

@@ -18,6 +18,12 @@ impl Lexer {
         match text.get(self.scanned) {
             None => return Pause::MORE,
             Some(b'"') if self.contents == Contents::default() => {}
+            Some(b'\\')
+                if self.outer.len() == 1 && self.expect == Expect::Value && self.contents == Contents::default() =>
+            {
+                self.contents.escaped = true;
+                return Pause::Step(Step::Opened);
+            }
             Some(_) => match string::scan(text, start, self.scanned, &mut self.contents) {
                 Ok(Scan::Closed(quote)) => self.scanned = quote,
                 Ok(Scan::Open(resume)) => {

@@ -1,0 +1,150 @@
+//! Between the messages of an array: its punctuation, and what does not belong there.
+
+use super::{
+    Break, Closers, Flaw, Frame, Framer, Region,
+    opening::{Ahead, Miss, or},
+    prose::Place,
+};
+use crate::json::Expect;
+
+/// The array that the messages are in.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct List {
+    in_wrapper: bool,
+    /// After a fault nobody knows which brackets are still open, so none of them is held against the text.
+    pub forgiving: bool,
+    /// Comments are one habit, so only the first is reported.
+    has_comment: bool,
+}
+
+impl List {
+    pub fn new(in_wrapper: bool, forgiving: bool) -> Self {
+        Self { in_wrapper, forgiving, has_comment: false }
+    }
+}
+
+impl Framer {
+    pub(super) fn begin_list(&mut self, list: List) {
+        self.seen.list = true;
+        self.block.fill();
+        self.list = Some(list);
+        self.region = Region::List(Expect::FirstItem);
+    }
+
+    pub(super) fn between_items(&mut self, expect: Expect) -> Option<Frame> {
+        let byte = self.next_mark()?;
+        if !matches!(byte, b'{' | b',' | b']') {
+            match self.pass_intruder(expect) {
+                Ok(frame) => return frame,
+                Err(Miss::NotYet) => return Some(Frame::Wait),
+                Err(Miss::No) => {}
+            }
+        }
+        if self.forgiving() {
+            return self.forgive(byte);
+        }
+        let flaw = match (byte, expect) {
+            (b'{', Expect::FirstItem | Expect::Item) => return self.open(),
+            (b',', Expect::Separator) => {
+                self.window.advance(1);
+                self.region = Region::List(Expect::Item);
+                return None;
+            }
+            (b']', Expect::FirstItem | Expect::Separator) => return self.end_list(),
+            (b'{', _) => Flaw::MissingComma,
+            (b']', _) => Flaw::TrailingComma,
+            (b'}', _) => Flaw::Mismatched { found: byte, wanted: b']' },
+            (b'"' | b'\'' | b'[' | b'-' | b'0'..=b'9', Expect::FirstItem | Expect::Item) => Flaw::NotAMessage,
+            (b',' | b'/' | b'.', _) => Flaw::Unexpected(byte, expect),
+            _ => Flaw::Unclosed(b']'),
+        };
+        match flaw {
+            Flaw::NotAMessage | Flaw::Unexpected(..) => self.begin_skipping(),
+            // The messages are intact, and so is any prose that follows them.
+            _ => self.forgive_list(),
+        }
+        Some(Frame::Stray(Break::at(0, flaw)))
+    }
+
+    /// Passes a comment, or an item such as `null`. Neither leaves any doubt about the brackets.
+    #[cold]
+    fn pass_intruder(&mut self, expect: Expect) -> Result<Option<Frame>, Miss> {
+        let ahead = Ahead::new(self.window.rest(), self.ended);
+        let list = self.list.as_mut().ok_or(Miss::No)?;
+        // Where the list may be over, a `#` is more likely a heading.
+        let may_be_over = list.forgiving && !list.has_comment && expect == Expect::Separator;
+        let hash = || if may_be_over { Err(Miss::No) } else { ahead.literal(b"#") };
+        match or(ahead.one_of(["//", "/*"]), hash) {
+            Ok(opening) => {
+                let is_first = !std::mem::replace(&mut list.has_comment, true);
+                let fault = Break { flaw: Flaw::Unexpected(b'/', expect), start: 0, end: 1, known_at: opening.at };
+                self.region = Region::Comment { expect, is_block: ahead.literal(b"/*").is_ok() };
+                self.window.advance(opening.at);
+                Ok(is_first.then_some(Frame::Stray(fault)))
+            }
+            Err(Miss::No) => {
+                let end = ahead.bare_item()?;
+                let known_at = end.spaces().at + 1;
+                let fault = Break { flaw: Flaw::NotAMessage, start: 0, end: end.at, known_at };
+                self.window.advance(fault.end);
+                self.region = Region::List(Expect::Separator);
+                Ok(Some(Frame::Stray(fault)))
+            }
+            Err(miss) => Err(miss),
+        }
+    }
+
+    pub(super) fn comment(&mut self, expect: Expect, is_block: bool) -> Option<Frame> {
+        let rest = self.window.rest();
+        let closing: &[u8] = if is_block { b"*/" } else { b"\n" };
+        let Some(at) = memchr::memmem::find(rest, closing) else {
+            self.window.advance(rest.len() + 1 - closing.len());
+            return Some(Frame::Wait);
+        };
+        self.window.advance(at + closing.len());
+        self.region = Region::List(expect);
+        None
+    }
+
+    pub(super) fn forgiving(&self) -> bool {
+        self.list.is_some_and(|list| list.forgiving)
+    }
+
+    pub(super) fn forgive_list(&mut self) {
+        if let Some(list) = &mut self.list {
+            list.forgiving = true;
+        }
+    }
+
+    fn forgive(&mut self, byte: u8) -> Option<Frame> {
+        match byte {
+            b'{' => return self.open(),
+            b']' => return self.end_list(),
+            b',' => {
+                self.window.advance(1);
+                self.region = Region::List(Expect::Item);
+            }
+            b'}' => self.window.advance(1),
+            _ => {
+                self.list = None;
+                self.region = Region::Prose(Place::LineStart);
+            }
+        }
+        None
+    }
+
+    fn end_list(&mut self) -> Option<Frame> {
+        self.window.advance(1);
+        if self.list.is_some_and(|list| list.in_wrapper) {
+            self.begin_wrapper_tail();
+        } else {
+            self.leave_list();
+        }
+        None
+    }
+
+    pub(super) fn leave_list(&mut self) {
+        self.region = Region::Gap(if self.forgiving() { Closers::Forgiven } else { Closers::Extra });
+        self.list = None;
+    }
+}

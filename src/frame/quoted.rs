@@ -1,0 +1,177 @@
+//! Messages in a wrapper's string, which are read as the string arrives.
+//!
+//! What the string says takes its place in the window, and the framer reads that as it would a whole answer. Each
+//! escape is shorter once it is undone, so padding between the lexemes keeps the offsets those of the model's text.
+
+use super::{Break, Closers, Flaw, Frame, Framer, List, Region};
+use crate::json;
+
+/// White space that starts no line, and is dropped when a message is put on one.
+const PADDING: u8 = b'\r';
+
+/// The string that is being read.
+#[derive(Debug, Default)]
+pub struct Quoted {
+    /// The text that has not been decoded: an unfinished escape, or all from the closing quote on.
+    raw: Vec<u8>,
+    /// How much of the window has been.
+    decoded: usize,
+    decoder: Decoder,
+    has_fault: bool,
+}
+
+/// Where a byte stands with regard to JSON's strings.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Quoting {
+    #[default]
+    Outside,
+    Inside,
+    Escape,
+}
+
+impl Quoting {
+    pub fn after(self, byte: u8) -> Self {
+        match (self, byte) {
+            (_, b'\n') | (Self::Inside, b'"') => Self::Outside,
+            (Self::Outside, b'"') | (Self::Escape, _) => Self::Inside,
+            (Self::Inside, b'\\') => Self::Escape,
+            _ => self,
+        }
+    }
+}
+
+#[derive(Debug, Default)]
+struct Decoder {
+    quoting: Quoting,
+    /// The padding that waits for the end of an inner string.
+    owed: usize,
+}
+
+impl Decoder {
+    /// Decodes up to the closing quote or an unfinished escape, and gives the number of bytes that it took.
+    fn decode(&mut self, raw: &[u8], out: &mut Vec<u8>) -> usize {
+        let mut at = 0;
+        while let Some(&byte) = raw.get(at) {
+            if byte == b'"' {
+                break;
+            }
+            if byte != b'\\' {
+                self.write(byte, byte, out);
+                at += 1;
+                continue;
+            }
+            let Some((said, length)) = json::first_escape(&raw[at..]) else { break };
+            self.owed += length - said.len();
+            for byte in said {
+                // An escaped line break starts no line of the model's text.
+                self.write(byte, if byte == b'\n' { PADDING } else { byte }, out);
+            }
+            at += length;
+        }
+        at
+    }
+
+    fn write(&mut self, meant: u8, written: u8, out: &mut Vec<u8>) {
+        if self.quoting == Quoting::Outside {
+            self.pad(out);
+        }
+        out.push(written);
+        self.quoting = self.quoting.after(meant);
+    }
+
+    fn pad(&mut self, out: &mut Vec<u8>) {
+        out.resize(out.len() + self.owed, PADDING);
+        self.owed = 0;
+    }
+}
+
+impl Framer {
+    /// Starts on the inside of a string, which is the unread text.
+    pub(super) fn enter_string(&mut self) {
+        let decoded = self.window.value().len() - self.window.rest().len();
+        self.quoted = Some(Box::new(Quoted { decoded, ..Quoted::default() }));
+        self.list = None;
+        self.region = Region::Gap(Closers::Prose);
+        self.ended = false;
+    }
+
+    /// The next frame from within the string, or `None` once the string is over.
+    #[cold]
+    pub(super) fn next_in_string(&mut self) -> Option<Frame> {
+        let quoted = self.quoted.as_mut()?;
+        self.window.move_end(quoted.decoded, &mut quoted.raw);
+        let mut text = Vec::new();
+        let taken = quoted.decoder.decode(&quoted.raw, &mut text);
+        quoted.raw.drain(..taken);
+        self.window.feed(&text);
+        let is_closed = quoted.raw.starts_with(b"\"");
+
+        let mut frame = self.next_in_window();
+        // The end is told only when all before it has been read, since a large chunk shows it sooner than a small one.
+        if frame == Frame::Wait && (is_closed || self.turn_ended) {
+            self.ended = true;
+            frame = self.next_in_window();
+            if frame == Frame::Wait {
+                self.leave_string(is_closed);
+                return None;
+            }
+        }
+
+        let quoted = self.quoted.as_mut()?;
+        quoted.decoded = self.window.value().len();
+        match &mut frame {
+            Frame::Text(text) => text.retain(|c| c != char::from(PADDING)),
+            Frame::Broken(Break { flaw, .. }) | Frame::Stray(Break { flaw, .. }) => {
+                quoted.has_fault = true;
+                if is_closed && *flaw == Flaw::Truncated {
+                    *flaw = Flaw::StringEnded;
+                }
+            }
+            _ => {}
+        }
+        Some(frame)
+    }
+
+    fn leave_string(&mut self, is_closed: bool) {
+        let Some(mut quoted) = self.quoted.take() else { return };
+        let mut padding = Vec::new();
+        quoted.decoder.pad(&mut padding);
+        self.window.feed(&padding);
+        let read = self.window.rest().len() + if is_closed { 1 } else { quoted.raw.len() };
+        self.window.feed(&quoted.raw);
+        self.window.advance(read);
+        self.ended = self.turn_ended;
+        self.list = Some(List::new(true, quoted.has_fault));
+        self.begin_wrapper_tail();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn decode(raw: &str) -> (String, usize) {
+        let mut out = Vec::new();
+        let taken = Decoder::default().decode(raw.as_bytes(), &mut out);
+        (String::from_utf8(out).unwrap(), taken)
+    }
+
+    #[test]
+    fn padding_keeps_the_length_and_stays_out_of_inner_strings() {
+        let raw = r#"{\"a\":\"x\\n\\\"\u00e9\"}"#;
+        let (text, taken) = decode(raw);
+        assert_eq!((text.len(), taken), (raw.len(), raw.len()));
+        assert_eq!(json::one_line(text.as_bytes()), r#"{"a":"x\n\"é"}"#.as_bytes());
+    }
+
+    #[test]
+    fn an_escaped_line_break_starts_no_line() {
+        assert_eq!(decode(r"[\n]").0, "[\r\r]");
+    }
+
+    #[test]
+    fn decoding_stops_at_the_closing_quote_and_before_an_unfinished_escape() {
+        assert_eq!(decode(r#"[]","a":1"#), ("[]".to_owned(), 2));
+        assert_eq!(decode(r"[\u00"), ("[".to_owned(), 1));
+    }
+}
