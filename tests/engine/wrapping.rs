@@ -1,10 +1,13 @@
 //! Valid messages in random carriers: each is forwarded, or the turn has an error.
 
-use emitgate::{Catalogs, Gate, Options};
+use emitgate::{Catalogs, Gate, Options, Provider};
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use crate::common::{CREATE, Outcome, check_with, fill, options, random, show, turn};
+use crate::common::{
+    CREATE, Outcome, check_with, fill, options, random, show, turn,
+    vendor::{End, stream},
+};
 
 const CASES: u64 = 4000;
 
@@ -102,6 +105,24 @@ fn answer(rng: &mut Rng, messages: &[String]) -> String {
     text + pick(rng, &PROSE)
 }
 
+/// The messages in plain text, or in a vendor's stream as its text or as a tool call. Gives the vendor too.
+fn carry(rng: &mut Rng, messages: &[String]) -> (Option<Provider>, String) {
+    let provider = *random::pick(rng, &Provider::ALL);
+    match rng.u8(..6) {
+        0 => (Some(provider), stream(provider, &answer(rng, messages), &[], End::Finished)),
+        1 => {
+            let list = format!("[{}]", messages.join(","));
+            // These vendors give the arguments as an object on the event's own line, so they cannot be malformed.
+            let is_object = matches!(provider, Provider::Gemini | Provider::Ollama);
+            let fits = !is_object || (!list.contains('\n') && serde_json::from_str::<Value>(&list).is_ok());
+            let value = if fits && rng.bool() { list } else { json!(list).to_string() };
+            let calls = [r#"{"city":"Oslo"}"#, &wrapper(rng, &value)];
+            (Some(provider), stream(provider, pick(rng, &PROSE), &calls, End::Finished))
+        }
+        _ => (None, answer(rng, messages)),
+    }
+}
+
 /// Reads the input in random chunks, which must give what reading it whole does.
 fn read(rng: &mut Rng, options: &Options, input: &str) -> Outcome {
     let catalogs = Catalogs::builtin();
@@ -120,8 +141,8 @@ fn sound_messages_in_any_carrier_are_all_forwarded() {
         let rng = &mut Rng::with_seed(seed);
         let meant = messages(rng);
         let written: Vec<_> = meant.iter().map(|message| layout(rng, message)).collect();
-        let text = answer(rng, &written);
-        let outcome = read(rng, &Options::default(), &text);
+        let (from, text) = carry(rng, &written);
+        let outcome = read(rng, &options(|options| options.from = from), &text);
         assert_eq!(outcome.faults, [], "seed {seed}: {text}");
         assert_eq!(values(&outcome.messages), values(&meant), "seed {seed}: {text}");
     }
@@ -139,9 +160,10 @@ fn a_spoilt_message_in_any_carrier_is_forwarded_or_an_error() {
         if serde_json::from_str::<Value>(&written[at]).is_ok_and(|value| value.is_object()) {
             continue;
         }
-        let text = answer(rng, &written);
+        let (from, text) = carry(rng, &written);
         // Judged alone, a lost message causes no fault in another that would cover for it.
         let options = options(|options| {
+            options.from = from;
             options.stateless = rng.bool();
             options.repair = rng.u8(..4) == 0;
         });
