@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use super::hooks::Hooks;
 use crate::{
     catalog::{Caller, Function, role},
@@ -199,13 +201,13 @@ impl Hooks<'_> {
 
     fn expression(&mut self, token: Index, tag: Tag) {
         let (tape, text) = (self.tape, self.tape.str(token));
-        let mut parts = Vec::new();
+        let mut parts = SmallVec::<[_; 32]>::new();
         if let Err(malformed) = expression::parse(&text, |part| parts.push(part)) {
             return self.findings.add(Code::BadExpression, token, || bad_expression::describe(tape, token, malformed));
         }
         let errors = self.findings.errors;
         // Each open call, with the names of its arguments so far.
-        let mut calls: Vec<(&str, Option<Function>, Vec<&str>)> = Vec::new();
+        let mut calls = SmallVec::<[(&str, Option<Function>, SmallVec<[&str; 4]>); 4]>::new();
         for &part in &parts {
             let slot = calls.last().and_then(|(_, function, given)| {
                 self.grammar.shapes.table(function.as_ref()?.arguments?).members.get(given.last()?.as_bytes())
@@ -222,7 +224,7 @@ impl Hooks<'_> {
                 Part::Path(path) => self.bind(token, path.as_bytes(), slot, role::wants(slot)),
                 Part::Call(name) => {
                     self.call_in_template(token, name, tag);
-                    calls.push((name, self.function(name), Vec::new()));
+                    calls.push((name, self.function(name), SmallVec::new()));
                 }
                 Part::Argument(name) => {
                     if let Some((.., given)) = calls.last_mut() {

@@ -140,6 +140,10 @@ impl Judge {
             }
             (surface.changed, surface.redrawn, surface.named_at, surface.notes) =
                 (false, false, None, Notes::default());
+            // A surface that has been deleted stays so, though a message has been sent for it since.
+            if options.continued && surface.status == Status::Unheard {
+                *surface = *crate::surface::Surface::new(&surface.id, Status::Absent);
+            }
             surface.exists() || (options.continued && surface.status == Status::Absent)
         });
         faults.sort_by_cached_key(|fault| (fault.start, fault.surface.clone(), fault.message.clone()));

@@ -104,7 +104,7 @@ pub fn settle(
     missing_root::check(&mut settling);
     let mentioned: Vec<NodeId> = orphan::check(&mut settling);
     let surface_ref = settling.surface;
-    let mut unresolved = unresolved_binding::Pending::default();
+    let mut unresolved = unresolved_binding::Pending::new(settling.surface);
     let current =
         |node| !surface_ref.notes.any_components() || !surface_ref.notes.explain_id(surface_ref.graph.name(node));
     walk(surface_ref, surface_ref.data.root(), mentioned.into_iter(), current, |visit| {
@@ -118,11 +118,11 @@ pub fn settle(
             (_, Some(path)) => {
                 let resolves = binding_type::check(&mut settling, &visit, path);
                 unresolved.note(&visit, path, resolves);
+                unresolved.report(&mut settling);
             }
             _ => {}
         }
     });
-    unresolved.report(&mut settling);
     let Settling { mut standing, found, .. } = settling;
     // What lies under a component that was to be replaced has not been looked at, so it may still stand.
     if surface.notes.any_components() {

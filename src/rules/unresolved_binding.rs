@@ -7,7 +7,7 @@ use crate::{
         wording::{nearest, quote, words},
     },
     json::{Index, escape_segment},
-    surface::{NodeId, Path, PathSet, Role, Value, Visit, path},
+    surface::{NodeId, Path, PathSet, Role, Surface, Value, Visit, path},
 };
 
 pub const EXPLANATION: Explanation = Explanation::new(
@@ -20,8 +20,8 @@ pub const EXPLANATION: Explanation = Explanation::new(
 );
 
 /// The bindings that do not resolve.
-#[derive(Default)]
 pub struct Pending {
+    written: PathSet,
     missing: Vec<Missing>,
 }
 
@@ -35,6 +35,14 @@ struct Missing {
 }
 
 impl Pending {
+    pub fn new(surface: &Surface) -> Self {
+        let mut written = PathSet::default();
+        for path in &surface.inputs {
+            written.insert(path);
+        }
+        Self { written, missing: Vec::new() }
+    }
+
     /// `resolves` is `None` where the binding is in no row.
     #[inline]
     pub fn note(&mut self, visit: &Visit<'_, '_>, path: &[u8], resolves: Option<bool>) {
@@ -51,17 +59,13 @@ impl Pending {
         }
     }
 
-    pub fn report(self, settling: &mut Settling<'_>) {
+    pub fn report(&mut self, settling: &mut Settling<'_>) {
         if self.missing.is_empty() || !settling.knows_everything() {
             return;
         }
         let surface = settling.surface;
-        let mut written = PathSet::default();
-        for path in &surface.inputs {
-            written.insert(path);
-        }
-        for Missing { node, number, token, path, meant } in self.missing {
-            let Some(definition) = surface.graph.definition(node).filter(|_| !written.overlaps(&path)) else {
+        for Missing { node, number, token, path, meant } in self.missing.drain(..) {
+            let Some(definition) = surface.graph.definition(node).filter(|_| !self.written.overlaps(&path)) else {
                 continue;
             };
             let excused = surface.notes.paths.overlaps(&path);

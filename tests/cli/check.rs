@@ -9,6 +9,7 @@ use crate::{
 #[test]
 fn the_labelled_cases_pass() {
     cases::assert_all(&fixture("cases"));
+    cases::assert_all(&fixture("findings"));
 }
 
 #[test]

@@ -252,3 +252,12 @@ fn on_1_0_a_key_with_one_at_sign_is_reserved_within_a_component() {
         assert_eq!(check(text.replace("v0.9", "1.0").replace("v0_9", "v1_0")).codes(), codes, "{context}");
     }
 }
+
+#[test]
+fn a_deleted_surface_is_not_taken_on_trust_again() {
+    let mut gate = Gate::new(&Catalogs::builtin(), options(|options| options.continued = true));
+    turn(&mut gate, [&br#"{"version":"v0.9","deleteSurface":{"surfaceId":"s"}}"#[..]]);
+    for _ in 0..2 {
+        assert_eq!(turn(&mut gate, [show(TIDE).as_bytes()]).codes(), [Code::UnknownSurface]);
+    }
+}
