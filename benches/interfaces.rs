@@ -12,7 +12,10 @@ use emitgate::{
 };
 
 fn modes_and_vendors(criterion: &mut Criterion) {
-    for workload in Workload::built_in().iter().filter(|workload| ["screens", "faults"].contains(&&*workload.name)) {
+    for workload in Workload::built_in()
+        .iter()
+        .filter(|workload| ["screens", "faults"].contains(&&*workload.name))
+    {
         let mut group = criterion.benchmark_group(&workload.name);
         let text = str::from_utf8(&workload.answers[0]).unwrap();
         let mut time = |name: &str, input: &str, change: &dyn Fn(&mut Options)| {
@@ -20,7 +23,12 @@ fn modes_and_vendors(criterion: &mut Criterion) {
             change(&mut options);
             group.throughput(Throughput::Bytes(input.len() as u64));
             group.bench_function(name, |timer| {
-                timer.iter(|| feed(Gate::new(&workload.catalogs, options.clone()), input.as_bytes().chunks(4096)))
+                timer.iter(|| {
+                    feed(
+                        Gate::new(&workload.catalogs, options.clone()),
+                        input.as_bytes().chunks(4096),
+                    )
+                })
             });
         };
         time("check", text, &|options| options.faults_only = true);
@@ -28,9 +36,11 @@ fn modes_and_vendors(criterion: &mut Criterion) {
         time("repair", text, &|options| options.repair = true);
         time("progressive", text, &|options| options.progressive = true);
         for provider in Provider::ALL {
-            time(&provider.to_string(), &vendor::stream(provider, text, &[], vendor::End::Finished), &|options| {
-                options.from = Some(provider)
-            });
+            time(
+                &provider.to_string(),
+                &vendor::stream(provider, text, &[], vendor::End::Finished),
+                &|options| options.from = Some(provider),
+            );
         }
     }
 }

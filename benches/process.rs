@@ -16,17 +16,29 @@ use emitgate::{
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn be_the_peer(folder: &Path) {
-    let schema = Catalogs::builtin().effective_schema(Dialect::V0_9.basic_catalog_id(), Dialect::V0_9).unwrap();
+    let schema = Catalogs::builtin()
+        .effective_schema(Dialect::V0_9.basic_catalog_id(), Dialect::V0_9)
+        .unwrap();
     let peer = Peer::new(&schema).unwrap();
-    let check = |entry: fs::DirEntry| peer.check([&fs::read(entry.path()).unwrap()[..]].into_iter());
-    assert!(fs::read_dir(folder).unwrap().map(|entry| check(entry.unwrap())).sum::<u64>() > 0);
+    let check =
+        |entry: fs::DirEntry| peer.check([&fs::read(entry.path()).unwrap()[..]].into_iter());
+    assert!(
+        fs::read_dir(folder)
+            .unwrap()
+            .map(|entry| check(entry.unwrap()))
+            .sum::<u64>()
+            > 0
+    );
 }
 
 fn main() {
     if let Some(folder) = env::var_os("BE_THE_PEER") {
         return be_the_peer(Path::new(&folder));
     }
-    let (folder, workload) = (tempfile::tempdir().unwrap(), Workload::built_in().swap_remove(0));
+    let (folder, workload) = (
+        tempfile::tempdir().unwrap(),
+        Workload::built_in().swap_remove(0),
+    );
     (0..400)
         .zip(workload.answers.iter().cycle())
         .for_each(|(n, answer)| fs::write(folder.path().join(n.to_string()), answer).unwrap());
@@ -34,7 +46,11 @@ fn main() {
     commands[0].1.env("BE_THE_PEER", folder.path());
     for line in ["check --stateless", "check", "replay"] {
         let mut command = Command::new(env!("CARGO_BIN_EXE_emitgate"));
-        command.args(line.split(' ')).arg(folder.path()).env("RAYON_NUM_THREADS", "1").stdout(Stdio::null());
+        command
+            .args(line.split(' '))
+            .arg(folder.path())
+            .env("RAYON_NUM_THREADS", "1")
+            .stdout(Stdio::null());
         commands.push((line, command));
     }
     let mut best = vec![f64::MAX; commands.len()];
@@ -46,6 +62,10 @@ fn main() {
         }
     }
     for ((name, _), took) in commands.iter().zip(&best) {
-        println!("{name:20}{:6.0} ms {:5.2} times the peer", took * 1e3, best[0] / took);
+        println!(
+            "{name:20}{:6.0} ms {:5.2} times the peer",
+            took * 1e3,
+            best[0] / took
+        );
     }
 }

@@ -20,8 +20,9 @@ fn memory(stateless: bool) -> i64 {
     let held = allocation_counter::measure(|| {
         live.reserve_exact(STREAMS);
         for _ in 0..STREAMS {
-            let mut events =
-                stream::iter(ANSWER[..ANSWER.len() - 9].chunks(4)).chain(stream::pending()).through(gate(stateless));
+            let mut events = stream::iter(ANSWER[..ANSWER.len() - 9].chunks(4))
+                .chain(stream::pending())
+                .through(gate(stateless));
             while events.next().now_or_never().is_some() {}
             live.push(events);
         }
@@ -31,18 +32,36 @@ fn memory(stateless: bool) -> i64 {
 
 fn main() {
     _ = gate(false).push(ANSWER);
-    println!("bytes for each of {STREAMS} streams: {} with no surface kept, {} with one", memory(true), memory(false));
+    println!(
+        "bytes for each of {STREAMS} streams: {} with no surface kept, {} with one",
+        memory(true),
+        memory(false)
+    );
     let bare = || {
         let mut gate = gate(false);
-        ANSWER.chunks(4).map(|chunk| gate.push(chunk).len()).sum::<usize>() + gate.end_turn().events.len()
+        ANSWER
+            .chunks(4)
+            .map(|chunk| gate.push(chunk).len())
+            .sum::<usize>()
+            + gate.end_turn().events.len()
     };
-    let adapted = || stream::iter(ANSWER.chunks(4)).through(gate(false)).count().now_or_never().unwrap();
+    let adapted = || {
+        stream::iter(ANSWER.chunks(4))
+            .through(gate(false))
+            .count()
+            .now_or_never()
+            .unwrap()
+    };
     let time = |run: &dyn Fn() -> usize| {
         let start = Instant::now();
         assert_eq!((0..500).map(|_| run()).sum::<usize>(), 2500);
         start.elapsed()
     };
     let (bare, adapted): (Vec<_>, Vec<_>) = (0..30).map(|_| (time(&bare), time(&adapted))).unzip();
-    let ratio = adapted.iter().min().unwrap().div_duration_f64(*bare.iter().min().unwrap());
+    let ratio = adapted
+        .iter()
+        .min()
+        .unwrap()
+        .div_duration_f64(*bare.iter().min().unwrap());
     println!("the adapter takes {ratio:.2} times as long as bare 4-byte pushes");
 }

@@ -28,10 +28,19 @@ impl Model {
     pub async fn start(answers: Vec<String>) -> std::io::Result<Self> {
         let asked = Arc::new(AtomicUsize::new(0));
         let answer = move || {
-            let text: Vec<_> = answers[asked.fetch_add(1, Ordering::Relaxed).min(answers.len() - 1)].chars().collect();
-            let tokens = text.chunks(4).map(|token| json!({ "delta": { "content": String::from_iter(token) } }));
+            let text: Vec<_> = answers
+                [asked.fetch_add(1, Ordering::Relaxed).min(answers.len() - 1)]
+            .chars()
+            .collect();
+            let tokens = text
+                .chunks(4)
+                .map(|token| json!({ "delta": { "content": String::from_iter(token) } }));
             let choices: Vec<_> = tokens.chain([json!({ "finish_reason": "stop" })]).collect();
-            let event = |choice| Ok::<_, Infallible>(Event::default().data(json!({ "choices": [choice] }).to_string()));
+            let event = |choice| {
+                Ok::<_, Infallible>(
+                    Event::default().data(json!({ "choices": [choice] }).to_string()),
+                )
+            };
             async move { Sse::new(stream::iter(choices.into_iter().map(event))) }
         };
         let listener = TcpListener::bind("127.0.0.1:0").await?;
@@ -40,9 +49,18 @@ impl Model {
         Ok(Self { url })
     }
 
-    pub async fn ask(&self, chat: &[Value]) -> reqwest::Result<impl Stream<Item = reqwest::Result<Bytes>> + use<>> {
+    pub async fn ask(
+        &self,
+        chat: &[Value],
+    ) -> reqwest::Result<impl Stream<Item = reqwest::Result<Bytes>> + use<>> {
         let body = json!({ "messages": chat, "stream": true }).to_string();
-        Ok(client()?.post(&self.url).body(body).send().await?.error_for_status()?.bytes_stream())
+        Ok(client()?
+            .post(&self.url)
+            .body(body)
+            .send()
+            .await?
+            .error_for_status()?
+            .bytes_stream())
     }
 }
 

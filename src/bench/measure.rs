@@ -69,28 +69,54 @@ impl Workload {
         for chunks in cuttings {
             let (ours, theirs) = (chunks.cut(&self.answers), chunks.cut(&lines));
             let run = |stateless| {
-                time(|| ours.iter().map(|answer| feed(self.gate(stateless), answer.iter().copied())).sum::<u64>())
+                time(|| {
+                    ours.iter()
+                        .map(|answer| feed(self.gate(stateless), answer.iter().copied()))
+                        .sum::<u64>()
+                })
             };
             let (mut best, start) = ([Duration::MAX; 3], Instant::now());
             while best[0] == Duration::MAX || start.elapsed() < budget * 3 {
                 let times = [
-                    time(|| theirs.iter().map(|answer| peer.check(answer.iter().copied())).sum::<u64>()),
+                    time(|| {
+                        theirs
+                            .iter()
+                            .map(|answer| peer.check(answer.iter().copied()))
+                            .sum::<u64>()
+                    }),
                     run(true),
                     run(false),
                 ];
                 best = std::array::from_fn(|at| best[at].min(times[at]));
             }
-            for ((checker, stateless), took) in
-                [("peer", None), ("stateless", Some(true)), ("every rule", Some(false))].into_iter().zip(best)
+            for ((checker, stateless), took) in [
+                ("peer", None),
+                ("stateless", Some(true)),
+                ("every rule", Some(false)),
+            ]
+            .into_iter()
+            .zip(best)
             {
                 let costs = stateless.map(|stateless| self.push_costs(&ours, stateless));
-                let [push_median_ns, push_p99_ns, push_worst_ns] =
-                    [50, 99, 100].map(|percent| costs.as_ref().map(|costs| costs[(costs.len() - 1) * percent / 100]));
-                let [bytes, messages_per_s, tokens_per_s] =
-                    [self.bytes(), messages as usize, ours.iter().map(Vec::len).sum()]
-                        .map(|n| n as f64 / took.as_secs_f64());
-                let (chunk, times_peer) =
-                    (if let Chunks::Every(size) = chunks { Some(*size) } else { None }, best[0].div_duration_f64(took));
+                let [push_median_ns, push_p99_ns, push_worst_ns] = [50, 99, 100].map(|percent| {
+                    costs
+                        .as_ref()
+                        .map(|costs| costs[(costs.len() - 1) * percent / 100])
+                });
+                let [bytes, messages_per_s, tokens_per_s] = [
+                    self.bytes(),
+                    messages as usize,
+                    ours.iter().map(Vec::len).sum(),
+                ]
+                .map(|n| n as f64 / took.as_secs_f64());
+                let (chunk, times_peer) = (
+                    if let Chunks::Every(size) = chunks {
+                        Some(*size)
+                    } else {
+                        None
+                    },
+                    best[0].div_duration_f64(took),
+                );
                 all.push(Figures {
                     chunk,
                     checker,
@@ -116,7 +142,8 @@ impl Workload {
             for answer in answers {
                 let mut gate = self.gate(stateless);
                 for (chunk, cost) in answer.iter().zip(&mut slots) {
-                    *cost = (*cost).min(time(|| gate.push(chunk)).saturating_sub(clock).as_nanos() as u64);
+                    *cost = (*cost)
+                        .min(time(|| gate.push(chunk)).saturating_sub(clock).as_nanos() as u64);
                 }
             }
         }
@@ -128,7 +155,12 @@ impl Workload {
 /// How long the first answer waits for its catalogs to be compiled.
 pub(crate) fn compile_time(workload: &Workload) -> Duration {
     let run = |catalogs: &Catalogs| {
-        time(|| feed(Gate::new(catalogs, workload.options.clone()), workload.answers.iter().take(1).map(Vec::as_slice)))
+        time(|| {
+            feed(
+                Gate::new(catalogs, workload.options.clone()),
+                workload.answers.iter().take(1).map(Vec::as_slice),
+            )
+        })
     };
     let fresh = workload.catalogs.uncompiled();
     run(&fresh).saturating_sub(run(&fresh))

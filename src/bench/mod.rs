@@ -15,7 +15,11 @@ use crate::{Gate, Options};
 
 /// The options of `check`, with every rule on or with `--stateless`.
 fn checking(options: &Options, stateless: bool) -> Options {
-    Options { stateless, faults_only: true, ..options.clone() }
+    Options {
+        stateless,
+        faults_only: true,
+        ..options.clone()
+    }
 }
 
 /// Feeds one answer to a gate, and gives the messages that it accepted.

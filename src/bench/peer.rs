@@ -18,14 +18,20 @@ impl Peer {
 
     /// Gives the number of valid lines.
     pub fn check<'a>(&self, chunks: impl Iterator<Item = &'a [u8]>) -> u64 {
-        let is_valid = |line: &[u8]| JsonText::parse(line).is_ok_and(|document| self.0.is_valid(document.root()));
+        let is_valid = |line: &[u8]| {
+            JsonText::parse(line).is_ok_and(|document| self.0.is_valid(document.root()))
+        };
         let (mut pending, mut valid) = (Vec::new(), 0);
         for mut chunk in chunks {
             while let Some(end) = memchr::memchr(b'\n', chunk) {
                 if !pending.is_empty() {
                     pending.extend_from_slice(&chunk[..end]);
                 }
-                valid += u64::from(is_valid(if pending.is_empty() { &chunk[..end] } else { &pending }));
+                valid += u64::from(is_valid(if pending.is_empty() {
+                    &chunk[..end]
+                } else {
+                    &pending
+                }));
                 pending.clear();
                 chunk = &chunk[end + 1..];
             }
@@ -36,44 +42,73 @@ impl Peer {
 }
 
 fn simplify(schema: &mut Value, root: &Value) {
-    let Some(map) = schema.as_object_mut() else { return };
+    let Some(map) = schema.as_object_mut() else {
+        return;
+    };
     let mut merged = Map::new();
-    if (map.contains_key("allOf") || map.contains_key("unevaluatedProperties")) && merge(map, root, &mut merged, 0) {
+    if (map.contains_key("allOf") || map.contains_key("unevaluatedProperties"))
+        && merge(map, root, &mut merged, 0)
+    {
         *map = merged;
     }
-    schema::subschemas_mut(map).into_iter().for_each(|(_, inner)| simplify(inner, root));
+    schema::subschemas_mut(map)
+        .into_iter()
+        .for_each(|(_, inner)| simplify(inner, root));
 }
 
 /// Adds a schema's keywords to `merged`, and tells whether that could take them all.
-fn merge(schema: &Map<String, Value>, root: &Value, merged: &mut Map<String, Value>, depth: usize) -> bool {
+fn merge(
+    schema: &Map<String, Value>,
+    root: &Value,
+    merged: &mut Map<String, Value>,
+    depth: usize,
+) -> bool {
     let part = |part: Option<&Value>, merged: &mut Map<String, Value>| {
-        depth < 16 && part.and_then(Value::as_object).is_some_and(|part| merge(part, root, merged, depth + 1))
+        depth < 16
+            && part
+                .and_then(Value::as_object)
+                .is_some_and(|part| merge(part, root, merged, depth + 1))
     };
-    schema.iter().all(|(keyword, value)| match (keyword.as_str(), value) {
-        ("$ref", Value::String(target)) => part(root.pointer(target.trim_start_matches('#')), merged),
-        ("allOf", Value::Array(parts)) => parts.iter().all(|each| part(Some(each), merged)),
-        ("properties", Value::Object(properties)) => {
-            let all = merged.entry("properties").or_insert(json!({}));
-            properties
-                .iter()
-                .filter(|(_, schema)| schema.is_object())
-                .for_each(|(key, schema)| all[key] = schema.clone());
-            properties.keys().for_each(|key| _ = all.as_object_mut().map(|all| all.entry(key).or_insert(json!(true))));
-            true
-        }
-        ("required", Value::Array(keys)) => {
-            let all = merged.entry("required").or_insert(json!([])).as_array_mut();
-            all.map(|all| all.extend(keys.iter().filter(|key| !all.contains(key)).cloned().collect::<Vec<_>>()))
+    schema
+        .iter()
+        .all(|(keyword, value)| match (keyword.as_str(), value) {
+            ("$ref", Value::String(target)) => {
+                part(root.pointer(target.trim_start_matches('#')), merged)
+            }
+            ("allOf", Value::Array(parts)) => parts.iter().all(|each| part(Some(each), merged)),
+            ("properties", Value::Object(properties)) => {
+                let all = merged.entry("properties").or_insert(json!({}));
+                properties
+                    .iter()
+                    .filter(|(_, schema)| schema.is_object())
+                    .for_each(|(key, schema)| all[key] = schema.clone());
+                properties.keys().for_each(|key| {
+                    _ = all
+                        .as_object_mut()
+                        .map(|all| all.entry(key).or_insert(json!(true)))
+                });
+                true
+            }
+            ("required", Value::Array(keys)) => {
+                let all = merged.entry("required").or_insert(json!([])).as_array_mut();
+                all.map(|all| {
+                    all.extend(
+                        keys.iter()
+                            .filter(|key| !all.contains(key))
+                            .cloned()
+                            .collect::<Vec<_>>(),
+                    )
+                })
                 .is_some()
-        }
-        ("unevaluatedProperties", _) => {
-            merged.insert("additionalProperties".into(), value.clone());
-            true
-        }
-        ("oneOf" | "anyOf" | "if", _) => false,
-        _ => {
-            merged.insert(keyword.clone(), value.clone());
-            true
-        }
-    })
+            }
+            ("unevaluatedProperties", _) => {
+                merged.insert("additionalProperties".into(), value.clone());
+                true
+            }
+            ("oneOf" | "anyOf" | "if", _) => false,
+            _ => {
+                merged.insert(keyword.clone(), value.clone());
+                true
+            }
+        })
 }

@@ -7,8 +7,7 @@ use crate::Dialect;
 
 const ENGLISH: &str = "the harbour master confirms that your berth is ready from Tuesday and weather permitting fuel \
     water power will be available at pier four total due before departure includes tax please review details below";
-const FOREIGN: &str =
-    "港の 予約を 確認しました Причал готов к приёму Überfahrt für Gäste café \"déjà\" C:\\port ⛵ 🌊 \n مرفأ";
+const FOREIGN: &str = "港の 予約を 確認しました Причал готов к приёму Überfahrt für Gäste café \"déjà\" C:\\port ⛵ 🌊 \n مرفأ";
 
 /// What a screen is mostly made of.
 #[derive(Clone, Copy)]
@@ -29,7 +28,11 @@ pub struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     pub fn new(recipe: Recipe, rng: &'a mut Rng) -> Self {
-        Self { recipe, rng, components: Vec::new() }
+        Self {
+            recipe,
+            rng,
+            components: Vec::new(),
+        }
     }
 
     /// The messages of one surface, a line each.
@@ -38,40 +41,72 @@ impl<'a> Writer<'a> {
         let children = self.children(&cards);
         self.define("root".to_owned(), "Column", &children);
         let (dialect, rows) = (self.recipe.dialect, self.recipe.rows);
-        let version = dialect.version().map_or(String::new(), |version| format!(r#""version":"{version}","#));
-        let message = |kind: &str, rest: String| format!("{{{version}\"{kind}\":{{\"surfaceId\":\"{id}\",{rest}}}}}\n");
+        let version = dialect.version().map_or(String::new(), |version| {
+            format!(r#""version":"{version}","#)
+        });
+        let message = |kind: &str, rest: String| {
+            format!("{{{version}\"{kind}\":{{\"surfaceId\":\"{id}\",{rest}}}}}\n")
+        };
         let rows: Vec<_> = (0..rows).map(|_| self.row()).collect();
         let (title, rows) = (self.text(4), rows.join(","));
         self.components.reverse();
         let components = format!(r#""components":[{}]"#, self.components.join(","));
         if dialect == Dialect::V0_8 {
             let rows = json!(format!("[{rows}]"));
-            let data = format!(r#"{{"key":"title","valueString":{title}}},{{"key":"rows","valueString":{rows}}}"#);
+            let data = format!(
+                r#"{{"key":"title","valueString":{title}}},{{"key":"rows","valueString":{rows}}}"#
+            );
             return message("surfaceUpdate", components)
                 + &message("dataModelUpdate", format!(r#""contents":[{data}]"#))
                 + &message("beginRendering", r#""root":"root""#.to_owned());
         }
-        message("createSurface", format!(r#""catalogId":"{}""#, dialect.basic_catalog_id()))
-            + &message("updateComponents", components)
-            + &message("updateDataModel", format!(r#""value":{{"title":{title},"rows":[{rows}]}}"#))
-            + &message("updateDataModel", format!(r#""path":"/rows/0/price","value":{}"#, self.rng.u16(..)))
+        message(
+            "createSurface",
+            format!(r#""catalogId":"{}""#, dialect.basic_catalog_id()),
+        ) + &message("updateComponents", components)
+            + &message(
+                "updateDataModel",
+                format!(r#""value":{{"title":{title},"rows":[{rows}]}}"#),
+            )
+            + &message(
+                "updateDataModel",
+                format!(r#""path":"/rows/0/price","value":{}"#, self.rng.u16(..)),
+            )
     }
 
     fn text(&mut self, most: usize) -> String {
-        let words: Vec<_> = if self.recipe.foreign { FOREIGN } else { ENGLISH }.split(' ').collect();
-        let chosen: Vec<_> = (0..self.rng.usize(1..=most)).map(|_| words[self.rng.usize(..words.len())]).collect();
+        let words: Vec<_> = if self.recipe.foreign {
+            FOREIGN
+        } else {
+            ENGLISH
+        }
+        .split(' ')
+        .collect();
+        let chosen: Vec<_> = (0..self.rng.usize(1..=most))
+            .map(|_| words[self.rng.usize(..words.len())])
+            .collect();
         json!(chosen.join(" ")).to_string()
     }
 
     fn row(&mut self) -> String {
-        let (name, price, open) = (self.text(3), f64::from(self.rng.u16(..)) / 100.0, self.rng.bool());
+        let (name, price, open) = (
+            self.text(3),
+            f64::from(self.rng.u16(..)) / 100.0,
+            self.rng.bool(),
+        );
         let id = self.rng.u32(..);
-        format!(r#"{{"id":{id},"name":{name},"price":{price},"open":{open},"photo":"https://example.com/{id}.jpg"}}"#)
+        format!(
+            r#"{{"id":{id},"name":{name},"price":{price},"open":{open},"photo":"https://example.com/{id}.jpg"}}"#
+        )
     }
 
     fn literal(&mut self, most: usize) -> String {
         let text = self.text(most);
-        if self.recipe.dialect == Dialect::V0_8 { format!(r#"{{"literalString":{text}}}"#) } else { text }
+        if self.recipe.dialect == Dialect::V0_8 {
+            format!(r#"{{"literalString":{text}}}"#)
+        } else {
+            text
+        }
     }
 
     fn bound(&self, path: &str) -> String {
@@ -87,14 +122,20 @@ impl<'a> Writer<'a> {
 
     fn define(&mut self, id: String, kind: &str, properties: &str) -> String {
         self.components.push(match self.recipe.dialect {
-            Dialect::V0_8 => format!(r#"{{"id":"{id}","component":{{"{kind}":{{{properties}}}}}}}"#),
+            Dialect::V0_8 => {
+                format!(r#"{{"id":"{id}","component":{{"{kind}":{{{properties}}}}}}}"#)
+            }
             _ => format!(r#"{{"id":"{id}","component":"{kind}",{properties}}}"#),
         });
         id
     }
 
     fn add(&mut self, kind: &str, properties: &str) -> String {
-        self.define(format!("{}_{}", kind.to_lowercase(), self.components.len()), kind, properties)
+        self.define(
+            format!("{}_{}", kind.to_lowercase(), self.components.len()),
+            kind,
+            properties,
+        )
     }
 
     fn card(&mut self) -> String {
@@ -109,32 +150,60 @@ impl<'a> Writer<'a> {
         match self.rng.u8(..9) {
             0 => self.add("Text", &format!(r#""text":{}"#, self.bound("/title"))),
             1 => {
-                let (label, event) = (self.add("Text", &format!(r#""text":{words}"#)), self.bound("/title"));
+                let (label, event) = (
+                    self.add("Text", &format!(r#""text":{words}"#)),
+                    self.bound("/title"),
+                );
                 let action = match is_old {
-                    true => format!(r#"{{"name":"book","context":[{{"key":"what","value":{event}}}]}}"#),
-                    false => format!(r#"{{"event":{{"name":"book","context":{{"what":{event}}}}}}}"#),
+                    true => {
+                        format!(r#"{{"name":"book","context":[{{"key":"what","value":{event}}}]}}"#)
+                    }
+                    false => {
+                        format!(r#"{{"event":{{"name":"book","context":{{"what":{event}}}}}}}"#)
+                    }
                 };
                 self.add("Button", &format!(r#""child":"{label}","action":{action}"#))
             }
             2 => {
-                let photo = self.add("Image", &format!(r#""url":{},"fit":"cover""#, self.bound("photo")));
+                let photo = self.add(
+                    "Image",
+                    &format!(r#""url":{},"fit":"cover""#, self.bound("photo")),
+                );
                 let name = self.add("Text", &format!(r#""text":{}"#, self.bound("name")));
                 let row = self.add("Row", &self.children(&[photo, name]));
                 let template = match is_old {
-                    true => format!(r#"{{"template":{{"componentId":"{row}","dataBinding":"/rows"}}}}"#),
+                    true => {
+                        format!(r#"{{"template":{{"componentId":"{row}","dataBinding":"/rows"}}}}"#)
+                    }
                     false => format!(r#"{{"componentId":"{row}","path":"/rows"}}"#),
                 };
-                self.add("List", &format!(r#""children":{template},"direction":"vertical""#))
+                self.add(
+                    "List",
+                    &format!(r#""children":{template},"direction":"vertical""#),
+                )
             }
             3 if !is_old => {
-                let (value, at) = (self.bound("/form/name"), if dialect == Dialect::V1 { "@" } else { "" });
-                let check =
-                    format!(r#"{{"condition":{{"{call}":"required","args":{{"value":{value}}}}},"message":{words}}}"#);
-                self.add("TextField", &format!(r#""label":{words},"value":{value},"{at}checks":[{check}]"#))
+                let (value, at) = (
+                    self.bound("/form/name"),
+                    if dialect == Dialect::V1 { "@" } else { "" },
+                );
+                let check = format!(
+                    r#"{{"condition":{{"{call}":"required","args":{{"value":{value}}}}},"message":{words}}}"#
+                );
+                self.add(
+                    "TextField",
+                    &format!(r#""label":{words},"value":{value},"{at}checks":[{check}]"#),
+                )
             }
             4 if !is_old => {
-                let arguments = format!(r#"{{"value":{},"currency":"EUR"}}"#, self.bound("/rows/0/price"));
-                self.add("Text", &format!(r#""text":{{"{call}":"formatCurrency","args":{arguments}}}"#))
+                let arguments = format!(
+                    r#"{{"value":{},"currency":"EUR"}}"#,
+                    self.bound("/rows/0/price")
+                );
+                self.add(
+                    "Text",
+                    &format!(r#""text":{{"{call}":"formatCurrency","args":{arguments}}}"#),
+                )
             }
             5 if !is_old => self.add("Icon", r#""name":"calendarToday""#),
             6 if !is_old => self.add("Text", &format!(r#""text":{words},"variant":"caption""#)),

@@ -32,29 +32,116 @@ pub struct Workload {
 impl Workload {
     /// A workload under the default options.
     pub fn new(name: &str, catalogs: &Catalogs, answers: Vec<Vec<u8>>) -> Self {
-        Self { name: name.to_owned(), catalogs: catalogs.clone(), options: Options::default(), answers }
+        Self {
+            name: name.to_owned(),
+            catalogs: catalogs.clone(),
+            options: Options::default(),
+            answers,
+        }
     }
 
     /// The built-in workloads. The first is the most ordinary.
     pub fn built_in() -> Vec<Self> {
-        let usual = Recipe { dialect: Dialect::V0_9, cards: 3, rows: 4, words: 6, foreign: false };
+        let usual = Recipe {
+            dialect: Dialect::V0_9,
+            cards: 3,
+            rows: 4,
+            words: 6,
+            foreign: false,
+        };
         let same = |_: &mut Rng, line: &str| format!("{line}\n");
         vec![
             generated("screens", usual, same),
-            generated("components", Recipe { cards: 12, rows: 1, ..usual }, same),
-            generated("data", Recipe { cards: 1, rows: 200, ..usual }, same),
-            generated("long text", Recipe { words: 300, ..usual }, same),
-            generated("non-ASCII", Recipe { words: 30, foreign: true, ..usual }, same),
-            generated("sorted keys", usual, |_, line| format!("{}\n", line.parse::<Value>().unwrap_or_default())),
-            generated("in prose", usual, |_, line| format!("And this is next.\n```json\n{}\n```\n", pretty(line))),
-            generated("faults", usual, spoil),
-            generated("v0.8", Recipe { dialect: Dialect::V0_8, ..usual }, same),
-            generated("v1.0-draft", Recipe { dialect: Dialect::V1Draft, ..usual }, same),
-            generated("1.0", Recipe { dialect: Dialect::V1, ..usual }, same),
-            generated("tiny messages", Recipe { cards: 1, rows: 1, ..usual }, |_, line| {
-                format!("{line}\n").repeat(if line.contains("/rows/0/price\",\"value") { 200 } else { 1 })
+            generated(
+                "components",
+                Recipe {
+                    cards: 12,
+                    rows: 1,
+                    ..usual
+                },
+                same,
+            ),
+            generated(
+                "data",
+                Recipe {
+                    cards: 1,
+                    rows: 200,
+                    ..usual
+                },
+                same,
+            ),
+            generated(
+                "long text",
+                Recipe {
+                    words: 300,
+                    ..usual
+                },
+                same,
+            ),
+            generated(
+                "non-ASCII",
+                Recipe {
+                    words: 30,
+                    foreign: true,
+                    ..usual
+                },
+                same,
+            ),
+            generated("sorted keys", usual, |_, line| {
+                format!("{}\n", line.parse::<Value>().unwrap_or_default())
             }),
-            generated("huge messages", Recipe { cards: 500, rows: 2000, ..usual }, same),
+            generated("in prose", usual, |_, line| {
+                format!("And this is next.\n```json\n{}\n```\n", pretty(line))
+            }),
+            generated("faults", usual, spoil),
+            generated(
+                "v0.8",
+                Recipe {
+                    dialect: Dialect::V0_8,
+                    ..usual
+                },
+                same,
+            ),
+            generated(
+                "v1.0-draft",
+                Recipe {
+                    dialect: Dialect::V1Draft,
+                    ..usual
+                },
+                same,
+            ),
+            generated(
+                "1.0",
+                Recipe {
+                    dialect: Dialect::V1,
+                    ..usual
+                },
+                same,
+            ),
+            generated(
+                "tiny messages",
+                Recipe {
+                    cards: 1,
+                    rows: 1,
+                    ..usual
+                },
+                |_, line| {
+                    format!("{line}\n").repeat(if line.contains("/rows/0/price\",\"value") {
+                        200
+                    } else {
+                        1
+                    })
+                },
+            ),
+            generated(
+                "huge messages",
+                Recipe {
+                    cards: 500,
+                    rows: 2000,
+                    ..usual
+                },
+                same,
+            ),
         ]
     }
 
@@ -71,20 +158,32 @@ impl Workload {
     /// The peer, and each answer as it needs it: the well-formed messages, a line each. Finding those costs it
     /// nothing. Of several catalogs, it gets the one under which most messages are valid.
     pub fn peer(&self) -> Option<(Peer, Vec<Vec<u8>>)> {
-        let mut lenient = Options { stateless: true, ..self.options.clone() };
-        Code::ALL.iter().for_each(|&code| _ = lenient.levels.set(code, Level::Allow));
+        let mut lenient = Options {
+            stateless: true,
+            ..self.options.clone()
+        };
+        Code::ALL
+            .iter()
+            .for_each(|&code| _ = lenient.levels.set(code, Level::Allow));
         let as_lines = |answer: &Vec<u8>| {
             let mut lines = Vec::new();
             for event in Gate::new(&self.catalogs, lenient.clone()).push(answer) {
                 if let Event::Message(message) = event {
                     let text = &answer[message.span().start as usize..message.span().end as usize];
-                    lines.extend(text.iter().map(|&byte| if byte == b'\n' { b' ' } else { byte }).chain([b'\n']));
+                    lines.extend(
+                        text.iter()
+                            .map(|&byte| if byte == b'\n' { b' ' } else { byte })
+                            .chain([b'\n']),
+                    );
                 }
             }
             lines
         };
         let lines: Vec<_> = self.answers.iter().map(as_lines).collect();
-        let peers = self.catalogs.schemas().filter_map(|schema| Peer::new(&schema));
+        let peers = self
+            .catalogs
+            .schemas()
+            .filter_map(|schema| Peer::new(&schema));
         let peer = peers.max_by_key(|peer| peer.check(lines.iter().take(64).map(Vec::as_slice)))?;
         Some((peer, lines))
     }
@@ -100,12 +199,22 @@ fn generated(name: &str, recipe: Recipe, write: impl Fn(&mut Rng, &str) -> Strin
         }
         text.into_bytes()
     };
-    Workload::new(name, &Catalogs::builtin(), (0..ANSWERS).map(answer).collect())
+    Workload::new(
+        name,
+        &Catalogs::builtin(),
+        (0..ANSWERS).map(answer).collect(),
+    )
 }
 
 fn pretty(line: &str) -> String {
     let mut text = Vec::new();
-    let mut writer = JsonStreamWriter::new_custom(&mut text, WriterSettings { pretty_print: true, ..<_>::default() });
+    let mut writer = JsonStreamWriter::new_custom(
+        &mut text,
+        WriterSettings {
+            pretty_print: true,
+            ..<_>::default()
+        },
+    );
     _ = JsonStreamReader::new(line.as_bytes()).transfer_to(&mut writer);
     _ = writer.finish_document();
     String::from_utf8(text).unwrap_or_default()

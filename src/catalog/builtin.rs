@@ -60,9 +60,16 @@ pub fn ops() -> Value {
 
 /// Whether a name, an id or the target of a `$ref` stands for the basic catalog of some dialect.
 pub fn is_basic(name: &str) -> bool {
-    let files =
-        ["basic/catalog.json", "basic_catalog.json", "standard_catalog.json", "standard_catalog_definition.json"];
-    matches!(name, "basic" | "standard") || files.iter().any(|file| name.rsplit_once(file).is_some_and(is_whole_file))
+    let files = [
+        "basic/catalog.json",
+        "basic_catalog.json",
+        "standard_catalog.json",
+        "standard_catalog_definition.json",
+    ];
+    matches!(name, "basic" | "standard")
+        || files
+            .iter()
+            .any(|file| name.rsplit_once(file).is_some_and(is_whole_file))
 }
 
 fn is_whole_file((before, after): (&str, &str)) -> bool {

@@ -59,19 +59,41 @@ struct Builder<'c> {
 }
 
 pub fn build(catalog: &Catalog, dialect: Dialect) -> Result<Effective<'_>, CatalogError> {
-    let mut builder = Builder { linker: Linker::new(catalog, dialect), catalog, dialect };
+    let mut builder = Builder {
+        linker: Linker::new(catalog, dialect),
+        catalog,
+        dialect,
+    };
     let mut schema = builder.linker.json(Document::Envelope).clone();
-    builder.linker.rewrite(&mut schema, Document::Envelope, "")?;
+    builder
+        .linker
+        .rewrite(&mut schema, Document::Envelope, "")?;
     let components = builder.components()?;
     let functions = builder.functions()?;
     builder.theme();
-    let call = dialect.is_v1().then(|| builder.common("FunctionCall")).flatten();
+    let call = dialect
+        .is_v1()
+        .then(|| builder.common("FunctionCall"))
+        .flatten();
     builder.linker.finish()?;
     let origins = builder.linker.origins();
-    let Linker { defs, given, patterns, .. } = builder.linker;
+    let Linker {
+        defs,
+        given,
+        patterns,
+        ..
+    } = builder.linker;
     schema["$schema"] = "https://json-schema.org/draft/2020-12/schema".into();
     schema["$defs"] = defs.into();
-    Ok(Effective { schema, components, functions, origins, call, given, patterns })
+    Ok(Effective {
+        schema,
+        components,
+        functions,
+        origins,
+        call,
+        given,
+        patterns,
+    })
 }
 
 /// A union of definitions. With no branches, it is an object whose `key` has no legal value.
@@ -86,7 +108,8 @@ fn union<'a>(defs: impl Iterator<Item = &'a String>, key: &str, role: &str) -> V
 
 impl<'c> Builder<'c> {
     fn common(&mut self, name: &str) -> Option<String> {
-        self.linker.import(Document::Common(self.dialect), &format!("/$defs/{name}"))
+        self.linker
+            .import(Document::Common(self.dialect), &format!("/$defs/{name}"))
     }
 
     fn define(&mut self, wanted: &str, schema: Value) -> String {
@@ -98,12 +121,31 @@ impl<'c> Builder<'c> {
     /// The catalog's components or functions, over those of any catalog that it extends.
     fn listing(&self, section: &str) -> Result<Listing<'c>, CatalogError> {
         let own = format!("/{section}");
-        let mut places: Vec<_> =
-            self.catalog.extends_basic.then(|| (Document::Basic(self.dialect), own.clone())).into_iter().collect();
-        if let Some(target) = self.catalog.file.json.pointer(&format!("{own}/$ref")).and_then(Value::as_str) {
-            let lost =
-                || self.linker.error(Document::Catalog, &format!("{own}/$ref"), &format!("{target:?} leads nowhere"));
-            places.push(self.linker.locate(Document::Catalog, target).ok_or_else(lost)?);
+        let mut places: Vec<_> = self
+            .catalog
+            .extends_basic
+            .then(|| (Document::Basic(self.dialect), own.clone()))
+            .into_iter()
+            .collect();
+        if let Some(target) = self
+            .catalog
+            .file
+            .json
+            .pointer(&format!("{own}/$ref"))
+            .and_then(Value::as_str)
+        {
+            let lost = || {
+                self.linker.error(
+                    Document::Catalog,
+                    &format!("{own}/$ref"),
+                    &format!("{target:?} leads nowhere"),
+                )
+            };
+            places.push(
+                self.linker
+                    .locate(Document::Catalog, target)
+                    .ok_or_else(lost)?,
+            );
         }
         places.push((Document::Catalog, own));
         let mut listing = Listing::new();
@@ -111,21 +153,32 @@ impl<'c> Builder<'c> {
             match self.linker.json(document).pointer(&pointer) {
                 Some(Value::Object(map)) => {
                     let names = map.keys().filter(|name| !name.starts_with('$'));
-                    listing.extend(
-                        names.map(|name| (name.clone(), (document, format!("{pointer}/{}", escape_segment(name))))),
-                    );
+                    listing.extend(names.map(|name| {
+                        (
+                            name.clone(),
+                            (document, format!("{pointer}/{}", escape_segment(name))),
+                        )
+                    }));
                 }
                 Some(Value::Array(list)) => {
                     for (at, item) in list.iter().enumerate() {
                         let pointer = format!("{pointer}/{at}");
                         let name = item.get("name").and_then(Value::as_str);
-                        let name = name
-                            .ok_or_else(|| self.linker.error(document, &pointer, "a listed function needs a name"))?;
+                        let name = name.ok_or_else(|| {
+                            self.linker
+                                .error(document, &pointer, "a listed function needs a name")
+                        })?;
                         listing.insert(name.to_owned(), (document, pointer));
                     }
                 }
                 None | Some(Value::Null) => {}
-                Some(_) => return Err(self.linker.error(document, &pointer, "expected a map from names to schemas")),
+                Some(_) => {
+                    return Err(self.linker.error(
+                        document,
+                        &pointer,
+                        "expected a map from names to schemas",
+                    ));
+                }
             }
         }
         Ok(listing)
@@ -136,7 +189,12 @@ impl<'c> Builder<'c> {
         for (name, (document, pointer)) in self.listing("components")? {
             // From 1.0 on, that name stands for the parent of the root.
             if name != "Surface" || !self.dialect.is_v1() {
-                let nesting = self.linker.json(document).pointer(&pointer).and_then(Nesting::of).map(Arc::new);
+                let nesting = self
+                    .linker
+                    .json(document)
+                    .pointer(&pointer)
+                    .and_then(Nesting::of)
+                    .map(Arc::new);
                 entries.extend(self.linker.import(document, &pointer).map(|def| Entry {
                     name,
                     own: def.clone(),
@@ -150,14 +208,21 @@ impl<'c> Builder<'c> {
         self.linker.finish()?;
         let any = match common {
             Some(common) => {
-                entries.iter_mut().for_each(|entry| entry.def = self.flat_component(entry, &common));
+                entries
+                    .iter_mut()
+                    .for_each(|entry| entry.def = self.flat_component(entry, &common));
                 union(entries.iter().map(|entry| &entry.def), "component", "")
             }
             None => {
-                let types: Map<_, _> =
-                    entries.iter().map(|entry| (entry.name.clone(), reference(&entry.own))).collect();
-                entries.iter_mut().for_each(|entry| entry.def = ANY_COMPONENT.to_owned());
-                let component = json!({ "type": "object", "properties": types, "additionalProperties": false });
+                let types: Map<_, _> = entries
+                    .iter()
+                    .map(|entry| (entry.name.clone(), reference(&entry.own)))
+                    .collect();
+                entries
+                    .iter_mut()
+                    .for_each(|entry| entry.def = ANY_COMPONENT.to_owned());
+                let component =
+                    json!({ "type": "object", "properties": types, "additionalProperties": false });
                 json!({
                     "type": "object",
                     "properties": { "id": { "type": "string" }, "weight": { "type": "number" }, "component": component },
@@ -178,7 +243,8 @@ impl<'c> Builder<'c> {
         if !declared.contains("id") {
             added.extend(self.declared(common));
         }
-        if self.dialect.is_v1() || !(declared.contains("id") || declared.contains("accessibility")) {
+        if self.dialect.is_v1() || !(declared.contains("id") || declared.contains("accessibility"))
+        {
             parts.push(reference(common));
         }
         let legacy = self.legacy_keys(&entry.def, common);
@@ -213,8 +279,12 @@ impl<'c> Builder<'c> {
                 Some(reference(&format!("{def}{pointer}")))
             })
         };
-        let undeclared = role::MIXINS.into_iter().filter(|key| declaration(key).is_none());
-        undeclared.filter_map(|key| Some((key, declaration(&format!("@{key}"))?))).collect()
+        let undeclared = role::MIXINS
+            .into_iter()
+            .filter(|key| declaration(key).is_none());
+        undeclared
+            .filter_map(|key| Some((key, declaration(&format!("@{key}"))?)))
+            .collect()
     }
 
     fn functions(&mut self) -> Result<Option<Vec<FunctionEntry>>, CatalogError> {
@@ -222,30 +292,49 @@ impl<'c> Builder<'c> {
         if listing.is_empty()
             && let Some(own) = self.linker.import(Document::Catalog, "/$defs/anyFunction")
         {
-            self.linker.defs.insert(ANY_FUNCTION.to_owned(), reference(&own));
+            self.linker
+                .defs
+                .insert(ANY_FUNCTION.to_owned(), reference(&own));
             return Ok(None);
         }
         let key = self.dialect.call_key();
         let mut entries = Vec::new();
         for (name, (document, pointer)) in &listing {
-            let mut schema =
-                json!({ "x-role": "function", "properties": { key: { "const": name } }, "required": [key] });
-            let written = self.linker.json(*document).pointer(pointer).unwrap_or(&Value::Null);
+            let mut schema = json!({ "x-role": "function", "properties": { key: { "const": name } }, "required": [key] });
+            let written = self
+                .linker
+                .json(*document)
+                .pointer(pointer)
+                .unwrap_or(&Value::Null);
             // An inline catalog describes a function by its name and parameters, not by the schema of a call.
-            if written.get("parameters").is_some() || written.get("name").is_some_and(Value::is_string) {
-                let parameters = self.linker.import(*document, &format!("{pointer}/parameters"));
-                schema["properties"]["args"] = parameters.map_or(true.into(), |def| reference(&def));
+            if written.get("parameters").is_some()
+                || written.get("name").is_some_and(Value::is_string)
+            {
+                let parameters = self
+                    .linker
+                    .import(*document, &format!("{pointer}/parameters"));
+                schema["properties"]["args"] =
+                    parameters.map_or(true.into(), |def| reference(&def));
                 if written.pointer("/parameters/required/0").is_some() {
                     schema["required"] = json!([key, "args"]);
                 }
             } else if let Some(def) = self.linker.import(*document, pointer) {
                 self.linker.finish()?;
                 let declared = self.declared(&def);
-                self.allow(&def, [key.to_owned()].iter().filter(|key| !declared.contains(*key)));
+                self.allow(
+                    &def,
+                    [key.to_owned()]
+                        .iter()
+                        .filter(|key| !declared.contains(*key)),
+                );
                 schema["allOf"] = json!([reference(&def)]);
             }
             let def = self.define(&format!("function.{name}"), schema);
-            entries.push(FunctionEntry { name: name.clone(), def, function: Function::of(written) });
+            entries.push(FunctionEntry {
+                name: name.clone(),
+                def,
+                function: Function::of(written),
+            });
         }
         let any = union(entries.iter().map(|entry| &entry.def), key, "function");
         self.linker.defs.insert(ANY_FUNCTION.to_owned(), any);
@@ -254,27 +343,47 @@ impl<'c> Builder<'c> {
 
     fn theme(&mut self) {
         let mut theme = json!({ "type": "object" });
-        let base = self.catalog.extends_basic.then_some(Document::Basic(self.dialect));
+        let base = self
+            .catalog
+            .extends_basic
+            .then_some(Document::Basic(self.dialect));
         for document in [Document::Catalog].into_iter().chain(base) {
             if let Some(def) = self.linker.import(document, "/$defs/theme") {
                 theme["allOf"] = json!([reference(&def)]);
                 break;
             }
             // v0.8 and inline catalogs list the theme's properties.
-            let section = if self.dialect == Dialect::V0_8 { "styles" } else { "theme" };
-            let Some(Value::Object(listed)) = self.linker.json(document).get(section) else { continue };
+            let section = if self.dialect == Dialect::V0_8 {
+                "styles"
+            } else {
+                "theme"
+            };
+            let Some(Value::Object(listed)) = self.linker.json(document).get(section) else {
+                continue;
+            };
             if listed.get("type").is_some_and(Value::is_string) {
-                theme["allOf"] =
-                    self.linker.import(document, &format!("/{section}")).iter().map(|def| reference(def)).collect();
+                theme["allOf"] = self
+                    .linker
+                    .import(document, &format!("/{section}"))
+                    .iter()
+                    .map(|def| reference(def))
+                    .collect();
                 break;
             }
             let import = |name: &String| {
-                let def = self.linker.import(document, &format!("/{section}/{}", escape_segment(name)))?;
+                let def = self
+                    .linker
+                    .import(document, &format!("/{section}/{}", escape_segment(name)))?;
                 Some((name.clone(), reference(&def)))
             };
-            theme["properties"] =
-                listed.keys().filter(|name| !name.starts_with('$')).filter_map(import).collect::<Map<_, _>>().into();
-            theme["additionalProperties"] = (self.dialect != Dialect::V0_8 || listed.contains_key("$ref")).into();
+            theme["properties"] = listed
+                .keys()
+                .filter(|name| !name.starts_with('$'))
+                .filter_map(import)
+                .collect::<Map<_, _>>()
+                .into();
+            theme["additionalProperties"] =
+                (self.dialect != Dialect::V0_8 || listed.contains_key("$ref")).into();
             break;
         }
         self.linker.defs.insert(THEME.to_owned(), theme);
@@ -286,13 +395,29 @@ impl<'c> Builder<'c> {
         let mut next = 0;
         while let Some((def, pointer)) = parts.get(next).cloned() {
             next += 1;
-            let Some(schema) = self.linker.defs.get(&def).and_then(|schema| schema.pointer(&pointer)) else { continue };
-            let target = schema.get("$ref").and_then(|target| target.as_str()?.strip_prefix("#/$defs/"));
-            let target = target.map(|def| (def.to_owned(), String::new())).filter(|target| !parts.contains(target));
+            let Some(schema) = self
+                .linker
+                .defs
+                .get(&def)
+                .and_then(|schema| schema.pointer(&pointer))
+            else {
+                continue;
+            };
+            let target = schema
+                .get("$ref")
+                .and_then(|target| target.as_str()?.strip_prefix("#/$defs/"));
+            let target = target
+                .map(|def| (def.to_owned(), String::new()))
+                .filter(|target| !parts.contains(target));
             parts.extend(target);
             for keyword in ["allOf", "anyOf", "oneOf"] {
-                let branches = schema.get(keyword).and_then(Value::as_array).map_or(0, Vec::len);
-                parts.extend((0..branches).map(|at| (def.clone(), format!("{pointer}/{keyword}/{at}"))));
+                let branches = schema
+                    .get(keyword)
+                    .and_then(Value::as_array)
+                    .map_or(0, Vec::len);
+                parts.extend(
+                    (0..branches).map(|at| (def.clone(), format!("{pointer}/{keyword}/{at}"))),
+                );
             }
         }
         parts
@@ -300,21 +425,39 @@ impl<'c> Builder<'c> {
 
     fn declared(&self, def: &str) -> BTreeSet<String> {
         let properties = |(def, pointer): (String, String)| {
-            self.linker.defs.get(&def)?.pointer(&pointer)?.get("properties")?.as_object()
+            self.linker
+                .defs
+                .get(&def)?
+                .pointer(&pointer)?
+                .get("properties")?
+                .as_object()
         };
-        self.parts(def).into_iter().filter_map(properties).flat_map(Map::keys).cloned().collect()
+        self.parts(def)
+            .into_iter()
+            .filter_map(properties)
+            .flat_map(Map::keys)
+            .cloned()
+            .collect()
     }
 
     /// Lets keys into a definition that closes itself without declaring them.
     fn allow<'k>(&mut self, def: &str, keys: impl Iterator<Item = &'k String>) {
         let keys: Vec<_> = keys.collect();
-        for (def, pointer) in if keys.is_empty() { Vec::new() } else { self.parts(def) } {
-            let Some(Value::Object(schema)) =
-                self.linker.defs.get_mut(&def).and_then(|schema| schema.pointer_mut(&pointer))
+        for (def, pointer) in if keys.is_empty() {
+            Vec::new()
+        } else {
+            self.parts(def)
+        } {
+            let Some(Value::Object(schema)) = self
+                .linker
+                .defs
+                .get_mut(&def)
+                .and_then(|schema| schema.pointer_mut(&pointer))
             else {
                 continue;
             };
-            if (schema.contains_key("additionalProperties") || schema.contains_key("unevaluatedProperties"))
+            if (schema.contains_key("additionalProperties")
+                || schema.contains_key("unevaluatedProperties"))
                 && let Value::Object(properties) = schema.entry("properties").or_insert(json!({}))
             {
                 properties.extend(keys.iter().map(|&key| (key.clone(), true.into())));

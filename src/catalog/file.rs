@@ -30,11 +30,19 @@ pub struct CatalogError {
 
 impl CatalogError {
     pub(super) fn new(file: &str, pointer: &str, cause: impl fmt::Display) -> Self {
-        Self { file: file.to_owned(), pointer: pointer.to_owned(), cause: wording::plain(cause.to_string(), 300) }
+        Self {
+            file: file.to_owned(),
+            pointer: pointer.to_owned(),
+            cause: wording::plain(cause.to_string(), 300),
+        }
     }
 
     fn invalid(file: &str, pointer: &str, error: &ValidationError<'_>) -> Self {
-        Self::new(file, &format!("{pointer}{}", error.instance_path()), format_args!("not valid JSON Schema: {error}"))
+        Self::new(
+            file,
+            &format!("{pointer}{}", error.instance_path()),
+            format_args!("not valid JSON Schema: {error}"),
+        )
     }
 }
 
@@ -42,7 +50,13 @@ impl fmt::Display for CatalogError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.pointer.as_str() {
             "" => write!(f, "{}: {}", self.file, self.cause),
-            pointer => write!(f, "{}: at {}: {}", self.file, wording::plain(pointer, 300), self.cause),
+            pointer => write!(
+                f,
+                "{}: at {}: {}",
+                self.file,
+                wording::plain(pointer, 300),
+                self.cause
+            ),
         }
     }
 }
@@ -79,7 +93,13 @@ impl CatalogFile {
 
     /// Takes JSON that has been parsed already.
     pub fn new(name: &str, json: Value) -> Self {
-        Self { name: name.to_owned(), json, documents: BTreeMap::new(), id: None, extends: None }
+        Self {
+            name: name.to_owned(),
+            json,
+            documents: BTreeMap::new(),
+            id: None,
+            extends: None,
+        }
     }
 
     /// emitgate's own catalog for dashboards.
@@ -95,7 +115,10 @@ impl CatalogFile {
     /// Has it extend what another does.
     #[cfg(feature = "cli")]
     pub(crate) fn extending_like(self, other: &Self) -> Self {
-        Self { extends: self.extends.or(other.extends.clone()), ..self }
+        Self {
+            extends: self.extends.or(other.extends.clone()),
+            ..self
+        }
     }
 
     #[cfg(feature = "cli")]
@@ -105,7 +128,12 @@ impl CatalogFile {
 
     /// The id that streams will use for it: the one that it was given, or else its own.
     pub fn id(&self) -> Option<&str> {
-        self.id.as_deref().or_else(|| self.json.get("catalogId").or_else(|| self.json.get("$id"))?.as_str())
+        self.id.as_deref().or_else(|| {
+            self.json
+                .get("catalogId")
+                .or_else(|| self.json.get("$id"))?
+                .as_str()
+        })
     }
 
     /// The SHA-256 of its JSON and that of its other documents, in hex. White space and the order of keys do not count.
@@ -120,13 +148,19 @@ impl CatalogFile {
     /// Gives it another id than its own.
     #[must_use]
     pub fn with_id(self, id: &str) -> Self {
-        Self { id: Some(id.to_owned()), ..self }
+        Self {
+            id: Some(id.to_owned()),
+            ..self
+        }
     }
 
     /// Gives it the components, functions and theme of a built-in catalog too, named by its id or as `basic`.
     #[must_use]
     pub fn extending(self, base: &str) -> Self {
-        Self { extends: Some(base.to_owned()), ..self }
+        Self {
+            extends: Some(base.to_owned()),
+            ..self
+        }
     }
 
     /// Adds the documents that it refers to by relative `$ref`. `find` gets each one's name, relative to this file, and
@@ -138,7 +172,10 @@ impl CatalogFile {
         mut self,
         mut find: impl FnMut(&str) -> Option<T>,
     ) -> Result<Self, CatalogError> {
-        while let Some((text, name)) = self.missing_documents().into_iter().find_map(|name| Some((find(&name)?, name)))
+        while let Some((text, name)) = self
+            .missing_documents()
+            .into_iter()
+            .find_map(|name| Some((find(&name)?, name)))
         {
             let document = parse(&name, text.as_ref())?;
             self.documents.insert(name, document);
@@ -149,39 +186,76 @@ impl CatalogFile {
     /// The files, relative to this one, that are referred to and have not been given.
     fn missing_documents(&self) -> Vec<String> {
         let mut missing = BTreeSet::new();
-        for (name, json) in self.documents.iter().map(|(name, json)| (name.as_str(), json)).chain([("", &self.json)]) {
+        for (name, json) in self
+            .documents
+            .iter()
+            .map(|(name, json)| (name.as_str(), json))
+            .chain([("", &self.json)])
+        {
             for reference in objects(json).filter_map(|object| object.get("$ref")?.as_str()) {
                 let file = reference.split('#').next().unwrap_or_default();
-                if file.contains('.') && !file.contains(':') && !file.starts_with('/') && file != "catalog.json" {
+                if file.contains('.')
+                    && !file.contains(':')
+                    && !file.starts_with('/')
+                    && file != "catalog.json"
+                {
                     missing.insert(join(name, file));
                 }
             }
         }
-        missing.into_iter().filter(|name| !self.documents.contains_key(name)).collect()
+        missing
+            .into_iter()
+            .filter(|name| !self.documents.contains_key(name))
+            .collect()
     }
 
     pub(super) fn mentions(&self, key: &str) -> bool {
-        self.documents.values().chain([&self.json]).flat_map(objects).any(|object| object.contains_key(key))
+        self.documents
+            .values()
+            .chain([&self.json])
+            .flat_map(objects)
+            .any(|object| object.contains_key(key))
     }
 
     /// Checks it as a plain schema.
     pub(super) fn into_schema(mut self) -> Result<Arc<Source>, CatalogError> {
         let within = plain::within_a_tool(&self.json).unwrap_or_default();
-        self.json = self.json.pointer_mut(within).map(Value::take).unwrap_or_default();
-        for (name, place, json) in
-            self.documents.iter().map(|(name, json)| (name, "", json)).chain([(&self.name, within, &self.json)])
+        self.json = self
+            .json
+            .pointer_mut(within)
+            .map(Value::take)
+            .unwrap_or_default();
+        for (name, place, json) in self
+            .documents
+            .iter()
+            .map(|(name, json)| (name, "", json))
+            .chain([(&self.name, within, &self.json)])
         {
-            jsonschema::meta::options().validate(json).map_err(|error| CatalogError::invalid(name, place, &error))?;
+            jsonschema::meta::options()
+                .validate(json)
+                .map_err(|error| CatalogError::invalid(name, place, &error))?;
         }
         let mut root = self.json.clone();
-        let bundle = (!self.documents.is_empty()).then(|| plain::bundle(&root, &self.documents)).flatten();
-        let documents = self.documents.into_iter().map(|(name, json)| (name, Arc::new(json))).collect();
+        let bundle = (!self.documents.is_empty())
+            .then(|| plain::bundle(&root, &self.documents))
+            .flatten();
+        let documents = self
+            .documents
+            .into_iter()
+            .map(|(name, json)| (name, Arc::new(json)))
+            .collect();
         let source = Arc::new(Source::new(Arc::new(self.json), documents));
         if let Err(cause) = source.validator() {
             let place = blame(&mut root, &cause);
-            return Err(CatalogError::new(&self.name, &(within.to_owned() + &place.unwrap_or_default()), cause));
+            return Err(CatalogError::new(
+                &self.name,
+                &(within.to_owned() + &place.unwrap_or_default()),
+                cause,
+            ));
         }
-        Ok(bundle.map_or(source, |bundle| Arc::new(Source::new(Arc::new(bundle), Vec::new()))))
+        Ok(bundle.map_or(source, |bundle| {
+            Arc::new(Source::new(Arc::new(bundle), Vec::new()))
+        }))
     }
 }
 
@@ -189,18 +263,27 @@ impl CatalogFile {
 fn blame(schema: &mut Value, cause: &str) -> Option<String> {
     let map = schema.as_object_mut()?;
     let named = |keyword: &&str| {
-        let text = map.get(*keyword).and_then(Value::as_str).unwrap_or_default();
+        let text = map
+            .get(*keyword)
+            .and_then(Value::as_str)
+            .unwrap_or_default();
         let quoted = Value::from(text).to_string();
-        cause.contains(&quoted) || text.split('#').any(|part| !part.is_empty() && cause.contains(&format!("{part}'")))
+        cause.contains(&quoted)
+            || text
+                .split('#')
+                .any(|part| !part.is_empty() && cause.contains(&format!("{part}'")))
     };
     if let Some(keyword) = ["$ref", "pattern"].into_iter().find(named) {
         return Some(format!("/{keyword}"));
     }
-    schema::subschemas_mut(map).into_iter().find_map(|(pointer, inner)| Some(pointer + &blame(inner, cause)?))
+    schema::subschemas_mut(map)
+        .into_iter()
+        .find_map(|(pointer, inner)| Some(pointer + &blame(inner, cause)?))
 }
 
 fn parse(name: &str, text: &[u8]) -> Result<Value, CatalogError> {
-    let text = str::from_utf8(text).map_err(|_| CatalogError::new(name, "", "not UTF-8 text; save it as UTF-8"))?;
+    let text = str::from_utf8(text)
+        .map_err(|_| CatalogError::new(name, "", "not UTF-8 text; save it as UTF-8"))?;
     serde_json::from_str(text.trim_start_matches('\u{feff}'))
         .map_err(|error| CatalogError::new(name, "", format_args!("not JSON: {error}")))
 }
@@ -256,23 +339,53 @@ pub(crate) struct Catalog {
 
 impl Catalog {
     pub(super) fn built_in(dialect: Dialect, json: Value) -> Self {
-        let (id, file) = (dialect.basic_catalog_id().to_owned(), CatalogFile::new("the basic catalog", json));
-        Self { id, file, extends_basic: false, is_built_in: true, dialect, neutral: false, spelling: None }
+        let (id, file) = (
+            dialect.basic_catalog_id().to_owned(),
+            CatalogFile::new("the basic catalog", json),
+        );
+        Self {
+            id,
+            file,
+            extends_basic: false,
+            is_built_in: true,
+            dialect,
+            neutral: false,
+            spelling: None,
+        }
     }
 
     pub(super) fn load(file: CatalogFile) -> Result<Self, CatalogError> {
         let error = |pointer, cause: &str| Err(CatalogError::new(&file.name, pointer, cause));
-        let has_functions = file.json.get("functions").is_some_and(|listed| listed.is_object() || listed.is_array());
-        if !file.json.get("components").map_or(has_functions, Value::is_object) {
-            return error("/components", "a catalog needs an object that maps each component's name to its schema");
+        let has_functions = file
+            .json
+            .get("functions")
+            .is_some_and(|listed| listed.is_object() || listed.is_array());
+        if !file
+            .json
+            .get("components")
+            .map_or(has_functions, Value::is_object)
+        {
+            return error(
+                "/components",
+                "a catalog needs an object that maps each component's name to its schema",
+            );
         }
         let Some(id) = file.id().map(str::to_owned) else {
-            return error("/catalogId", "the catalog has no id; add one, or give one when you load it");
+            return error(
+                "/catalogId",
+                "the catalog has no id; add one, or give one when you load it",
+            );
         };
-        if let Some(base) = file.extends.as_ref().filter(|base| !builtin::is_basic(base)) {
+        if let Some(base) = file
+            .extends
+            .as_ref()
+            .filter(|base| !builtin::is_basic(base))
+        {
             return error(
                 "",
-                &format!("cannot extend {base:?}: only the built-in catalog, \"basic\", can be extended"),
+                &format!(
+                    "cannot extend {base:?}: only the built-in catalog, \"basic\", can be extended"
+                ),
             );
         }
         let (dialect, neutral, spelling) = signs(&file);
@@ -280,10 +393,19 @@ impl Catalog {
         let takes_in_basic = objects(&file.json)
             .filter_map(|object| object.get("$ref")?.as_str()?.split_once('#'))
             .any(|(target, pointer)| {
-                builtin::is_basic(target) && matches!(pointer, "/$defs/anyComponent" | "/$defs/anyFunction")
+                builtin::is_basic(target)
+                    && matches!(pointer, "/$defs/anyComponent" | "/$defs/anyFunction")
             });
         let extends_basic = file.extends.is_some() || takes_in_basic;
-        let catalog = Self { id, file, extends_basic, is_built_in: false, dialect, neutral, spelling };
+        let catalog = Self {
+            id,
+            file,
+            extends_basic,
+            is_built_in: false,
+            dialect,
+            neutral,
+            spelling,
+        };
         catalog.check()?;
         Ok(catalog)
     }
@@ -299,8 +421,15 @@ impl Catalog {
                 .map_err(|error| CatalogError::invalid(file, pointer, &error))?;
         }
         for (pattern, (file, pointer)) in &effective.patterns {
-            if schema::options().build(&json!({ "pattern": pattern })).is_err() {
-                return Err(CatalogError::new(file, pointer, format_args!("{pattern:?} is not a regular expression")));
+            if schema::options()
+                .build(&json!({ "pattern": pattern }))
+                .is_err()
+            {
+                return Err(CatalogError::new(
+                    file,
+                    pointer,
+                    format_args!("{pattern:?} is not a regular expression"),
+                ));
             }
         }
         Ok(())
@@ -309,20 +438,44 @@ impl Catalog {
 
 /// Reads from a catalog's own schemas its likely dialect, whether that is a mere guess, and its spelling.
 fn signs(file: &CatalogFile) -> (Dialect, bool, Option<Dialect>) {
-    let (mut old, mut later, mut v1) = (file.json.get("styles").is_some(), file.json.get("functions").is_some(), false);
+    let (mut old, mut later, mut v1) = (
+        file.json.get("styles").is_some(),
+        file.json.get("functions").is_some(),
+        false,
+    );
     let (mut bare, mut at) = (false, false);
-    for object in file.documents.values().chain([&file.json]).flat_map(objects) {
-        let declares = |key: &str| object.get("properties").is_some_and(|properties| properties.get(key).is_some());
-        let reference = object.get("$ref").and_then(Value::as_str).unwrap_or_default();
-        old |= declares("literalString") || declares("explicitList") || reference.contains("/v0_8/");
-        later |= declares("component") || reference.contains("common_types.json") || reference.starts_with("Dynamic");
+    for object in file
+        .documents
+        .values()
+        .chain([&file.json])
+        .flat_map(objects)
+    {
+        let declares = |key: &str| {
+            object
+                .get("properties")
+                .is_some_and(|properties| properties.get(key).is_some())
+        };
+        let reference = object
+            .get("$ref")
+            .and_then(Value::as_str)
+            .unwrap_or_default();
+        old |=
+            declares("literalString") || declares("explicitList") || reference.contains("/v0_8/");
+        later |= declares("component")
+            || reference.contains("common_types.json")
+            || reference.starts_with("Dynamic");
         v1 |= reference.contains("/v1_0/");
         if role::of_schema(object).has(role::BINDING | role::CALL) {
             at |= declares("@path") || declares("@call");
             bare |= declares("path") || declares("call");
         }
     }
-    let stated = file.json.get("protocolVersion").and_then(Value::as_str).unwrap_or_default().trim_start_matches('v');
+    let stated = file
+        .json
+        .get("protocolVersion")
+        .and_then(Value::as_str)
+        .unwrap_or_default()
+        .trim_start_matches('v');
     v1 |= stated.starts_with('1') || file.id().is_some_and(|id| id.contains("/v1_0/"));
     let dialect = match () {
         () if stated == "0.8" || (old && !later) => Dialect::V0_8,
@@ -330,7 +483,10 @@ fn signs(file: &CatalogFile) -> (Dialect, bool, Option<Dialect>) {
         () if v1 => Dialect::V1Draft,
         () => Dialect::V0_9,
     };
-    let spelling =
-        (bare != at && dialect != Dialect::V0_8).then_some(if at { Dialect::V1Sdk } else { Dialect::V1Draft });
+    let spelling = (bare != at && dialect != Dialect::V0_8).then_some(if at {
+        Dialect::V1Sdk
+    } else {
+        Dialect::V1Draft
+    });
     (dialect, !(old || later || v1), spelling)
 }

@@ -26,13 +26,17 @@ pub struct Function {
 impl Function {
     /// Reads a function's entry in its catalog.
     pub(super) fn of(written: &Value) -> Self {
-        let callers = written.get("allowedCallers").or_else(|| written.get("callableFrom"));
+        let callers = written
+            .get("allowedCallers")
+            .or_else(|| written.get("callableFrom"));
         let only_caller = match callers.and_then(Value::as_str) {
             None | Some("rendererOnly") => Some(Caller::Renderer),
             Some("agentOnly") => Some(Caller::Agent),
             Some(_) => None,
         };
-        let returns = written.get("returnType").or_else(|| written.pointer("/properties/returnType/const"));
+        let returns = written
+            .get("returnType")
+            .or_else(|| written.pointer("/properties/returnType/const"));
         let returns: Option<&[Kind]> = match returns.and_then(Value::as_str) {
             Some("string") => Some(&[Kind::String]),
             Some("number") => Some(&[Kind::Number]),
@@ -42,6 +46,10 @@ impl Function {
             Some("void") => Some(&[]),
             _ => None,
         };
-        Self { arguments: None, only_caller, returns: returns.map(|kinds| kinds.iter().copied().collect()) }
+        Self {
+            arguments: None,
+            only_caller,
+            returns: returns.map(|kinds| kinds.iter().copied().collect()),
+        }
     }
 }

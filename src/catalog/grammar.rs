@@ -22,8 +22,16 @@ impl Nesting {
     pub(super) fn of(component: &Value) -> Option<Self> {
         // The official renderer takes an empty list to allow anything.
         let list = |key| {
-            let names = component.get(key)?.as_array().filter(|names| !names.is_empty())?;
-            Some(names.iter().filter_map(|name| name.as_str().map(String::from)).collect())
+            let names = component
+                .get(key)?
+                .as_array()
+                .filter(|names| !names.is_empty())?;
+            Some(
+                names
+                    .iter()
+                    .filter_map(|name| name.as_str().map(String::from))
+                    .collect(),
+            )
         };
         let (parents, children) = (list("allowedParents"), list("allowedChildren"));
         (parents.is_some() || children.is_some()).then_some(Self { parents, children })
@@ -55,7 +63,11 @@ impl Vocabulary {
     }
 
     pub fn has_function(&self, name: &[u8]) -> bool {
-        name == b"@index" || self.functions.as_ref().is_none_or(|functions| functions.get(name).is_some())
+        name == b"@index"
+            || self
+                .functions
+                .as_ref()
+                .is_none_or(|functions| functions.get(name).is_some())
     }
 }
 
@@ -102,27 +114,56 @@ impl Grammar {
 
     fn add(&mut self, catalog: &Catalog, child_properties: &[(String, String)]) {
         // Linking was proved on loading, and references fall back across dialects, so it fails for none.
-        let Ok(effective) = effective::build(catalog, self.dialect) else { return };
+        let Ok(effective) = effective::build(catalog, self.dialect) else {
+            return;
+        };
         let source = Arc::new(Source::new(Arc::new(effective.schema), Vec::new()));
         let def = |name: &str| &source.root["$defs"][name];
-        let hosted = if self.dialect.is_v1() { role::FUNCTION } else { Tag::NONE };
-        let tagging = Tagging { tag: role::of_schema, deferred: role::COMPONENT | role::THEME, hosted };
+        let hosted = if self.dialect.is_v1() {
+            role::FUNCTION
+        } else {
+            Tag::NONE
+        };
+        let tagging = Tagging {
+            tag: role::of_schema,
+            deferred: role::COMPONENT | role::THEME,
+            hosted,
+        };
         let (first_table, first_list) = (self.shapes.tables.len(), self.shapes.lists.len());
 
         let mut compiler = Compiler::new(&mut self.shapes, &source, tagging);
-        let components: Vec<_> = effective.components.iter().map(|entry| compiler.add(def(&entry.def))).collect();
-        let call = effective.call.map_or(Shapes::ANY, |call| compiler.add(def(&call)));
+        let components: Vec<_> = effective
+            .components
+            .iter()
+            .map(|entry| compiler.add(def(&entry.def)))
+            .collect();
+        let call = effective
+            .call
+            .map_or(Shapes::ANY, |call| compiler.add(def(&call)));
         let listed = effective.functions.iter().flatten();
         let calls: Vec<_> = listed.map(|entry| compiler.add(def(&entry.def))).collect();
         let (theme, message) = (compiler.add(def(THEME)), compiler.add(&source.root));
         compiler.finish();
 
-        role::assign(&mut self.shapes, first_table, first_list, !catalog.is_built_in);
+        role::assign(
+            &mut self.shapes,
+            first_table,
+            first_list,
+            !catalog.is_built_in,
+        );
         let mut types = Vec::new();
         for (entry, shape) in effective.components.iter().zip(components) {
-            let children = child_properties.iter().filter(|(component, _)| *component == entry.name);
+            let children = child_properties
+                .iter()
+                .filter(|(component, _)| *component == entry.name);
             let children: Vec<_> = children.map(|(_, property)| property.as_str()).collect();
-            role::assign_component(&mut self.shapes, shape, &entry.name, self.dialect, &children);
+            role::assign_component(
+                &mut self.shapes,
+                shape,
+                &entry.name,
+                self.dialect,
+                &children,
+            );
             role::assign_legacy_keys(&mut self.shapes, shape, &entry.legacy_keys);
             let nesting = entry.nesting.clone().map(|nesting| {
                 self.nestings.push(nesting);
@@ -131,14 +172,24 @@ impl Grammar {
             if self.shapes.shape(shape).kinds.has(Kind::Object) {
                 types.push((
                     entry.name.as_str(),
-                    ComponentType { shape, object: self.shapes.shape(shape).object, nesting },
+                    ComponentType {
+                        shape,
+                        object: self.shapes.shape(shape).object,
+                        nesting,
+                    },
                 ));
             }
         }
         self.message = self.shapes.slot(message);
         let functions = effective.functions.map(|entries| {
             Names::new(entries.iter().zip(calls).map(|(entry, call)| {
-                (entry.name.as_str(), Function { arguments: self.arguments_table(call), ..entry.function })
+                (
+                    entry.name.as_str(),
+                    Function {
+                        arguments: self.arguments_table(call),
+                        ..entry.function
+                    },
+                )
             }))
         });
         self.vocabularies.push(Vocabulary {
@@ -156,10 +207,18 @@ impl Grammar {
             Object::Table(id) => Some(id),
             _ => None,
         };
-        only_table(self.shapes.table(only_table(call)?).members.get(b"args")?.shape)
+        only_table(
+            self.shapes
+                .table(only_table(call)?)
+                .members
+                .get(b"args")?
+                .shape,
+        )
     }
 
     pub fn catalog_index(&self, id: &[u8]) -> Option<usize> {
-        self.vocabularies.iter().position(|vocabulary| vocabulary.id.as_bytes() == id)
+        self.vocabularies
+            .iter()
+            .position(|vocabulary| vocabulary.id.as_bytes() == id)
     }
 }

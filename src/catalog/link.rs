@@ -44,9 +44,20 @@ pub fn reference(name: &str) -> Value {
 
 impl<'c> Linker<'c> {
     pub fn new(catalog: &'c Catalog, dialect: Dialect) -> Self {
-        let taken = [ANY_COMPONENT, ANY_FUNCTION, THEME].map(String::from).into();
+        let taken = [ANY_COMPONENT, ANY_FUNCTION, THEME]
+            .map(String::from)
+            .into();
         let (defs, names, queue, given, patterns) = Default::default();
-        Self { catalog, dialect, defs, names, taken, queue, given, patterns }
+        Self {
+            catalog,
+            dialect,
+            defs,
+            names,
+            taken,
+            queue,
+            given,
+            patterns,
+        }
     }
 
     pub fn json(&self, document: Document<'c>) -> &'c Value {
@@ -69,12 +80,19 @@ impl<'c> Linker<'c> {
     }
 
     pub fn error(&self, document: Document<'c>, pointer: &str, cause: &str) -> CatalogError {
-        CatalogError::new(self.given_name(document).unwrap_or(&self.catalog.file.name), pointer, cause)
+        CatalogError::new(
+            self.given_name(document).unwrap_or(&self.catalog.file.name),
+            pointer,
+            cause,
+        )
     }
 
     /// A name for a definition that no other has, and that needs no escaping in a `$ref`.
     pub fn fresh_name(&mut self, wanted: &str) -> String {
-        let mut name = wanted.replace(|c: char| !c.is_ascii_alphanumeric() && !"._-".contains(c), "_");
+        let mut name = wanted.replace(
+            |c: char| !c.is_ascii_alphanumeric() && !"._-".contains(c),
+            "_",
+        );
         while !self.taken.insert(name.clone()) {
             name.push('_');
         }
@@ -95,25 +113,39 @@ impl<'c> Linker<'c> {
             Document::Catalog => "catalog",
             Document::File(name) => name,
         };
-        let name = self.fresh_name(&format!("{prefix}{}", pointer.trim_start_matches("/$defs").replace('/', ".")));
-        self.given.extend(self.given_name(document).map(|file| (schema, file, pointer.to_owned())));
-        self.queue.push((name.clone(), document, pointer.to_owned(), schema.clone()));
+        let name = self.fresh_name(&format!(
+            "{prefix}{}",
+            pointer.trim_start_matches("/$defs").replace('/', ".")
+        ));
+        self.given.extend(
+            self.given_name(document)
+                .map(|file| (schema, file, pointer.to_owned())),
+        );
+        self.queue
+            .push((name.clone(), document, pointer.to_owned(), schema.clone()));
         self.names.insert(key, name.clone());
         Some(name)
     }
 
     pub fn origins(&self) -> Vec<(String, String)> {
-        let own = self.names.iter().filter(|((document, _), _)| *document == Document::Catalog);
-        own.map(|((_, pointer), name)| (name.clone(), pointer.clone())).collect()
+        let own = self
+            .names
+            .iter()
+            .filter(|((document, _), _)| *document == Document::Catalog);
+        own.map(|((_, pointer), name)| (name.clone(), pointer.clone()))
+            .collect()
     }
 
     /// Takes in everything that the imports so far refer to.
     pub fn finish(&mut self) -> Result<(), CatalogError> {
         while let Some((name, document, pointer, mut schema)) = self.queue.pop() {
             self.rewrite(&mut schema, document, &pointer)?;
-            if let (Some(map), Some((_, own_name))) =
-                (schema.as_object_mut(), pointer.split_once("defs/").or(pointer.split_once("definitions/")))
-            {
+            if let (Some(map), Some((_, own_name))) = (
+                schema.as_object_mut(),
+                pointer
+                    .split_once("defs/")
+                    .or(pointer.split_once("definitions/")),
+            ) {
                 recognise(map, own_name, self.dialect);
             }
             self.defs.insert(name, schema);
@@ -122,32 +154,61 @@ impl<'c> Linker<'c> {
     }
 
     /// Points the references in a copied schema at their new definitions.
-    pub fn rewrite(&mut self, schema: &mut Value, document: Document<'c>, pointer: &str) -> Result<(), CatalogError> {
-        let Some(map) = schema.as_object_mut() else { return Ok(()) };
-        map.retain(|keyword, _| !matches!(keyword.as_str(), "$id" | "$schema" | "$anchor" | "$defs" | "definitions"));
+    pub fn rewrite(
+        &mut self,
+        schema: &mut Value,
+        document: Document<'c>,
+        pointer: &str,
+    ) -> Result<(), CatalogError> {
+        let Some(map) = schema.as_object_mut() else {
+            return Ok(());
+        };
+        map.retain(|keyword, _| {
+            !matches!(
+                keyword.as_str(),
+                "$id" | "$schema" | "$anchor" | "$defs" | "definitions"
+            )
+        });
         if let Some(Value::String(target)) = map.get_mut("$ref") {
             let Some(name) = self.follow(document, target) else {
-                let cause = format!("{target:?} leads nowhere; nothing is fetched, so every document must be given");
+                let cause = format!(
+                    "{target:?} leads nowhere; nothing is fetched, so every document must be given"
+                );
                 return Err(self.error(document, &format!("{pointer}/$ref"), &cause));
             };
             *target = format!("#/$defs/{name}");
         }
         let file = self.given_name(document);
         if let Some(file) = file {
-            let keys = map.get("patternProperties").and_then(Value::as_object).into_iter().flat_map(Map::keys);
-            let value = map.get("pattern").and_then(Value::as_str).map(|pattern| (pattern, "pattern"));
-            for (pattern, keyword) in keys.map(|key| (key.as_str(), "patternProperties")).chain(value) {
-                self.patterns.entry(pattern.to_owned()).or_insert_with(|| (file, format!("{pointer}/{keyword}")));
+            let keys = map
+                .get("patternProperties")
+                .and_then(Value::as_object)
+                .into_iter()
+                .flat_map(Map::keys);
+            let value = map
+                .get("pattern")
+                .and_then(Value::as_str)
+                .map(|pattern| (pattern, "pattern"));
+            for (pattern, keyword) in keys
+                .map(|key| (key.as_str(), "patternProperties"))
+                .chain(value)
+            {
+                self.patterns
+                    .entry(pattern.to_owned())
+                    .or_insert_with(|| (file, format!("{pointer}/{keyword}")));
             }
         }
         subschemas_mut(map)
             .into_iter()
-            .try_for_each(|(inner, schema)| self.rewrite(schema, document, &format!("{pointer}{inner}")))
+            .try_for_each(|(inner, schema)| {
+                self.rewrite(schema, document, &format!("{pointer}{inner}"))
+            })
     }
 
     fn follow(&mut self, from: Document<'c>, target: &str) -> Option<String> {
-        if let Some(name) =
-            [ANY_COMPONENT, ANY_FUNCTION, THEME].into_iter().find(|name| target.ends_with(&format!("#/$defs/{name}")))
+        if let Some(name) = [ANY_COMPONENT, ANY_FUNCTION, THEME]
+            .into_iter()
+            .find(|name| target.ends_with(&format!("#/$defs/{name}")))
         {
             // A theme is often built on the basic one, which is a definition like any other.
             if name != THEME || from == Document::Envelope {
@@ -162,20 +223,42 @@ impl<'c> Linker<'c> {
     pub fn locate(&self, from: Document<'c>, target: &str) -> Option<(Document<'c>, String)> {
         let target = percent_decode_str(target).decode_utf8_lossy();
         let (uri, fragment) = target.split_once('#').unwrap_or((&target, ""));
-        let relative = file::join(if let Document::File(name) = from { name } else { "" }, uri);
-        let files = self.catalog.file.documents.iter().filter(|_| self.given_name(from).is_some());
-        let given =
-            files.clone().find(|(name, json)| **name == relative || json.get("$id").is_some_and(|id| id == uri));
+        let relative = file::join(
+            if let Document::File(name) = from {
+                name
+            } else {
+                ""
+            },
+            uri,
+        );
+        let files = self
+            .catalog
+            .file
+            .documents
+            .iter()
+            .filter(|_| self.given_name(from).is_some());
+        let given = files
+            .clone()
+            .find(|(name, json)| **name == relative || json.get("$id").is_some_and(|id| id == uri));
         let is_own = |key: &str| self.catalog.file.json.get(key).is_some_and(|id| id == uri);
         // A catalog may be used with another dialect than it was written for, whose common types are not the same.
-        let dialects = || [self.dialect].into_iter().chain(Dialect::ALL.into_iter().rev());
-        let (common, basic) = (dialects().map(Document::Common), dialects().map(Document::Basic));
+        let dialects = || {
+            [self.dialect]
+                .into_iter()
+                .chain(Dialect::ALL.into_iter().rev())
+        };
+        let (common, basic) = (
+            dialects().map(Document::Common),
+            dialects().map(Document::Basic),
+        );
         let mut pointer = fragment.to_owned();
         let candidates: Vec<_> = match given {
             _ if uri.is_empty() => [from].into_iter().chain(basic).chain(common).collect(),
             Some((name, _)) => vec![Document::File(name)],
             None if uri.ends_with("common_types.json") => common.collect(),
-            None if uri == "catalog.json" || is_own("$id") || is_own("catalogId") => vec![Document::Catalog],
+            None if uri == "catalog.json" || is_own("$id") || is_own("catalogId") => {
+                vec![Document::Catalog]
+            }
             None if uri.contains('.') && builtin::is_basic(uri) => basic.collect(),
             None if fragment.is_empty() && !uri.contains(['.', '/', ':']) => {
                 pointer = format!("/$defs/{uri}");
@@ -186,7 +269,9 @@ impl<'c> Linker<'c> {
         if !pointer.is_empty() && !pointer.starts_with('/') {
             return Some((candidates[0], anchor(self.json(candidates[0]), &pointer)?));
         }
-        let document = candidates.into_iter().find(|&document| self.json(document).pointer(&pointer).is_some())?;
+        let document = candidates
+            .into_iter()
+            .find(|&document| self.json(document).pointer(&pointer).is_some())?;
         Some((document, pointer))
     }
 }
@@ -197,8 +282,9 @@ fn anchor(value: &Value, name: &str) -> Option<String> {
         return Some(String::new());
     }
     let mut members = value.as_object()?.iter();
-    members
-        .find_map(|(key, value)| anchor(value, name).map(|rest| format!("/{}{rest}", crate::json::escape_segment(key))))
+    members.find_map(|(key, value)| {
+        anchor(value, name).map(|rest| format!("/{}{rest}", crate::json::escape_segment(key)))
+    })
 }
 
 /// Knows a common type by its name, even where a catalog has copied it in under a prefix.
@@ -214,9 +300,13 @@ fn recognise(schema: &mut Map<String, Value>, name: &str, dialect: Dialect) {
     if name == "Version" && schema.get("enum") == Some(&json!(["1.0"])) {
         schema.insert("enum".into(), json!(["v1.0"]));
     }
-    if let ("ComponentCommon" | "Checkable", Some(Value::Object(properties))) = (name, schema.get_mut("properties")) {
-        let bare: Vec<_> =
-            properties.iter().filter_map(|(key, value)| Some((key.strip_prefix('@')?.into(), value.clone()))).collect();
+    if let ("ComponentCommon" | "Checkable", Some(Value::Object(properties))) =
+        (name, schema.get_mut("properties"))
+    {
+        let bare: Vec<_> = properties
+            .iter()
+            .filter_map(|(key, value)| Some((key.strip_prefix('@')?.into(), value.clone())))
+            .collect();
         properties.extend(bare);
     }
 }

@@ -88,18 +88,39 @@ impl Catalogs {
     ///
     /// # Errors
     /// If no catalog added so far has that component and mentions that property.
-    pub fn with_child_property(self, component: &str, property: &str) -> Result<Self, CatalogError> {
-        if !self.0.given.iter().any(|catalog| catalog.file.mentions(component) && catalog.file.mentions(property)) {
-            let cause = format_args!("no catalog has a component {component:?} with a property {property:?}");
+    pub fn with_child_property(
+        self,
+        component: &str,
+        property: &str,
+    ) -> Result<Self, CatalogError> {
+        if !self
+            .0
+            .given
+            .iter()
+            .any(|catalog| catalog.file.mentions(component) && catalog.file.mentions(property))
+        {
+            let cause = format_args!(
+                "no catalog has a component {component:?} with a property {property:?}"
+            );
             return Err(CatalogError::new("the catalogs", "", cause));
         }
-        Ok(self.changed(|inner| inner.child_properties.push((component.to_owned(), property.to_owned()))))
+        Ok(self.changed(|inner| {
+            inner
+                .child_properties
+                .push((component.to_owned(), property.to_owned()))
+        }))
     }
 
-    pub(crate) fn with_child_properties(self, all: &BTreeMap<String, Vec<String>>) -> Result<Self, CatalogError> {
-        let mut pairs =
-            all.iter().flat_map(|(component, properties)| properties.iter().map(move |property| (component, property)));
-        pairs.try_fold(self, |catalogs, (component, property)| catalogs.with_child_property(component, property))
+    pub(crate) fn with_child_properties(
+        self,
+        all: &BTreeMap<String, Vec<String>>,
+    ) -> Result<Self, CatalogError> {
+        let mut pairs = all.iter().flat_map(|(component, properties)| {
+            properties.iter().map(move |property| (component, property))
+        });
+        pairs.try_fold(self, |catalogs, (component, property)| {
+            catalogs.with_child_property(component, property)
+        })
     }
 
     /// Replaces A2UI with a JSON Schema of any draft. Each top-level JSON value is then one message, and only
@@ -109,41 +130,70 @@ impl Catalogs {
     /// If the schema is not valid, or refers to a document that was not given.
     pub fn schema(file: CatalogFile) -> Result<Self, CatalogError> {
         let source = file.into_schema()?;
-        let plain = Some((Arc::new(Grammar::plain(source.clone())), source.root.clone()));
-        Ok(Self(Arc::new(Inner { plain, ..Inner::default() })))
+        let plain = Some((
+            Arc::new(Grammar::plain(source.clone())),
+            source.root.clone(),
+        ));
+        Ok(Self(Arc::new(Inner {
+            plain,
+            ..Inner::default()
+        })))
     }
 
     /// The ids that a stream in this dialect may use, given catalogs first.
     pub(crate) fn ids(&self, dialect: Dialect) -> Vec<&str> {
-        self.for_dialect(dialect).map(|catalog| catalog.id.as_str()).collect()
+        self.for_dialect(dialect)
+            .map(|catalog| catalog.id.as_str())
+            .collect()
     }
 
     /// The dialect that a catalog was most likely written for.
     pub fn dialect_of(&self, id: &str) -> Option<Dialect> {
-        let given = self.0.given.iter().find(|catalog| catalog.id == id).map(|catalog| catalog.dialect);
-        given.or_else(|| Dialect::ALL.into_iter().rev().find(|dialect| dialect.basic_catalog_id() == id))
+        let given = self
+            .0
+            .given
+            .iter()
+            .find(|catalog| catalog.id == id)
+            .map(|catalog| catalog.dialect);
+        given.or_else(|| {
+            Dialect::ALL
+                .into_iter()
+                .rev()
+                .find(|dialect| dialect.basic_catalog_id() == id)
+        })
     }
 
     /// One self-contained JSON Schema for a message that uses this catalog: the envelope, the common types and the
     /// catalog put together. A stateless gate gives the same verdicts as it does, with `format` asserted.
     pub fn effective_schema(&self, id: &str, dialect: Dialect) -> Option<Value> {
-        self.effective(id, dialect).map(|effective| effective.schema)
+        self.effective(id, dialect)
+            .map(|effective| effective.schema)
     }
 
     pub(crate) fn effective(&self, id: &str, dialect: Dialect) -> Option<effective::Effective<'_>> {
-        effective::build(self.for_dialect(dialect).find(|catalog| catalog.id == id)?, dialect).ok()
+        effective::build(
+            self.for_dialect(dialect).find(|catalog| catalog.id == id)?,
+            dialect,
+        )
+        .ok()
     }
 
     #[cfg(feature = "cli")]
     pub(crate) fn file(&self, id: &str, dialect: Dialect) -> Option<&CatalogFile> {
-        self.for_dialect(dialect).find(|catalog| catalog.id == id).map(|catalog| &catalog.file)
+        self.for_dialect(dialect)
+            .find(|catalog| catalog.id == id)
+            .map(|catalog| &catalog.file)
     }
 
     /// A catalog's components and functions as the gate understands them.
     #[cfg(feature = "cli")]
     pub(crate) fn summary(&self, id: &str, dialect: Dialect) -> Option<CatalogSummary> {
         let grammar = self.grammar(dialect);
-        grammar.vocabularies.iter().find(|vocabulary| vocabulary.id == id).map(|found| summary::of(grammar, found))
+        grammar
+            .vocabularies
+            .iter()
+            .find(|vocabulary| vocabulary.id == id)
+            .map(|found| summary::of(grammar, found))
     }
 
     /// The plain schema, or else the effective schema of each catalog in each dialect.
@@ -151,7 +201,9 @@ impl Catalogs {
     pub(crate) fn schemas(&self) -> impl Iterator<Item = Value> {
         let dialects = Dialect::ALL.into_iter().filter(|_| !self.is_plain());
         let effective = dialects.flat_map(move |dialect| {
-            self.ids(dialect).into_iter().filter_map(move |id| self.effective_schema(id, dialect))
+            self.ids(dialect)
+                .into_iter()
+                .filter_map(move |id| self.effective_schema(id, dialect))
         });
         effective.chain(self.0.plain.iter().map(|plain| Value::clone(&plain.1)))
     }
@@ -162,19 +214,37 @@ impl Catalogs {
 
     #[inline]
     pub(crate) fn grammar(&self, dialect: Dialect) -> &Arc<Grammar> {
-        let compile = || Arc::new(Grammar::compile(dialect, self.for_dialect(dialect), &self.0.child_properties));
-        self.0.plain.as_ref().map_or_else(|| self.0.grammars[dialect as usize].get_or_init(compile), |plain| &plain.0)
+        let compile = || {
+            Arc::new(Grammar::compile(
+                dialect,
+                self.for_dialect(dialect),
+                &self.0.child_properties,
+            ))
+        };
+        self.0.plain.as_ref().map_or_else(
+            || self.0.grammars[dialect as usize].get_or_init(compile),
+            |plain| &plain.0,
+        )
     }
 
     /// What `"v1.0"` means, if the given catalogs settle it by declaring the binding or call key themselves.
     pub(crate) fn declared_spelling(&self) -> Option<Dialect> {
         let mut spellings = self.0.given.iter().filter_map(|catalog| catalog.spelling);
-        spellings.next().filter(|first| spellings.all(|other| other == *first))
+        spellings
+            .next()
+            .filter(|first| spellings.all(|other| other == *first))
     }
 
     fn for_dialect(&self, dialect: Dialect) -> impl Iterator<Item = &Catalog> {
-        let given = self.0.given.iter().map(|catalog| &**catalog).filter(move |catalog| catalog.suits(dialect));
-        let replaced = given.clone().any(|catalog| catalog.id == dialect.basic_catalog_id());
+        let given = self
+            .0
+            .given
+            .iter()
+            .map(|catalog| &**catalog)
+            .filter(move |catalog| catalog.suits(dialect));
+        let replaced = given
+            .clone()
+            .any(|catalog| catalog.id == dialect.basic_catalog_id());
         given.chain((!replaced).then(|| builtin::basic(dialect)))
     }
 
@@ -184,7 +254,12 @@ impl Catalogs {
     }
 
     fn changed(self, change: impl FnOnce(&mut Inner)) -> Self {
-        let Inner { given, child_properties, plain, .. } = &*self.0;
+        let Inner {
+            given,
+            child_properties,
+            plain,
+            ..
+        } = &*self.0;
         let mut inner = Inner {
             given: given.clone(),
             child_properties: child_properties.clone(),
@@ -207,8 +282,13 @@ pub struct Recipe {
 
 impl Recipe {
     pub fn compile(self) -> Result<Catalogs, CatalogError> {
-        let catalogs = self.schema.map_or_else(|| Ok(Catalogs::builtin()), Catalogs::schema)?;
-        self.files.into_iter().try_fold(catalogs, Catalogs::with)?.with_child_properties(&self.child_properties)
+        let catalogs = self
+            .schema
+            .map_or_else(|| Ok(Catalogs::builtin()), Catalogs::schema)?;
+        self.files
+            .into_iter()
+            .try_fold(catalogs, Catalogs::with)?
+            .with_child_properties(&self.child_properties)
     }
 }
 
@@ -220,6 +300,15 @@ impl Default for Catalogs {
 
 impl fmt::Debug for Catalogs {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Catalogs").field(&self.0.given.iter().map(|catalog| &catalog.id).collect::<Vec<_>>()).finish()
+        f.debug_tuple("Catalogs")
+            .field(
+                &self
+                    .0
+                    .given
+                    .iter()
+                    .map(|catalog| &catalog.id)
+                    .collect::<Vec<_>>(),
+            )
+            .finish()
     }
 }

@@ -79,18 +79,31 @@ pub fn wants(slot: Tag) -> Kinds {
     Kinds((slot.0 >> WANTS_SHIFT) as u8)
 }
 
-const LITERAL_KEYS: [&str; 4] = ["literalString", "literalNumber", "literalBoolean", "literalArray"];
+const LITERAL_KEYS: [&str; 4] = [
+    "literalString",
+    "literalNumber",
+    "literalBoolean",
+    "literalArray",
+];
 
 pub fn of_schema(schema: &Map<String, Value>) -> Tag {
     let mut tag = Tag::NONE;
     for (keyword, value) in schema {
         tag |= match (keyword.as_str(), value) {
             ("x-role", Value::String(role)) => stated(role),
-            ("format", Value::String(format)) if ["uri", "iri", "url"].iter().any(|kind| format.starts_with(kind)) => {
+            ("format", Value::String(format))
+                if ["uri", "iri", "url"]
+                    .iter()
+                    .any(|kind| format.starts_with(kind)) =>
+            {
                 URL
             }
             // Catalogs made from Zod schemas inline the common types, and name them in the description.
-            ("description", Value::String(text)) if text.starts_with("REF:") && text.contains("/ComponentId") => CHILD,
+            ("description", Value::String(text))
+                if text.starts_with("REF:") && text.contains("/ComponentId") =>
+            {
+                CHILD
+            }
             ("properties", Value::Object(properties)) => of_properties(properties),
             _ => Tag::NONE,
         };
@@ -115,14 +128,21 @@ fn stated(role: &str) -> Tag {
 
 fn of_properties(properties: &Map<String, Value>) -> Tag {
     let is = |telling: [&str; 2], others: &[&str]| {
-        properties.keys().all(|key| telling.contains(&key.as_str()) || others.contains(&key.as_str()))
+        properties
+            .keys()
+            .all(|key| telling.contains(&key.as_str()) || others.contains(&key.as_str()))
             && telling.iter().any(|key| properties.contains_key(*key))
     };
     if is(["path", "@path"], &LITERAL_KEYS) {
         BINDING
-    } else if is(["call", "@call"], &["args", "returnType", "catalogId", "message"]) {
+    } else if is(
+        ["call", "@call"],
+        &["args", "returnType", "catalogId", "message"],
+    ) {
         CALL
-    } else if is(["path", "dataBinding"], &["componentId"]) && properties.contains_key("componentId") {
+    } else if is(["path", "dataBinding"], &["componentId"])
+        && properties.contains_key("componentId")
+    {
         TEMPLATE
     } else {
         Tag::NONE
@@ -130,8 +150,9 @@ fn of_properties(properties: &Map<String, Value>) -> Tag {
 }
 
 pub fn is_url_name(name: &[u8]) -> bool {
-    let ends =
-        |ending: &[u8]| name.len() >= ending.len() && name[name.len() - ending.len()..].eq_ignore_ascii_case(ending);
+    let ends = |ending: &[u8]| {
+        name.len() >= ending.len() && name[name.len() - ending.len()..].eq_ignore_ascii_case(ending)
+    };
     ends(b"url") || ends(b"href") || ends(b"src")
 }
 
@@ -153,15 +174,26 @@ fn wanted(shapes: &Shapes, slot: Slot) -> Tag {
     let shape = shapes.shape(slot.shape);
     let branches = shapes.branches(shape.object);
     let mut kinds = shape.kinds;
-    if shape.object != Object::Free && branches.iter().all(|table| table.tag.has(BINDING | CALL | TEMPLATE)) {
+    if shape.object != Object::Free
+        && branches
+            .iter()
+            .all(|table| table.tag.has(BINDING | CALL | TEMPLATE))
+    {
         kinds = kinds.without(Kind::Object);
     }
-    let literals =
-        branches.iter().flat_map(|table| LITERAL_KEYS.iter().filter_map(|key| table.members.get(key.as_bytes())));
-    kinds = literals.fold(kinds, |kinds, literal| Kinds(kinds.0 | shapes.shape(literal.shape).kinds.0));
+    let literals = branches.iter().flat_map(|table| {
+        LITERAL_KEYS
+            .iter()
+            .filter_map(|key| table.members.get(key.as_bytes()))
+    });
+    kinds = literals.fold(kinds, |kinds, literal| {
+        Kinds(kinds.0 | shapes.shape(literal.shape).kinds.0)
+    });
     // `DynamicValue` lists no plain object only because that could be mistaken for a binding.
     let is_any = kinds == Kinds::NONE
-        || [Kind::String, Kind::Number, Kind::True, Kind::Array].iter().all(|&kind| kinds.has(kind));
+        || [Kind::String, Kind::Number, Kind::True, Kind::Array]
+            .iter()
+            .all(|&kind| kinds.has(kind));
     Tag(u64::from(if is_any { Kinds::ANY } else { kinds }.0) << WANTS_SHIFT)
 }
 
@@ -185,7 +217,11 @@ fn of_member(shapes: &Shapes, table: Tag, name: &str, slot: Slot, mentions: bool
         _ if table.has(TEMPLATE) => return Tag::NONE,
         "child" | "componentId" | "entryPointChild" | "contentChild" if string => CHILD,
         "children" | "explicitList" if list => CHILD,
-        "event" | "functionCall" | "action" | "checks" | "@checks" if !slot.passing.has(Kind::String) => UNSHOWN,
+        "event" | "functionCall" | "action" | "checks" | "@checks"
+            if !slot.passing.has(Kind::String) =>
+        {
+            UNSHOWN
+        }
         "responsePath" => RESPONSE_PATH,
         "validationRegexp" => PATTERN,
         _ if is_url_name(name.as_bytes()) => URL,
@@ -200,15 +236,22 @@ pub(super) fn assign(shapes: &mut Shapes, first_table: usize, first_list: usize,
     unmark_arguments(shapes, first_table);
     let mut known = hashbrown::HashMap::new();
     let mut wants = |shapes: &Shapes, slot: Slot| match slot.tag.has(BINDING) {
-        true => *known.entry(slot.shape).or_insert_with(|| wanted(shapes, slot)),
+        true => *known
+            .entry(slot.shape)
+            .or_insert_with(|| wanted(shapes, slot)),
         false => Tag::NONE,
     };
     for id in first_table..shapes.tables.len() {
         let table = &shapes.tables[id];
-        let roles =
-            |(name, &slot): (&str, &Slot)| of_member(shapes, table.tag, name, slot, mentions) | wants(shapes, slot);
+        let roles = |(name, &slot): (&str, &Slot)| {
+            of_member(shapes, table.tag, name, slot, mentions) | wants(shapes, slot)
+        };
         let tags: Vec<_> = table.members.iter().map(roles).collect();
-        shapes.tables[id].members.iter_mut().zip(tags).for_each(|((_, slot), tag)| slot.tag = tag);
+        shapes.tables[id]
+            .members
+            .iter_mut()
+            .zip(tags)
+            .for_each(|((_, slot), tag)| slot.tag = tag);
         for other in 0..shapes.tables[id].others.len() {
             let tag = wants(shapes, shapes.tables[id].others[other]);
             shapes.tables[id].others[other].tag |= tag;
@@ -222,7 +265,9 @@ pub(super) fn assign(shapes: &mut Shapes, first_table: usize, first_list: usize,
         for (function, argument, role) in ARGUMENTS {
             for table in arguments_of(shapes, &shapes.tables[id], function) {
                 let members = shapes.tables[table as usize].members.iter_mut();
-                members.filter(|(name, _)| *name == argument).for_each(|(_, slot)| slot.tag |= role);
+                members
+                    .filter(|(name, _)| *name == argument)
+                    .for_each(|(_, slot)| slot.tag |= role);
             }
         }
     }
@@ -233,7 +278,13 @@ fn unmark_arguments(shapes: &mut Shapes, first_table: usize) {
     const LOOKALIKES: Tag = BINDING.with(CALL).with(TEMPLATE);
     for call in first_table..shapes.tables.len() {
         let table = &shapes.tables[call];
-        let Some(arguments) = table.members.get(b"args").filter(|_| table.tag.has(FUNCTION)) else { continue };
+        let Some(arguments) = table
+            .members
+            .get(b"args")
+            .filter(|_| table.tag.has(FUNCTION))
+        else {
+            continue;
+        };
         for id in shapes.branch_ids(shapes.shape(arguments.shape).object) {
             let table = &mut shapes.tables[id as usize];
             table.tag = table.tag.without(LOOKALIKES);
@@ -248,8 +299,16 @@ fn unmark_arguments(shapes: &mut Shapes, first_table: usize) {
 
 /// The tables of a call's arguments, if it is a call of this function.
 fn arguments_of(shapes: &Shapes, call: &Table, function: &str) -> Vec<u32> {
-    let shape = |key: &str| call.members.get(key.as_bytes()).map(|slot| shapes.shape(slot.shape));
-    let names = call.tag.has(FUNCTION).then(|| shape("call").or_else(|| shape("@call"))?.names.as_ref()).flatten();
+    let shape = |key: &str| {
+        call.members
+            .get(key.as_bytes())
+            .map(|slot| shapes.shape(slot.shape))
+    };
+    let names = call
+        .tag
+        .has(FUNCTION)
+        .then(|| shape("call").or_else(|| shape("@call"))?.names.as_ref())
+        .flatten();
     match (names, shape("args")) {
         (Some(names), Some(args)) if names.names().eq([function]) => shapes.branch_ids(args.object),
         _ => Vec::new(),
@@ -257,14 +316,27 @@ fn arguments_of(shapes: &Shapes, call: &Table, function: &str) -> Vec<u32> {
 }
 
 /// The tables that hold a component's own properties. In v0.8 they lie under its type's name.
-pub(super) fn property_tables(shapes: &Shapes, component: ShapeId, name: &str, dialect: Dialect) -> Vec<u32> {
+pub(super) fn property_tables(
+    shapes: &Shapes,
+    component: ShapeId,
+    name: &str,
+    dialect: Dialect,
+) -> Vec<u32> {
     let tables = |shape: ShapeId| shapes.branch_ids(shapes.shape(shape).object);
-    let within =
-        |shape: ShapeId, key: &str| Some(shapes.table(*tables(shape).first()?).members.get(key.as_bytes())?.shape);
+    let within = |shape: ShapeId, key: &str| {
+        Some(
+            shapes
+                .table(*tables(shape).first()?)
+                .members
+                .get(key.as_bytes())?
+                .shape,
+        )
+    };
     match dialect {
-        Dialect::V0_8 => {
-            within(component, "component").and_then(|types| within(types, name)).map(tables).unwrap_or_default()
-        }
+        Dialect::V0_8 => within(component, "component")
+            .and_then(|types| within(types, name))
+            .map(tables)
+            .unwrap_or_default(),
         _ => tables(component),
     }
 }
@@ -285,16 +357,30 @@ pub(super) fn assign_component(
     };
     for id in shapes.branch_ids(shapes.shape(component).object) {
         // The table is chosen by this name, so it need not be looked up again.
-        let named = shapes.table(id).members.get(b"component").map(|slot| shapes.shape(slot.shape));
+        let named = shapes
+            .table(id)
+            .members
+            .get(b"component")
+            .map(|slot| shapes.shape(slot.shape));
         let is_settled = named.is_some_and(|shape| {
-            shape.checks.is_empty() && shape.names.as_ref().is_some_and(|names| names.get(name.as_bytes()).is_some())
+            shape.checks.is_empty()
+                && shape
+                    .names
+                    .as_ref()
+                    .is_some_and(|names| names.get(name.as_bytes()).is_some())
         });
         for (key, slot) in shapes.tables[id as usize].members.iter_mut() {
             match key {
                 "id" => slot.tag = ID,
                 "component" => {
-                    (slot.tag, slot.passing) =
-                        (Tag::NONE, if is_settled { slot.passing.with(Kind::String) } else { slot.passing })
+                    (slot.tag, slot.passing) = (
+                        Tag::NONE,
+                        if is_settled {
+                            slot.passing.with(Kind::String)
+                        } else {
+                            slot.passing
+                        },
+                    )
                 }
                 _ if dialect.is_catalog_key(key.as_bytes()) => slot.tag = OWN_CATALOG,
                 _ => {}
@@ -331,13 +417,21 @@ pub(super) fn assign_component(
 
 /// Whether a table takes this key only as the older spelling of one with an `@`.
 pub fn is_legacy_key(table: &Table, key: &str) -> bool {
-    MIXINS.contains(&key) && table.members.get(key.as_bytes()).is_some_and(|slot| slot.watched)
+    MIXINS.contains(&key)
+        && table
+            .members
+            .get(key.as_bytes())
+            .is_some_and(|slot| slot.watched)
 }
 
 /// Has the gate told when a component uses one of these older spellings.
 pub(super) fn assign_legacy_keys(shapes: &mut Shapes, component: ShapeId, keys: &[&str]) {
     for id in shapes.branch_ids(shapes.shape(component).object) {
-        for (key, slot) in shapes.tables[id as usize].members.iter_mut().filter(|(key, _)| keys.contains(key)) {
+        for (key, slot) in shapes.tables[id as usize]
+            .members
+            .iter_mut()
+            .filter(|(key, _)| keys.contains(key))
+        {
             slot.watched = true;
             if key == "catalogId" {
                 slot.tag = OWN_CATALOG;

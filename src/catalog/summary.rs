@@ -52,9 +52,15 @@ pub(super) fn of(grammar: &Grammar, vocabulary: &Vocabulary) -> CatalogSummary {
     let component = |(name, component): (&str, &super::grammar::ComponentType)| {
         let tables = role::property_tables(shapes, component.shape, name, grammar.dialect);
         let tables: Vec<_> = tables.into_iter().map(|id| shapes.table(id)).collect();
-        let members = tables.iter().flat_map(|table| table.legal().filter(|(key, _)| !role::is_legacy_key(table, key)));
+        let members = tables.iter().flat_map(|table| {
+            table
+                .legal()
+                .filter(|(key, _)| !role::is_legacy_key(table, key))
+        });
         let members = members.filter(|(key, _)| !matches!(*key, "id" | "component"));
-        let mut properties: Vec<_> = members.map(|(key, slot)| property(shapes, key, *slot)).collect();
+        let mut properties: Vec<_> = members
+            .map(|(key, slot)| property(shapes, key, *slot))
+            .collect();
         properties.sort_by(|a, b| a.name.cmp(&b.name));
         properties.dedup_by(|a, b| a.name == b.name);
         ComponentSummary {
@@ -68,14 +74,23 @@ pub(super) fn of(grammar: &Grammar, vocabulary: &Vocabulary) -> CatalogSummary {
         id: vocabulary.id.clone(),
         dialect: grammar.dialect,
         components: vocabulary.components.iter().map(component).collect(),
-        functions: vocabulary.functions.iter().flat_map(|names| names.names()).map(String::from).collect(),
+        functions: vocabulary
+            .functions
+            .iter()
+            .flat_map(|names| names.names())
+            .map(String::from)
+            .collect(),
     }
 }
 
 fn keywords<'a>(checks: impl IntoIterator<Item = &'a Check>) -> impl Iterator<Item = &'static str> {
-    checks
-        .into_iter()
-        .filter_map(|check| if let Check::HandedOver(handover) = check { Some(handover.keyword) } else { None })
+    checks.into_iter().filter_map(|check| {
+        if let Check::HandedOver(handover) = check {
+            Some(handover.keyword)
+        } else {
+            None
+        }
+    })
 }
 
 fn property(shapes: &Shapes, name: &str, slot: Slot) -> PropertySummary {
@@ -90,7 +105,11 @@ fn property(shapes: &Shapes, name: &str, slot: Slot) -> PropertySummary {
                 handed_over.extend(keywords(&list.checks));
                 stack.extend(list.prefix.iter().chain([&list.rest]));
             }
-            for table in shapes.branches(shape.object).into_iter().filter(|table| !table.tag.has(role::CALL)) {
+            for table in shapes
+                .branches(shape.object)
+                .into_iter()
+                .filter(|table| !table.tag.has(role::CALL))
+            {
                 handed_over.extend(keywords(&table.checks));
                 stack.extend(table.legal().map(|(_, slot)| slot).chain(&table.others));
             }
@@ -104,7 +123,11 @@ fn property(shapes: &Shapes, name: &str, slot: Slot) -> PropertySummary {
         (role::INPUT, "input"),
         (role::URL, "url"),
     ];
-    let roles = roles.into_iter().filter(|(role, _)| tag.has(*role)).map(|(_, name)| name).collect();
+    let roles = roles
+        .into_iter()
+        .filter(|(role, _)| tag.has(*role))
+        .map(|(_, name)| name)
+        .collect();
     PropertySummary {
         name: name.to_owned(),
         required: slot.required,
@@ -116,7 +139,11 @@ fn property(shapes: &Shapes, name: &str, slot: Slot) -> PropertySummary {
 
 fn accepts(shapes: &Shapes, slot: Slot) -> String {
     let shape = shapes.shape(slot.shape);
-    let kinds = if slot.tag.has(role::BINDING) { role::wants(slot.tag) } else { shape.kinds };
+    let kinds = if slot.tag.has(role::BINDING) {
+        role::wants(slot.tag)
+    } else {
+        shape.kinds
+    };
     let mut forms = Vec::new();
     for kind in Kind::VALUES.into_iter().filter(|&kind| kinds.has(kind)) {
         match &shape.names {
@@ -125,5 +152,9 @@ fn accepts(shapes: &Shapes, slot: Slot) -> String {
         }
     }
     forms.dedup();
-    if kinds == crate::schema::Kinds::ANY { "any".to_owned() } else { forms.join(" | ") }
+    if kinds == crate::schema::Kinds::ANY {
+        "any".to_owned()
+    } else {
+        forms.join(" | ")
+    }
 }

@@ -91,21 +91,47 @@ struct Totals {
 
 /// Each answer's name, and whether it has no error.
 pub fn verdicts(args: &BatchArgs, settings: &Settings) -> anyhow::Result<Vec<(String, bool)>> {
-    let mut totals = Totals { verdicts: Some(Vec::new()), ..Totals::default() };
-    Batch { args, settings, manner: Manner::checking(Format::Github) }.check_all(&mut totals, &mut io::sink())?;
-    anyhow::ensure!(totals.tally.unreadable == 0, "not every answer could be read");
+    let mut totals = Totals {
+        verdicts: Some(Vec::new()),
+        ..Totals::default()
+    };
+    Batch {
+        args,
+        settings,
+        manner: Manner::checking(Format::Github),
+    }
+    .check_all(&mut totals, &mut io::sink())?;
+    anyhow::ensure!(
+        totals.tally.unreadable == 0,
+        "not every answer could be read"
+    );
     Ok(totals.verdicts.unwrap_or_default())
 }
 
-pub fn run(args: &BatchArgs, settings: &Settings, mut manner: Manner, out: &mut dyn Write) -> anyhow::Result<Outcome> {
+pub fn run(
+    args: &BatchArgs,
+    settings: &Settings,
+    mut manner: Manner,
+    out: &mut dyn Write,
+) -> anyhow::Result<Outcome> {
     if let Some(path) = &args.html {
         files::ensure_page(path)?;
         manner.for_page = true;
-        manner.cutting = if let Cutting::AsRead = manner.cutting { Cutting::Tokens(0) } else { manner.cutting };
+        manner.cutting = if let Cutting::AsRead = manner.cutting {
+            Cutting::Tokens(0)
+        } else {
+            manner.cutting
+        };
     }
-    let batch = Batch { args, settings, manner };
-    let mut totals =
-        Totals { baseline: args.baseline.as_deref().map(Baseline::read).transpose()?, ..Totals::default() };
+    let batch = Batch {
+        args,
+        settings,
+        manner,
+    };
+    let mut totals = Totals {
+        baseline: args.baseline.as_deref().map(Baseline::read).transpose()?,
+        ..Totals::default()
+    };
     if args.format == Format::Junit {
         // The counts come first in the document, and the cases may be too many to hold.
         let mut cases = tempfile::spooled_tempfile(8 << 20);
@@ -115,10 +141,20 @@ pub fn run(args: &BatchArgs, settings: &Settings, mut manner: Manner, out: &mut 
     } else {
         batch.check_all(&mut totals, out)?;
     }
-    let Totals { tally, baseline, page, .. } = &totals;
-    anyhow::ensure!(tally.answers + tally.unreadable > 0, "the log holds no records");
+    let Totals {
+        tally,
+        baseline,
+        page,
+        ..
+    } = &totals;
+    anyhow::ensure!(
+        tally.answers + tally.unreadable > 0,
+        "the log holds no records"
+    );
     if let Some(path) = &args.html {
-        files::replace(path, |file| Ok(page.write(file, tally, &serde_json::json!(settings.hashes))?))?;
+        files::replace(path, |file| {
+            Ok(page.write(file, tally, &serde_json::json!(settings.hashes))?)
+        })?;
     }
     if args.format == Format::Text && tally.answers + tally.unreadable > 1 {
         writeln!(out)?;
@@ -133,13 +169,19 @@ pub fn run(args: &BatchArgs, settings: &Settings, mut manner: Manner, out: &mut 
             // The runner reads standard error too, and the table has the model's names in it.
             let mut table = Vec::new();
             baseline.write(&mut table)?;
-            anstream::stderr().write_all(crate::report::github::defuse(&String::from_utf8_lossy(&table)).as_bytes())?;
+            anstream::stderr().write_all(
+                crate::report::github::defuse(&String::from_utf8_lossy(&table)).as_bytes(),
+            )?;
         }
         (Some(baseline), _) => baseline.write(&mut anstream::stderr())?,
         (None, _) => {}
     }
     out.flush()?;
-    Ok(if tally.unreadable > 0 { Outcome::CouldNotRun } else { Outcome::of(tally.answers - tally.passed) })
+    Ok(if tally.unreadable > 0 {
+        Outcome::CouldNotRun
+    } else {
+        Outcome::of(tally.answers - tally.passed)
+    })
 }
 
 impl Batch<'_> {
@@ -148,11 +190,15 @@ impl Batch<'_> {
         not_answers.extend(self.args.baseline.iter().chain(&self.args.html).cloned());
         let sources = sources::list(&self.args.paths, &not_answers);
         let (count, is_log) = (sources.len() as u64, self.args.field.is_some());
-        let is_live = sources.iter().any(|source| matches!(source, Ok(Source::Stdin))) || (count == 1 && !is_log);
+        let is_live = sources
+            .iter()
+            .any(|source| matches!(source, Ok(Source::Stdin)))
+            || (count == 1 && !is_log);
         let mut jobs = sources.into_iter().flat_map(|source| self.jobs(source));
         if is_live || self.manner.emit || self.manner.speed.is_some() {
             let mut buffer = vec![0; sources::BUFFER];
-            return jobs.try_for_each(|job| self.record(self.check(job, &mut buffer, out), totals, out));
+            return jobs
+                .try_for_each(|job| self.record(self.check(job, &mut buffer, out), totals, out));
         }
         let template = if is_log {
             "{spinner} {human_pos} answers"
@@ -162,8 +208,15 @@ impl Batch<'_> {
         let bar = ProgressBar::new(count).with_style(ProgressStyle::with_template(template)?);
         loop {
             let (mut window, mut bytes) = (Vec::new(), 0);
-            while let Some(job) = (window.len() < WINDOW && bytes < WINDOW_BYTES).then(|| jobs.next()).flatten() {
-                bytes += if let Ok(Input::Record(record)) = &job.input { record.len() } else { 0 };
+            while let Some(job) = (window.len() < WINDOW && bytes < WINDOW_BYTES)
+                .then(|| jobs.next())
+                .flatten()
+            {
+                bytes += if let Ok(Input::Record(record)) = &job.input {
+                    record.len()
+                } else {
+                    0
+                };
                 window.push(job);
             }
             if window.is_empty() {
@@ -174,7 +227,10 @@ impl Batch<'_> {
                 let mut printed = Vec::new();
                 (self.check(job, buffer, &mut printed), printed)
             };
-            let checked: Vec<_> = window.into_par_iter().map_init(|| vec![0; sources::BUFFER], check).collect();
+            let checked: Vec<_> = window
+                .into_par_iter()
+                .map_init(|| vec![0; sources::BUFFER], check)
+                .collect();
             bar.inc(checked.len() as u64);
             bar.suspend(|| {
                 checked.into_iter().try_for_each(|(done, printed)| {
@@ -190,7 +246,10 @@ impl Batch<'_> {
         let file = source.as_ref().map(Source::name).unwrap_or_default();
         let input = match (source, &self.args.field) {
             (Ok(source), Some(pointer)) => {
-                match source.open().and_then(|log| log::records(log, pointer).context(text::name(&file))) {
+                match source
+                    .open()
+                    .and_then(|log| log::records(log, pointer).context(text::name(&file)))
+                {
                     Ok(records) => {
                         return Box::new(records.map(move |(number, record)| Job {
                             file: file.clone(),
@@ -203,39 +262,75 @@ impl Batch<'_> {
             }
             (source, _) => source.map(Input::Source),
         };
-        Box::new(std::iter::once(Job { file, record: None, input }))
+        Box::new(std::iter::once(Job {
+            file,
+            record: None,
+            input,
+        }))
     }
 
-    fn check(&self, Job { file, record, input }: Job, buffer: &mut [u8], out: &mut dyn Write) -> Done {
+    fn check(
+        &self,
+        Job {
+            file,
+            record,
+            input,
+        }: Job,
+        buffer: &mut [u8],
+        out: &mut dyn Write,
+    ) -> Done {
         let name = record.map_or_else(|| file.clone(), |number| format!("{file}#{number}"));
         let mut session = Session::new(self.settings, self.manner, &name, out);
-        (session.printer.file, session.printer.is_verbatim) =
-            (&file, record.is_none() && self.settings.options.from.is_none());
-        let mut player = Player::new(self.settings.decoder(), self.manner.cutting, |cue| session.watch(cue));
+        (session.printer.file, session.printer.is_verbatim) = (
+            &file,
+            record.is_none() && self.settings.options.from.is_none(),
+        );
+        let mut player = Player::new(self.settings.decoder(), self.manner.cutting, |cue| {
+            session.watch(cue)
+        });
         let played = match input {
-            Ok(Input::Source(source)) => {
-                source.read(buffer, |bytes| player.push(bytes).with_context(|| text::name(&name)))
+            Ok(Input::Source(source)) => source.read(buffer, |bytes| {
+                player.push(bytes).with_context(|| text::name(&name))
+            }),
+            Ok(Input::Record(record)) => {
+                log::answer(&record, self.args.field.as_deref().unwrap_or_default())
+                    .and_then(|answer| player.push(&answer).map(drop))
+                    .with_context(|| text::name(&name))
             }
-            Ok(Input::Record(record)) => log::answer(&record, self.args.field.as_deref().unwrap_or_default())
-                .and_then(|answer| player.push(&answer).map(drop))
-                .with_context(|| text::name(&name)),
             Err(error) if record.is_some() => Err(error.context(text::name(&name))),
             Err(error) => Err(error),
         };
         let result = played
             .and_then(|()| player.finish().with_context(|| text::name(&name)))
             .and_then(|()| Ok(session.finish()?));
-        let page = self.manner.for_page.then(|| html::answer(&name, &session.summary, &session.turns));
+        let page = self
+            .manner
+            .for_page
+            .then(|| html::answer(&name, &session.summary, &session.turns));
         let score = session.score;
-        Done { name, result: result.map(|()| (score, page)) }
+        Done {
+            name,
+            result: result.map(|()| (score, page)),
+        }
     }
 
-    fn record(&self, Done { name, result }: Done, totals: &mut Totals, out: &mut dyn Write) -> anyhow::Result<()> {
+    fn record(
+        &self,
+        Done { name, result }: Done,
+        totals: &mut Totals,
+        out: &mut dyn Write,
+    ) -> anyhow::Result<()> {
         match result {
             Ok((score, page)) => {
                 totals.tally.add(&score);
-                totals.verdicts.iter_mut().for_each(|all| all.push((name.clone(), score.errors == 0)));
-                totals.baseline.iter_mut().for_each(|baseline| baseline.add(&name, &score));
+                totals
+                    .verdicts
+                    .iter_mut()
+                    .for_each(|all| all.push((name.clone(), score.errors == 0)));
+                totals
+                    .baseline
+                    .iter_mut()
+                    .for_each(|baseline| baseline.add(&name, &score));
                 page.iter().for_each(|answer| totals.page.add(answer));
             }
             Err(error) if super::is_closed_pipe(&error) => return Err(error),

@@ -31,7 +31,12 @@ pub struct Args {
     paths: Vec<PathBuf>,
 
     /// The chunk sizes in bytes. Recordings are also fed in their own chunks
-    #[arg(long, value_name = "N", value_delimiter = ',', default_value = "65536,4")]
+    #[arg(
+        long,
+        value_name = "N",
+        value_delimiter = ',',
+        default_value = "65536,4"
+    )]
     chunk: Vec<NonZeroUsize>,
 
     /// How long to spend on each row
@@ -48,8 +53,13 @@ pub struct Args {
 
 pub fn run(args: &Args) -> anyhow::Result<Outcome> {
     let mut settings = args.gate.load()?;
-    let (mut cuttings, mut workloads): (Vec<_>, _) =
-        (args.chunk.iter().map(|size| Chunks::Every(size.get())).collect(), Vec::new());
+    let (mut cuttings, mut workloads): (Vec<_>, _) = (
+        args.chunk
+            .iter()
+            .map(|size| Chunks::Every(size.get()))
+            .collect(),
+        Vec::new(),
+    );
     if args.paths.is_empty() {
         anyhow::ensure!(
             !settings.catalogs.is_plain(),
@@ -62,15 +72,30 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
         workloads.push(Workload::new("yours", &settings.catalogs, answers));
     }
     settings.options.from = None;
-    let (time, mut out, mut rows) = (Duration::try_from_secs_f64(args.time)?, super::stdout(), Vec::new());
+    let (time, mut out, mut rows) = (
+        Duration::try_from_secs_f64(args.time)?,
+        super::stdout(),
+        Vec::new(),
+    );
     for workload in &mut workloads {
-        (workload.catalogs, workload.options) = (settings.catalogs.clone(), settings.options.clone());
-        let figures = workload.measure(&cuttings, time).context("the peer cannot take this schema")?;
-        rows.extend(figures.into_iter().map(|figures| (workload.name.clone(), figures)));
+        (workload.catalogs, workload.options) =
+            (settings.catalogs.clone(), settings.options.clone());
+        let figures = workload
+            .measure(&cuttings, time)
+            .context("the peer cannot take this schema")?;
+        rows.extend(
+            figures
+                .into_iter()
+                .map(|figures| (workload.name.clone(), figures)),
+        );
     }
-    let (compile_ms, first) = (compile_time(&workloads[0]).as_secs_f64() * 1e3, &workloads[0]);
+    let (compile_ms, first) = (
+        compile_time(&workloads[0]).as_secs_f64() * 1e3,
+        &workloads[0],
+    );
     if args.format == Format::Json {
-        rows.iter().try_for_each(|(name, figures)| json::write(&mut out, "figures", name, figures))?;
+        rows.iter()
+            .try_for_each(|(name, figures)| json::write(&mut out, "figures", name, figures))?;
         json::write(
             &mut out,
             "summary",
@@ -98,19 +123,38 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
             "p99 ns",
             "worst ns",
         ];
-        table(&mut out, titles, rows.iter().map(|(name, figures)| row(name, figures)).collect())?;
-        writeln!(out, "\nA token is a push. The last three columns are the cost of one.")?;
+        table(
+            &mut out,
+            titles,
+            rows.iter()
+                .map(|(name, figures)| row(name, figures))
+                .collect(),
+        )?;
+        writeln!(
+            out,
+            "\nA token is a push. The last three columns are the cost of one."
+        )?;
     }
     out.flush()?;
     Ok(Outcome::Clean)
 }
 
 fn row(name: &str, figures: &Figures) -> [String; 10] {
-    let [speed, messages, tokens] =
-        [figures.mb_per_s, figures.messages_per_s, figures.tokens_per_s].map(|rate| format!("{rate:.0}"));
-    let [median, p99, worst] = [figures.push_median_ns, figures.push_p99_ns, figures.push_worst_ns]
-        .map(|ns| ns.map(|ns| ns.to_string()).unwrap_or_default());
-    let chunk = figures.chunk.map_or("own".to_owned(), |size| size.to_string());
+    let [speed, messages, tokens] = [
+        figures.mb_per_s,
+        figures.messages_per_s,
+        figures.tokens_per_s,
+    ]
+    .map(|rate| format!("{rate:.0}"));
+    let [median, p99, worst] = [
+        figures.push_median_ns,
+        figures.push_p99_ns,
+        figures.push_worst_ns,
+    ]
+    .map(|ns| ns.map(|ns| ns.to_string()).unwrap_or_default());
+    let chunk = figures
+        .chunk
+        .map_or("own".to_owned(), |size| size.to_string());
     [
         name.to_owned(),
         chunk,
@@ -127,7 +171,10 @@ fn row(name: &str, figures: &Figures) -> [String; 10] {
 
 /// The text of each source, and the lengths of its chunks if all are recordings.
 #[expect(clippy::type_complexity, reason = "it is a pair")]
-fn read(paths: &[PathBuf], settings: &Settings) -> anyhow::Result<(Vec<Vec<u8>>, Option<Vec<Vec<usize>>>)> {
+fn read(
+    paths: &[PathBuf],
+    settings: &Settings,
+) -> anyhow::Result<(Vec<Vec<u8>>, Option<Vec<Vec<usize>>>)> {
     let (mut answers, mut lengths, mut is_recorded) = (Vec::new(), Vec::new(), true);
     for source in sources::list(paths, &settings.files) {
         let (source, mut text, mut chunks) = (source?, Vec::new(), Vec::new());
@@ -146,6 +193,9 @@ fn read(paths: &[PathBuf], settings: &Settings) -> anyhow::Result<(Vec<Vec<u8>>,
         answers.push(text);
         lengths.push(chunks);
     }
-    anyhow::ensure!(answers.iter().any(|text| !text.is_empty()), "there is no text to measure on");
+    anyhow::ensure!(
+        answers.iter().any(|text| !text.is_empty()),
+        "there is no text to measure on"
+    );
     Ok((answers, is_recorded.then_some(lengths)))
 }

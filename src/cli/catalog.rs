@@ -51,13 +51,35 @@ pub fn run(command: &Command) -> anyhow::Result<Outcome> {
         Command::Lint(args) => return lint::run(args),
         Command::Diff(args) => return diff::run(args),
         Command::List(catalogs) => list(&mut out, &catalogs.load()?)?,
-        Command::Show { file, schema, catalogs } => {
-            let Chosen { settings, id, dialect, sha256, .. } = Chosen::load(file, catalogs)?;
+        Command::Show {
+            file,
+            schema,
+            catalogs,
+        } => {
+            let Chosen {
+                settings,
+                id,
+                dialect,
+                sha256,
+                ..
+            } = Chosen::load(file, catalogs)?;
             match schema {
-                true => {
-                    writeln!(out, "{:#}", settings.catalogs.effective_schema(&id, dialect).context("no such catalog")?)?
-                }
-                false => show(&mut out, &settings.catalogs.summary(&id, dialect).context("no such catalog")?, &sha256)?,
+                true => writeln!(
+                    out,
+                    "{:#}",
+                    settings
+                        .catalogs
+                        .effective_schema(&id, dialect)
+                        .context("no such catalog")?
+                )?,
+                false => show(
+                    &mut out,
+                    &settings
+                        .catalogs
+                        .summary(&id, dialect)
+                        .context("no such catalog")?,
+                    &sha256,
+                )?,
             }
         }
     }
@@ -65,14 +87,31 @@ pub fn run(command: &Command) -> anyhow::Result<Outcome> {
     Ok(Outcome::Clean)
 }
 
-fn list(out: &mut dyn Write, Settings { catalogs, options, .. }: &Settings) -> io::Result<()> {
-    writeln!(out, "{BOLD}{:12}{:>10}{:>11}  id{BOLD:#}", "protocol", "components", "functions")?;
-    for dialect in Dialect::ALL.into_iter().filter(|dialect| options.protocol.is_none_or(|only| only == *dialect)) {
+fn list(
+    out: &mut dyn Write,
+    Settings {
+        catalogs, options, ..
+    }: &Settings,
+) -> io::Result<()> {
+    writeln!(
+        out,
+        "{BOLD}{:12}{:>10}{:>11}  id{BOLD:#}",
+        "protocol", "components", "functions"
+    )?;
+    for dialect in Dialect::ALL
+        .into_iter()
+        .filter(|dialect| options.protocol.is_none_or(|only| only == *dialect))
+    {
         let is_listed = |id: &&str| {
-            options.protocol.is_some() || *id == dialect.basic_catalog_id() || catalogs.dialect_of(id) == Some(dialect)
+            options.protocol.is_some()
+                || *id == dialect.basic_catalog_id()
+                || catalogs.dialect_of(id) == Some(dialect)
         };
-        for summary in
-            catalogs.ids(dialect).into_iter().filter(is_listed).filter_map(|id| catalogs.summary(id, dialect))
+        for summary in catalogs
+            .ids(dialect)
+            .into_iter()
+            .filter(is_listed)
+            .filter_map(|id| catalogs.summary(id, dialect))
         {
             writeln!(
                 out,
@@ -87,8 +126,15 @@ fn list(out: &mut dyn Write, Settings { catalogs, options, .. }: &Settings) -> i
 }
 
 fn show(out: &mut dyn Write, catalog: &CatalogSummary, sha256: &str) -> io::Result<()> {
-    let (components, functions) = (catalog.components.len() as u64, catalog.functions.len() as u64);
-    writeln!(out, "{BOLD}{}{BOLD:#}\nsha256 {sha256}", plain(&catalog.id, 300))?;
+    let (components, functions) = (
+        catalog.components.len() as u64,
+        catalog.functions.len() as u64,
+    );
+    writeln!(
+        out,
+        "{BOLD}{}{BOLD:#}\nsha256 {sha256}",
+        plain(&catalog.id, 300)
+    )?;
     writeln!(
         out,
         "{}: {} and {}. * marks a required property.",
@@ -98,16 +144,33 @@ fn show(out: &mut dyn Write, catalog: &CatalogSummary, sha256: &str) -> io::Resu
     )?;
     let handed_over = |keywords: &BTreeSet<&str>| match keywords.is_empty() {
         true => String::new(),
-        false => format!("  (handed over: {})", keywords.iter().copied().collect::<Vec<_>>().join(", ")),
+        false => format!(
+            "  (handed over: {})",
+            keywords.iter().copied().collect::<Vec<_>>().join(", ")
+        ),
     };
     for component in &catalog.components {
         let open = if component.open { "  (open)" } else { "" };
-        writeln!(out, "\n{BOLD}{}{BOLD:#}{open}{}", plain(&component.name, 80), handed_over(&component.handed_over))?;
-        let width = component.properties.iter().map(|property| property.name.chars().count()).max().unwrap_or(0) + 1;
+        writeln!(
+            out,
+            "\n{BOLD}{}{BOLD:#}{open}{}",
+            plain(&component.name, 80),
+            handed_over(&component.handed_over)
+        )?;
+        let width = component
+            .properties
+            .iter()
+            .map(|property| property.name.chars().count())
+            .max()
+            .unwrap_or(0)
+            + 1;
         for property in &component.properties {
             let name = plain(&property.name, 80) + if property.required { "*" } else { "" };
-            let roles =
-                if property.roles.is_empty() { String::new() } else { format!("  [{}]", property.roles.join(", ")) };
+            let roles = if property.roles.is_empty() {
+                String::new()
+            } else {
+                format!("  [{}]", property.roles.join(", "))
+            };
             writeln!(
                 out,
                 "  {name:width$}  {}{roles}{}",
@@ -117,7 +180,11 @@ fn show(out: &mut dyn Write, catalog: &CatalogSummary, sha256: &str) -> io::Resu
         }
     }
     if functions > 0 {
-        writeln!(out, "\n{BOLD}Functions{BOLD:#}\n  {}", plain(catalog.functions.join(", "), 4000))?;
+        writeln!(
+            out,
+            "\n{BOLD}Functions{BOLD:#}\n  {}",
+            plain(catalog.functions.join(", "), 4000)
+        )?;
     }
     Ok(())
 }

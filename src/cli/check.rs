@@ -26,5 +26,10 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<Outcome> {
-    batch::run(&args.batch, &args.gate.load()?, Manner::checking(args.batch.format), &mut super::stdout())
+    batch::run(
+        &args.batch,
+        &args.gate.load()?,
+        Manner::checking(args.batch.format),
+        &mut super::stdout(),
+    )
 }

@@ -27,7 +27,10 @@ pub struct Config {
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a [[catalogs]] table with path = \"FILE\"")]
+#[serde(
+    deny_unknown_fields,
+    expecting = "a [[catalogs]] table with path = \"FILE\""
+)]
 pub struct CatalogEntry {
     pub path: PathBuf,
     pub id: Option<String>,
@@ -38,13 +41,22 @@ pub struct CatalogEntry {
 impl Config {
     /// Reads the file named, or else the nearest one from the working folder upward, if there is one.
     pub fn find(named: Option<&Path>) -> anyhow::Result<Self> {
-        let nearest =
-            || env::current_dir().ok()?.ancestors().map(|folder| folder.join(FILE_NAME)).find(|path| path.is_file());
-        named.map(Path::to_owned).or_else(nearest).map_or_else(|| Ok(Self::default()), |path| Self::read(&path))
+        let nearest = || {
+            env::current_dir()
+                .ok()?
+                .ancestors()
+                .map(|folder| folder.join(FILE_NAME))
+                .find(|path| path.is_file())
+        };
+        named
+            .map(Path::to_owned)
+            .or_else(nearest)
+            .map_or_else(|| Ok(Self::default()), |path| Self::read(&path))
     }
 
     fn read(path: &Path) -> anyhow::Result<Self> {
-        let mut config: Self = toml::from_str(&files::read_text(path)?).with_context(|| path.display().to_string())?;
+        let mut config: Self =
+            toml::from_str(&files::read_text(path)?).with_context(|| path.display().to_string())?;
         for catalog in &mut config.catalogs {
             catalog.path = path.with_file_name("").join(&catalog.path);
         }

@@ -48,38 +48,75 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<Outcome> {
-    let (old, new) = (Chosen::load(&args.old, &args.catalogs)?, Chosen::load(&args.new, &args.catalogs)?);
+    let (old, new) = (
+        Chosen::load(&args.old, &args.catalogs)?,
+        Chosen::load(&args.new, &args.catalogs)?,
+    );
     // Streams name the old id and speak the old dialect.
     let stand_in = Chosen::load_as(&args.new, &old, &args.catalogs)?;
-    let (changes, mut out) = (diff(&old.contract()?, &stand_in.contract()?), super::stdout());
+    let (changes, mut out) = (
+        diff(&old.contract()?, &stand_in.contract()?),
+        super::stdout(),
+    );
     let mut broken = Vec::new();
     let mut passing = 0;
     if !args.against.is_empty() {
-        let answers = BatchArgs { paths: args.against.clone(), field: args.field.clone(), ..BatchArgs::default() };
-        let [before, after] = [&old, &stand_in].map(|chosen| batch::verdicts(&answers, &chosen.settings));
-        for ((source, _), (_, passes)) in before?.into_iter().zip(after?).filter(|((_, passed), _)| *passed) {
+        let answers = BatchArgs {
+            paths: args.against.clone(),
+            field: args.field.clone(),
+            ..BatchArgs::default()
+        };
+        let [before, after] =
+            [&old, &stand_in].map(|chosen| batch::verdicts(&answers, &chosen.settings));
+        for ((source, _), (_, passes)) in before?
+            .into_iter()
+            .zip(after?)
+            .filter(|((_, passed), _)| *passed)
+        {
             passing += 1;
             broken.extend((!passes).then_some(source));
         }
     }
-    let breaking = changes.iter().filter(|change| change.impact == Impact::Breaking).count() as u64;
+    let breaking = changes
+        .iter()
+        .filter(|change| change.impact == Impact::Breaking)
+        .count() as u64;
     let fails = old.id == new.id && (breaking > 0 || !broken.is_empty());
     if args.format == Format::Json {
-        changes.iter().try_for_each(|change| json::write(&mut out, "change", &args.new, change))?;
-        let [before, after] = [&old, &new].map(|chosen| json!({ "id": chosen.id, "sha256": chosen.sha256 }));
+        changes
+            .iter()
+            .try_for_each(|change| json::write(&mut out, "change", &args.new, change))?;
+        let [before, after] =
+            [&old, &new].map(|chosen| json!({ "id": chosen.id, "sha256": chosen.sha256 }));
         let summary = json!({ "old": before, "new": after, "changes": changes.len(), "breaking": breaking, "passing": passing, "would_break": broken });
         json::write(&mut out, "summary", &args.new, summary)?;
     } else {
         for (title, chosen) in [("old", &old), ("new", &new)] {
-            writeln!(out, "{title} {} sha256 {}", plain(&chosen.id, 200), chosen.sha256)?;
+            writeln!(
+                out,
+                "{title} {} sha256 {}",
+                plain(&chosen.id, 200),
+                chosen.sha256
+            )?;
         }
         for change in &changes {
-            let (style, label) =
-                [(ERROR, "breaking"), (WARNING, "cannot tell"), (GOOD, "safe")][change.impact as usize];
-            writeln!(out, "{style}{label:11}{style:#} {}: {}", change.place, change.what)?;
+            let (style, label) = [
+                (ERROR, "breaking"),
+                (WARNING, "cannot tell"),
+                (GOOD, "safe"),
+            ][change.impact as usize];
+            writeln!(
+                out,
+                "{style}{label:11}{style:#} {}: {}",
+                change.place, change.what
+            )?;
         }
         if !args.against.is_empty() {
-            let names = list(&broken.iter().map(|source| name(source)).collect::<Vec<_>>(), "and", 10);
+            let names = list(
+                &broken.iter().map(|source| name(source)).collect::<Vec<_>>(),
+                "and",
+                10,
+            );
             writeln!(
                 out,
                 "{} of {} would break{}{names}",
@@ -88,8 +125,16 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
                 if broken.is_empty() { "" } else { ": " }
             )?;
         }
-        let advice = if fails { ". Give the new catalog an id of its own." } else { "" };
-        writeln!(out, "{}, {breaking} breaking{advice}", count(changes.len() as u64, "change"))?;
+        let advice = if fails {
+            ". Give the new catalog an id of its own."
+        } else {
+            ""
+        };
+        writeln!(
+            out,
+            "{}, {breaking} breaking{advice}",
+            count(changes.len() as u64, "change")
+        )?;
     }
     out.flush()?;
     Ok(Outcome::of(fails.into()))

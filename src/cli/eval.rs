@@ -56,7 +56,11 @@ pub struct Args {
     scenarios: Vec<PathBuf>,
 
     /// A model to ask. VENDOR is openai, openai-responses, anthropic, gemini or ollama. Repeatable
-    #[arg(long, value_name = "VENDOR:NAME[@BASE_URL]", required_unless_present = "offline")]
+    #[arg(
+        long,
+        value_name = "VENDOR:NAME[@BASE_URL]",
+        required_unless_present = "offline"
+    )]
     model: Vec<Model>,
 
     /// The variable that holds the key for models with a BASE_URL
@@ -119,9 +123,14 @@ pub struct Args {
 }
 
 fn rate(text: &str) -> Result<f64, &'static str> {
-    let number =
-        text.strip_suffix('%').map_or_else(|| text.parse::<f64>(), |percent| percent.parse().map(|n: f64| n / 100.0));
-    number.ok().filter(|rate| (0.0..=1.0).contains(rate)).ok_or("expected a rate from 0 to 1, or from 0% to 100%")
+    let number = text.strip_suffix('%').map_or_else(
+        || text.parse::<f64>(),
+        |percent| percent.parse().map(|n: f64| n / 100.0),
+    );
+    number
+        .ok()
+        .filter(|rate| (0.0..=1.0).contains(rate))
+        .ok_or("expected a rate from 0 to 1, or from 0% to 100%")
 }
 
 /// Where a model's recordings go.
@@ -131,19 +140,38 @@ fn folder_of(args: &Args, model: &Model) -> PathBuf {
 
 /// A name that is safe in a path, and differs whenever the names do.
 fn file_name(name: &str) -> String {
-    const UNSAFE: &percent_encoding::AsciiSet =
-        &percent_encoding::NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
-    percent_encoding::utf8_percent_encode(name, UNSAFE).to_string().replacen("%3A", "+", 1)
+    const UNSAFE: &percent_encoding::AsciiSet = &percent_encoding::NON_ALPHANUMERIC
+        .remove(b'-')
+        .remove(b'_')
+        .remove(b'.');
+    percent_encoding::utf8_percent_encode(name, UNSAFE)
+        .to_string()
+        .replacen("%3A", "+", 1)
 }
 
 fn listed(paths: &[PathBuf]) -> anyhow::Result<Vec<PathBuf>> {
-    let path =
-        |source| if let Source::File(path) = source { Ok(path) } else { anyhow::bail!("expected a file or a folder") };
-    sources::list(paths, &[]).into_iter().map(|source| path(source?)).collect()
+    let path = |source| {
+        if let Source::File(path) = source {
+            Ok(path)
+        } else {
+            anyhow::bail!("expected a file or a folder")
+        }
+    };
+    sources::list(paths, &[])
+        .into_iter()
+        .map(|source| path(source?))
+        .collect()
 }
 
 fn read_sample(chosen: &Chosen, path: &Path) -> anyhow::Result<Sample> {
-    let read = || score(&chosen.settings.catalogs, &chosen.id, &chosen.settings.options, &fs::read(path)?);
+    let read = || {
+        score(
+            &chosen.settings.catalogs,
+            &chosen.id,
+            &chosen.settings.options,
+            &fs::read(path)?,
+        )
+    };
     read().with_context(|| format!("cannot read {}", path.display()))
 }
 
@@ -156,23 +184,52 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
     let mut earlier = Vec::new();
     if let Some(path) = &args.baseline {
         baseline::events(path, |event: Value| {
-            earlier.extend(serde_json::from_value::<Rates>(event.clone()).ok().filter(|_| event["event"] == "model"))
+            earlier.extend(
+                serde_json::from_value::<Rates>(event.clone())
+                    .ok()
+                    .filter(|_| event["event"] == "model"),
+            )
         })?;
-        ensure!(!earlier.is_empty(), "{} holds no model's rates", path.display());
+        ensure!(
+            !earlier.is_empty(),
+            "{} holds no model's rates",
+            path.display()
+        );
     }
-    let folders: Vec<_> = args.model.iter().map(|model| folder_of(args, model)).collect();
+    let folders: Vec<_> = args
+        .model
+        .iter()
+        .map(|model| folder_of(args, model))
+        .collect();
     let recordings = match args.offline {
-        true => listed(if folders.is_empty() { std::slice::from_ref(&args.out) } else { &folders })?
-            .into_iter()
-            .filter(|path| path.extension().is_some_and(|end| end == "rec"))
-            .collect(),
+        true => listed(if folders.is_empty() {
+            std::slice::from_ref(&args.out)
+        } else {
+            &folders
+        })?
+        .into_iter()
+        .filter(|path| path.extension().is_some_and(|end| end == "rec"))
+        .collect(),
         false => ask(args, &chosen, &pack)?,
     };
-    ensure!(!recordings.is_empty(), "{} holds no recordings", args.out.display());
+    ensure!(
+        !recordings.is_empty(),
+        "{} holds no recordings",
+        args.out.display()
+    );
     let outcome = report(args, &chosen, &recordings, &earlier)?;
     if args.html.is_some() {
-        let page = BatchArgs { paths: recordings, html: args.html.clone(), ..BatchArgs::default() };
-        batch::run(&page, &chosen.settings, Manner::checking(Format::Text), &mut io::sink())?;
+        let page = BatchArgs {
+            paths: recordings,
+            html: args.html.clone(),
+            ..BatchArgs::default()
+        };
+        batch::run(
+            &page,
+            &chosen.settings,
+            Manner::checking(Format::Text),
+            &mut io::sink(),
+        )?;
     }
     Ok(outcome)
 }
@@ -181,31 +238,65 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
 fn ask(args: &Args, chosen: &Chosen, pack: &str) -> anyhow::Result<Vec<PathBuf>> {
     let usual = [args.pack.with_extension("")];
     let mut scenarios = BTreeMap::new();
-    for path in listed(if args.scenarios.is_empty() { &usual } else { &args.scenarios })? {
+    for path in listed(if args.scenarios.is_empty() {
+        &usual
+    } else {
+        &args.scenarios
+    })? {
         let name = file_name(&path.file_stem().unwrap_or_default().to_string_lossy());
         let text = files::read_text(&path).context("name the requests to send with --scenarios")?;
-        ensure!(scenarios.insert(name, text).is_none(), "two scenarios are named like {}", path.display());
+        ensure!(
+            scenarios.insert(name, text).is_none(),
+            "two scenarios are named like {}",
+            path.display()
+        );
     }
     let (sampling, timeout) = (
-        Sampling { max_tokens: args.max_tokens, temperature: args.temperature },
+        Sampling {
+            max_tokens: args.max_tokens,
+            temperature: args.temperature,
+        },
         Duration::from_secs(args.timeout.into()),
     );
     let mut askers = BTreeMap::new();
     for model in &args.model {
-        let asker = Asker::new(model, model.key(args.key_env.as_deref())?, sampling, pack, timeout)?;
-        ensure!(askers.insert(folder_of(args, model), asker).is_none(), "{} is named twice", model.label());
+        let asker = Asker::new(
+            model,
+            model.key(args.key_env.as_deref())?,
+            sampling,
+            pack,
+            timeout,
+        )?;
+        ensure!(
+            askers.insert(folder_of(args, model), asker).is_none(),
+            "{} is named twice",
+            model.label()
+        );
     }
     askers.keys().try_for_each(|folder| {
         fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))
     })?;
-    let questions = scenarios.iter().map(|(name, text)| (name.clone(), json!([pack, text, sampling, args.retries])));
-    let servers = args.model.iter().map(|model| (model.label(), json!(model.base())));
-    claim(&args.out, questions.chain(servers).map(|(name, what)| (name, sha256(&what).into())).collect())?;
+    let questions = scenarios
+        .iter()
+        .map(|(name, text)| (name.clone(), json!([pack, text, sampling, args.retries])));
+    let servers = args
+        .model
+        .iter()
+        .map(|model| (model.label(), json!(model.base())));
+    claim(
+        &args.out,
+        questions
+            .chain(servers)
+            .map(|(name, what)| (name, sha256(&what).into()))
+            .collect(),
+    )?;
     let mut samples = Vec::new();
     for number in 1..=args.samples.get() {
         for (name, text) in &scenarios {
             samples.extend(
-                askers.iter().map(|(folder, asker)| (folder.join(format!("{name}.{number}.rec")), asker, text)),
+                askers.iter().map(|(folder, asker)| {
+                    (folder.join(format!("{name}.{number}.rec")), asker, text)
+                }),
             );
         }
     }
@@ -248,17 +339,44 @@ fn claim(folder: &Path, questions: BTreeMap<String, Value>) -> anyhow::Result<()
             folder.display()
         );
     }
-    files::replace(&path, |file| Ok(serde_json::to_writer_pretty(file, &known)?))
+    files::replace(&path, |file| {
+        Ok(serde_json::to_writer_pretty(file, &known)?)
+    })
 }
 
-fn report(args: &Args, chosen: &Chosen, recordings: &[PathBuf], earlier: &[Rates]) -> anyhow::Result<Outcome> {
-    let (mut out, mut tally, mut endings) = (super::stdout(), Tally::default(), BTreeMap::<String, Vec<Ending>>::new());
+fn report(
+    args: &Args,
+    chosen: &Chosen,
+    recordings: &[PathBuf],
+    earlier: &[Rates],
+) -> anyhow::Result<Outcome> {
+    let (mut out, mut tally, mut endings) = (
+        super::stdout(),
+        Tally::default(),
+        BTreeMap::<String, Vec<Ending>>::new(),
+    );
     let mut troubles = BTreeMap::new();
     for path in recordings {
-        let (Sample { ending, first, trouble }, folder) = (read_sample(chosen, path)?, path.with_file_name(""));
-        let folder = folder.file_name().unwrap_or_default().to_string_lossy().replacen('+', ":", 1);
-        let model = percent_encoding::percent_decode_str(&folder).decode_utf8_lossy().into_owned();
-        if matches!(ending, Ending::Passed | Ending::PassedOnRetry | Ending::Failed | Ending::Unpainted) {
+        let (
+            Sample {
+                ending,
+                first,
+                trouble,
+            },
+            folder,
+        ) = (read_sample(chosen, path)?, path.with_file_name(""));
+        let folder = folder
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .replacen('+', ":", 1);
+        let model = percent_encoding::percent_decode_str(&folder)
+            .decode_utf8_lossy()
+            .into_owned();
+        if matches!(
+            ending,
+            Ending::Passed | Ending::PassedOnRetry | Ending::Failed | Ending::Unpainted
+        ) {
             tally.add(&first);
         }
         if args.format == Format::Json {
@@ -273,31 +391,57 @@ fn report(args: &Args, chosen: &Chosen, recordings: &[PathBuf], earlier: &[Rates
         endings.entry(model).or_default().push(ending);
     }
     let is_pair = endings.len() == 1 && earlier.len() == 1;
-    let mut all: Vec<_> = endings.into_iter().map(|(model, endings)| Rates::of(model, &endings)).collect();
+    let mut all: Vec<_> = endings
+        .into_iter()
+        .map(|(model, endings)| Rates::of(model, &endings))
+        .collect();
     for rates in &mut all {
-        match earlier.iter().find(|before| is_pair || before.model == rates.model) {
+        match earlier
+            .iter()
+            .find(|before| is_pair || before.model == rates.model)
+        {
             Some(before) => rates.compare(before),
             None if earlier.is_empty() => {}
-            None => _ = writeln!(io::stderr(), "{} is not in the baseline", plain(&rates.model, 80)),
+            None => {
+                _ = writeln!(
+                    io::stderr(),
+                    "{} is not in the baseline",
+                    plain(&rates.model, 80)
+                )
+            }
         }
     }
     let source = args.out.display().to_string();
     if args.format == Format::Json {
-        all.iter().try_for_each(|rates| json::write(&mut out, "model", &source, rates))?;
-        json::write(&mut out, "faults", &source, json!({ "rows": tally.rows(), "catalogs": chosen.settings.hashes }))?;
+        all.iter()
+            .try_for_each(|rates| json::write(&mut out, "model", &source, rates))?;
+        json::write(
+            &mut out,
+            "faults",
+            &source,
+            json!({ "rows": tally.rows(), "catalogs": chosen.settings.hashes }),
+        )?;
     } else {
         chosen.settings.write_hashes(&mut out)?;
         results::write(&mut out, &all)?;
         tally.write_faults(&mut out)?;
         troubles.iter().try_for_each(|(model, trouble)| {
-            writeln!(out, "\n{} failed with: {}", plain(model, 80), plain(trouble, 300))
+            writeln!(
+                out,
+                "\n{} failed with: {}",
+                plain(model, 80),
+                plain(trouble, 300)
+            )
         })?;
     }
     out.flush()?;
     if let Some(rates) = all.iter().find(|rates| rates.scored == 0) {
         anyhow::bail!("{} gave no whole answer to score", rates.model);
     }
-    if let Some(rates) = all.iter().find(|rates| args.min_pass.is_some() && 3 * rates.scored < rates.samples()) {
+    if let Some(rates) = all
+        .iter()
+        .find(|rates| args.min_pass.is_some() && 3 * rates.scored < rates.samples())
+    {
         anyhow::bail!(
             "{} gave only {} of {} answers whole, too few for --min-pass",
             rates.model,
@@ -305,7 +449,9 @@ fn report(args: &Args, chosen: &Chosen, recordings: &[PathBuf], earlier: &[Rates
             rates.samples()
         );
     }
-    let is_below =
-        |rates: &&Rates| args.min_pass.is_some_and(|least| (rates.passed as f64) < least * rates.scored as f64 - 1e-9);
+    let is_below = |rates: &&Rates| {
+        args.min_pass
+            .is_some_and(|least| (rates.passed as f64) < least * rates.scored as f64 - 1e-9)
+    };
     Ok(Outcome::of(all.iter().filter(is_below).count() as u64))
 }

@@ -7,7 +7,9 @@ use crate::{Code, Explanation};
 
 /// Say what a fault means, with a bad and a good example
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  emitgate explain pathless-update\n  emitgate explain --all > faults.md")]
+#[command(
+    after_help = "Examples:\n  emitgate explain pathless-update\n  emitgate explain --all > faults.md"
+)]
 pub struct Args {
     /// The fault's code. With none, list the codes
     code: Option<Code>,
@@ -21,16 +23,24 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
     match args.code {
         Some(code) => explain(&mut out, code)?,
         None if args.all => page(&mut out)?,
-        None => Code::ALL
-            .iter()
-            .try_for_each(|code| writeln!(out, "{code:24}{:10}{}", code.class().to_string(), code.severity()))?,
+        None => Code::ALL.iter().try_for_each(|code| {
+            writeln!(
+                out,
+                "{code:24}{:10}{}",
+                code.class().to_string(),
+                code.severity()
+            )
+        })?,
     }
     out.flush()?;
     Ok(Outcome::Clean)
 }
 
 fn page(out: &mut dyn Write) -> io::Result<()> {
-    writeln!(out, "# Faults\n\n<!-- Made by `emitgate explain --all` from the text in src/rules. -->\n")?;
+    writeln!(
+        out,
+        "# Faults\n\n<!-- Made by `emitgate explain --all` from the text in src/rules. -->\n"
+    )?;
     writeln!(
         out,
         "An **error** means that a renderer would refuse the text, lose data or show a broken screen; the message is not"
@@ -45,7 +55,10 @@ fn page(out: &mut dyn Write) -> io::Result<()> {
     )?;
     writeln!(out, "| Class | Codes |\n|---|---|")?;
     for class in Code::ALL.chunk_by(|a, b| a.class() == b.class()) {
-        let links: Vec<_> = class.iter().map(|code| format!("[`{code}`](#{code})")).collect();
+        let links: Vec<_> = class
+            .iter()
+            .map(|code| format!("[`{code}`](#{code})"))
+            .collect();
         writeln!(out, "| {} | {} |", class[0].class(), links.join(", "))?;
     }
     Code::ALL.iter().try_for_each(|&code| {
@@ -55,14 +68,29 @@ fn page(out: &mut dyn Write) -> io::Result<()> {
 }
 
 fn explain(out: &mut dyn Write, code: Code) -> io::Result<()> {
-    let Explanation { meaning, before, bad, good, catalog } = code.explanation();
-    writeln!(out, "{code}\n\nClass: {}. Level by default: {}.\n\n{meaning}", code.class(), code.severity())?;
-    for (title, text) in
-        [("With the catalog", catalog.unwrap_or_default()), ("After", before), ("Bad", bad), ("Good", good)]
-    {
+    let Explanation {
+        meaning,
+        before,
+        bad,
+        good,
+        catalog,
+    } = code.explanation();
+    writeln!(
+        out,
+        "{code}\n\nClass: {}. Level by default: {}.\n\n{meaning}",
+        code.class(),
+        code.severity()
+    )?;
+    for (title, text) in [
+        ("With the catalog", catalog.unwrap_or_default()),
+        ("After", before),
+        ("Bad", bad),
+        ("Good", good),
+    ] {
         if !text.is_empty() {
             writeln!(out, "\n{title}:\n")?;
-            text.lines().try_for_each(|line| writeln!(out, "    {line}"))?;
+            text.lines()
+                .try_for_each(|line| writeln!(out, "    {line}"))?;
         }
     }
     Ok(())

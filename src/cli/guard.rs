@@ -76,7 +76,9 @@ struct ReaderGone;
 
 fn forwarded(result: io::Result<()>) -> anyhow::Result<()> {
     match result {
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Err(anyhow::Error::new(ReaderGone)),
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {
+            Err(anyhow::Error::new(ReaderGone))
+        }
         result => result.context("cannot write to standard output"),
     }
 }
@@ -87,10 +89,14 @@ impl Outlets<'_> {
         for event in events {
             match (event, &mut self.text) {
                 (Event::Message(message), _) => self.forward(message)?,
-                (Event::Fault(fault), _) => _ = self.printer.fault(&mut self.faults, fault, Moment::default()),
-                (Event::Text(text), Some(file)) => {
-                    file.write_all(text.as_bytes()).map_err(|error| anyhow!("cannot write the prose: {error}"))?
+                (Event::Fault(fault), _) => {
+                    _ = self
+                        .printer
+                        .fault(&mut self.faults, fault, Moment::default())
                 }
+                (Event::Text(text), Some(file)) => file
+                    .write_all(text.as_bytes())
+                    .map_err(|error| anyhow!("cannot write the prose: {error}"))?,
                 (Event::Text(_), None) => {}
             }
         }
@@ -99,7 +105,9 @@ impl Outlets<'_> {
     }
 
     fn forward(&mut self, message: &Message) -> anyhow::Result<()> {
-        let Some(state) = self.state else { return forwarded(writeln!(self.messages, "{message}")) };
+        let Some(state) = self.state else {
+            return forwarded(writeln!(self.messages, "{message}"));
+        };
         // The state must know of each message whether it went, so none waits in the buffer.
         state.forward(message, || {
             forwarded(writeln!(self.messages, "{message}").and_then(|()| self.messages.flush()))
@@ -111,7 +119,10 @@ impl Outlets<'_> {
 
 pub fn run(args: &Args) -> anyhow::Result<Outcome> {
     files::ensure_apart(&Vec::from_iter(
-        [&args.state, &args.feedback, &args.text, &args.record].into_iter().flatten().map(PathBuf::as_path),
+        [&args.state, &args.feedback, &args.text, &args.record]
+            .into_iter()
+            .flatten()
+            .map(PathBuf::as_path),
     ))?;
     let mut settings = args.gate.load()?;
     let decoder = settings.decoder();
@@ -120,12 +131,27 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
     // Better to fail now than once the renderer has had the turn.
     for path in args.state.iter().chain(&args.feedback) {
         let has_folder = std::path::absolute(path)?.with_file_name("").is_dir();
-        anyhow::ensure!(has_folder, "the folder of {} does not exist", path.display());
+        anyhow::ensure!(
+            has_folder,
+            "the folder of {} does not exist",
+            path.display()
+        );
     }
-    let state = args.state.as_deref().map(|path| StateFile::lock(path, &settings)).transpose()?;
-    let continued = args.record.as_deref().filter(|_| args.state.as_deref().is_some_and(Path::exists));
-    let recorded =
-        continued.and_then(|path| Some((path, fs::metadata(path).ok().filter(fs::Metadata::is_file)?.len())));
+    let state = args
+        .state
+        .as_deref()
+        .map(|path| StateFile::lock(path, &settings))
+        .transpose()?;
+    let continued = args
+        .record
+        .as_deref()
+        .filter(|_| args.state.as_deref().is_some_and(Path::exists));
+    let recorded = continued.and_then(|path| {
+        Some((
+            path,
+            fs::metadata(path).ok().filter(fs::Metadata::is_file)?.len(),
+        ))
+    });
     let gate = match &state {
         Some(state) => state.begin_turn()?,
         None => Gate::new(&settings.catalogs, settings.options),
@@ -138,8 +164,16 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
         state: state.as_ref(),
         has_kept: false,
     };
-    let open = if continued.is_some() { files::append } else { files::create };
-    let recorder = args.record.as_deref().map(|path| anyhow::Ok(Recorder::begin(open(path)?)?)).transpose()?;
+    let open = if continued.is_some() {
+        files::append
+    } else {
+        files::create
+    };
+    let recorder = args
+        .record
+        .as_deref()
+        .map(|path| anyhow::Ok(Recorder::begin(open(path)?)?))
+        .transpose()?;
     let error = match guard(args, gate, decoder, recorder, &mut outlets) {
         Ok(outcome) => return Ok(outcome),
         Err(error) => error,
@@ -169,9 +203,16 @@ fn guard(
 ) -> anyhow::Result<Outcome> {
     let mut is_start = true;
     let mut feed = |text: &[u8]| {
-        let is_recording = std::mem::take(&mut is_start) && recording::is_recording(text) == Some(true);
-        anyhow::ensure!(!is_recording, "the input is a recording: play it with emitgate replay --emit");
-        recorder.iter_mut().try_for_each(|recorder| recorder.chunk(text)).context("cannot write the recording")?;
+        let is_recording =
+            std::mem::take(&mut is_start) && recording::is_recording(text) == Some(true);
+        anyhow::ensure!(
+            !is_recording,
+            "the input is a recording: play it with emitgate replay --emit"
+        );
+        recorder
+            .iter_mut()
+            .try_for_each(|recorder| recorder.chunk(text))
+            .context("cannot write the recording")?;
         outlets.printer.see(text);
         outlets.send(&gate.push(text))?;
         Ok(!gate.has_stopped())
@@ -185,18 +226,30 @@ fn guard(
         None => feed(bytes),
     })?;
     let (rest, stop) = decoder.as_mut().map(Decoder::end).unwrap_or_default();
-    let stop = if feed(&rest)? { stop } else { Stop::Cut("stopped at the first error".to_owned()) };
-    recorder.map(|recorder| recorder.end(&stop)).transpose().context("cannot write the recording")?;
+    let stop = if feed(&rest)? {
+        stop
+    } else {
+        Stop::Cut("stopped at the first error".to_owned())
+    };
+    recorder
+        .map(|recorder| recorder.end(&stop))
+        .transpose()
+        .context("cannot write the recording")?;
     let turn = gate.end_turn_with(stop);
     outlets.send(&turn.events)?;
     if let Some(state) = outlets.state {
         state.save(&gate)?;
     }
     if let Some(path) = &args.feedback {
-        files::replace(path, |file| Ok(file.write_all(turn.feedback().unwrap_or_default().as_bytes())?))?;
+        files::replace(path, |file| {
+            Ok(file.write_all(turn.feedback().unwrap_or_default().as_bytes())?)
+        })?;
     }
     if args.format != Format::Text || turn.summary.errors + turn.summary.warnings > 0 {
-        _ = outlets.printer.summary(&mut outlets.faults, &turn.summary).and_then(|()| outlets.faults.flush());
+        _ = outlets
+            .printer
+            .summary(&mut outlets.faults, &turn.summary)
+            .and_then(|()| outlets.faults.flush());
     }
     Ok(Outcome::of(turn.summary.errors))
 }

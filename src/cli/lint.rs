@@ -19,7 +19,9 @@ use crate::{
 
 /// Find what makes a catalog or schema hard for models to follow
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  emitgate catalog lint ops.json\n  emitgate catalog lint --schema tool.json")]
+#[command(
+    after_help = "Examples:\n  emitgate catalog lint ops.json\n  emitgate catalog lint --schema tool.json"
+)]
 pub struct Args {
     /// A catalog file, "basic" or "ops"
     #[arg(value_name = "FILE", required_unless_present = "schema")]
@@ -65,15 +67,32 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
     let mut found = Findings::new(text, settings.options.levels);
     for ((pointer, code), words) in lint(&contract) {
         let step = |at, segment: std::borrow::Cow<'_, [u8]>| {
-            document.member(at, &segment).or_else(|| document.item(at, path::index(&segment)?))
+            document
+                .member(at, &segment)
+                .or_else(|| document.item(at, path::index(&segment)?))
         };
-        let (tape, value) = (document.tape(), path::segments(pointer.as_bytes()).try_fold(0, step).unwrap_or(0));
-        let key = value.checked_sub(1).filter(|&key| tape.token(key).kind == crate::json::Kind::Key);
+        let (tape, value) = (
+            document.tape(),
+            path::segments(pointer.as_bytes())
+                .try_fold(0, step)
+                .unwrap_or(0),
+        );
+        let key = value
+            .checked_sub(1)
+            .filter(|&key| tape.token(key).kind == crate::json::Kind::Key);
         let token = tape.token(key.unwrap_or(value));
         let before = found.faults.len();
         found.add(token.start as usize..token.end as usize, code, words);
-        found.faults[before..].iter_mut().for_each(|fault| fault.pointer = Some(pointer.clone()));
+        found.faults[before..]
+            .iter_mut()
+            .for_each(|fault| fault.pointer = Some(pointer.clone()));
     }
     found.faults.sort_by_key(|fault| fault.start);
-    Ok(Outcome::of(findings::write(&mut super::stdout(), args.format, &name, text, &found.faults)?))
+    Ok(Outcome::of(findings::write(
+        &mut super::stdout(),
+        args.format,
+        &name,
+        text,
+        &found.faults,
+    )?))
 }

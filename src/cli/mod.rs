@@ -69,7 +69,11 @@ enum Outcome {
 
 impl Outcome {
     fn of(errors: u64) -> Self {
-        if errors == 0 { Self::Clean } else { Self::Faulty }
+        if errors == 0 {
+            Self::Clean
+        } else {
+            Self::Faulty
+        }
     }
 }
 
@@ -93,13 +97,19 @@ pub fn main() -> ExitCode {
 fn complain(error: &anyhow::Error) -> Outcome {
     if !is_closed_pipe(error) {
         let text = format!("{error:#}").replace(|c| c != '\n' && is_unprintable(c), "\u{fffd}");
-        _ = writeln!(anstream::stderr(), "{ERROR}error{ERROR:#}: {}", text.trim_end());
+        _ = writeln!(
+            anstream::stderr(),
+            "{ERROR}error{ERROR:#}: {}",
+            text.trim_end()
+        );
     }
     Outcome::CouldNotRun
 }
 
 fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+    error
+        .downcast_ref::<io::Error>()
+        .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
 }
 
 /// Parses the name of one of these formats.

@@ -63,18 +63,44 @@ pub enum Command {
 }
 
 fn subject<'a>(chosen: &'a Chosen, contract: &'a Contract) -> Subject<'a> {
-    let Chosen { settings, id, sha256, .. } = chosen;
-    Subject { catalogs: &settings.catalogs, options: &settings.options, contract, id, sha256 }
+    let Chosen {
+        settings,
+        id,
+        sha256,
+        ..
+    } = chosen;
+    Subject {
+        catalogs: &settings.catalogs,
+        options: &settings.options,
+        contract,
+        id,
+        sha256,
+    }
 }
 
 pub fn run(command: &Command) -> anyhow::Result<Outcome> {
     let mut out = super::stdout();
     match command {
-        Command::Build { file, rules, example, only, catalogs } => {
+        Command::Build {
+            file,
+            rules,
+            example,
+            only,
+            catalogs,
+        } => {
             let chosen = Chosen::load(file, catalogs)?;
-            let read =
-                |paths: &[PathBuf]| paths.iter().map(|path| files::read_text(path)).collect::<anyhow::Result<Vec<_>>>();
-            let instructions = chosen.file.json().get("instructions").and_then(|text| text.as_str()).map(String::from);
+            let read = |paths: &[PathBuf]| {
+                paths
+                    .iter()
+                    .map(|path| files::read_text(path))
+                    .collect::<anyhow::Result<Vec<_>>>()
+            };
+            let instructions = chosen
+                .file
+                .json()
+                .get("instructions")
+                .and_then(|text| text.as_str())
+                .map(String::from);
             let extras = Extras {
                 rules: instructions.into_iter().chain(read(rules)?).collect(),
                 examples: read(example)?,
@@ -97,13 +123,24 @@ pub fn run(command: &Command) -> anyhow::Result<Outcome> {
             out.flush()?;
             Ok(Outcome::Clean)
         }
-        Command::Check { pack, format, catalogs, rules } => {
+        Command::Check {
+            pack,
+            format,
+            catalogs,
+            rules,
+        } => {
             let text = files::read_text(pack)?;
             let mut chosen = Chosen::of_pack(Stamp::find(&text).map(|(stamp, _)| stamp), catalogs)
                 .with_context(|| pack.display().to_string())?;
             rules.apply(&mut chosen.settings.options.levels)?;
             let faults = pack::check(&subject(&chosen, &chosen.contract()?), &text);
-            Ok(Outcome::of(findings::write(&mut out, *format, &pack.display().to_string(), text.as_bytes(), &faults)?))
+            Ok(Outcome::of(findings::write(
+                &mut out,
+                *format,
+                &pack.display().to_string(),
+                text.as_bytes(),
+                &faults,
+            )?))
         }
     }
 }

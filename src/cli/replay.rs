@@ -48,14 +48,31 @@ pub struct Args {
 }
 
 pub fn positive(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|number: &f64| number.is_finite() && *number > 0.0).ok_or("expected a number above 0")
+    text.parse()
+        .ok()
+        .filter(|number: &f64| number.is_finite() && *number > 0.0)
+        .ok_or("expected a number above 0")
 }
 
 pub fn run(args: &Args) -> anyhow::Result<Outcome> {
-    let Args { batch, chunk, seed, rate, speed, emit, gate } = args;
+    let Args {
+        batch,
+        chunk,
+        seed,
+        rate,
+        speed,
+        emit,
+        gate,
+    } = args;
     let cutting = chunk.map_or(Cutting::Tokens(*seed), |size| Cutting::Every(size.get()));
-    let manner =
-        Manner { cutting, timed: true, rate: *rate, speed: *speed, emit: *emit, ..Manner::checking(batch.format) };
+    let manner = Manner {
+        cutting,
+        timed: true,
+        rate: *rate,
+        speed: *speed,
+        emit: *emit,
+        ..Manner::checking(batch.format)
+    };
     match emit {
         true => batch::run(batch, &gate.load()?, manner, &mut anstream::stderr()),
         false => batch::run(batch, &gate.load()?, manner, &mut super::stdout()),

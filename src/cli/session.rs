@@ -38,7 +38,15 @@ pub struct Manner {
 
 impl Manner {
     pub fn checking(format: Format) -> Self {
-        Self { format, cutting: Cutting::AsRead, timed: false, for_page: false, rate: 50.0, speed: None, emit: false }
+        Self {
+            format,
+            cutting: Cutting::AsRead,
+            timed: false,
+            for_page: false,
+            rate: 50.0,
+            speed: None,
+            emit: false,
+        }
     }
 
     fn has_timeline(&self) -> bool {
@@ -67,11 +75,25 @@ pub struct Session<'a> {
 }
 
 impl<'a> Session<'a> {
-    pub fn new(settings: &Settings, manner: Manner, source: &'a str, out: &'a mut dyn Write) -> Self {
+    pub fn new(
+        settings: &Settings,
+        manner: Manner,
+        source: &'a str,
+        out: &'a mut dyn Write,
+    ) -> Self {
         let faults_only = !(manner.has_timeline() || manner.emit);
-        let options = Options { from: None, require_messages: true, faults_only, ..settings.options.clone() };
-        let (gate, printer) = (Gate::new(&settings.catalogs, options), Printer::new(manner.format, source));
-        let (began, chunks, ms, timeline, screens, has_painted, silence, turns, summary, score) = Default::default();
+        let options = Options {
+            from: None,
+            require_messages: true,
+            faults_only,
+            ..settings.options.clone()
+        };
+        let (gate, printer) = (
+            Gate::new(&settings.catalogs, options),
+            Printer::new(manner.format, source),
+        );
+        let (began, chunks, ms, timeline, screens, has_painted, silence, turns, summary, score) =
+            Default::default();
         Self {
             manner,
             source,
@@ -107,17 +129,25 @@ impl<'a> Session<'a> {
         }
         self.chunks += 1;
         self.ms = ms.unwrap_or(self.chunks as f64 * 1000.0 / self.manner.rate);
-        if let Some(due) =
-            self.manner.speed.and_then(|speed| Duration::try_from_secs_f64(self.ms / 1000.0 / speed).ok())
+        if let Some(due) = self
+            .manner
+            .speed
+            .and_then(|speed| Duration::try_from_secs_f64(self.ms / 1000.0 / speed).ok())
         {
-            std::thread::sleep(due.saturating_sub(self.began.get_or_insert_with(Instant::now).elapsed()));
+            std::thread::sleep(
+                due.saturating_sub(self.began.get_or_insert_with(Instant::now).elapsed()),
+            );
         }
         self.printer.see(text);
         self.printer.is_verbatim &= ms.is_none();
         if self.manner.has_timeline() {
             self.timeline.assumed = ms.is_none();
-            self.timeline.chunks.push((text.len() as u32, self.ms as u32));
-            self.timeline.text.extend_from_slice(if self.manner.for_page { text } else { b"" });
+            self.timeline
+                .chunks
+                .push((text.len() as u32, self.ms as u32));
+            self.timeline
+                .text
+                .extend_from_slice(if self.manner.for_page { text } else { b"" });
         }
         let events = self.gate.push(text);
         self.take(events)
@@ -139,7 +169,10 @@ impl<'a> Session<'a> {
                 Event::Text(_) => {}
             }
         }
-        if events.iter().any(|event| matches!(event, Event::Message(_))) {
+        if events
+            .iter()
+            .any(|event| matches!(event, Event::Message(_)))
+        {
             if !self.has_painted && self.gate.can_paint() {
                 self.has_painted = true;
                 self.note(|_| Happening::Paint(()));
@@ -152,7 +185,9 @@ impl<'a> Session<'a> {
 
     fn note(&mut self, happening: impl FnOnce(&Gate) -> Happening) {
         if self.manner.has_timeline() {
-            self.timeline.happenings.push((self.chunks, happening(&self.gate)));
+            self.timeline
+                .happenings
+                .push((self.chunks, happening(&self.gate)));
         }
     }
 
@@ -167,9 +202,19 @@ impl<'a> Session<'a> {
         self.summary.count_fault(fault);
         self.note(|_| Happening::Fault(Box::new(fault.clone())));
         let timed = self.manner.timed;
-        let (chunk, time) = timed.then_some((self.chunks, self.ms.round() / 1000.0)).unzip();
-        let moment = Moment { turn: Some(self.turn).filter(|&turn| turn > 1), chunk, time };
-        if timed && self.manner.format == Format::Text { Ok(()) } else { self.printer.fault(self.out, fault, moment) }
+        let (chunk, time) = timed
+            .then_some((self.chunks, self.ms.round() / 1000.0))
+            .unzip();
+        let moment = Moment {
+            turn: Some(self.turn).filter(|&turn| turn > 1),
+            chunk,
+            time,
+        };
+        if timed && self.manner.format == Format::Text {
+            Ok(())
+        } else {
+            self.printer.fault(self.out, fault, moment)
+        }
     }
 
     fn end_turn(&mut self, stop: Stop) -> io::Result<()> {
@@ -180,7 +225,13 @@ impl<'a> Session<'a> {
         }
         self.take(turn.events)?;
         self.picture(self.screens > MAX_SCREENS);
-        let Summary { messages, accepted, rejected, blank_surfaces, .. } = turn.summary;
+        let Summary {
+            messages,
+            accepted,
+            rejected,
+            blank_surfaces,
+            ..
+        } = turn.summary;
         self.summary.messages += messages;
         self.summary.accepted += accepted;
         self.summary.rejected += rejected;
@@ -199,7 +250,9 @@ impl<'a> Session<'a> {
             self.turns.push(std::mem::take(&mut self.timeline));
         }
         if self.manner.timed && self.manner.format == Format::Text {
-            (1..).zip(&self.turns).try_for_each(|(turn, timeline)| timeline.write(self.out, self.source, turn))?;
+            (1..)
+                .zip(&self.turns)
+                .try_for_each(|(turn, timeline)| timeline.write(self.out, self.source, turn))?;
         }
         self.printer.summary(self.out, &self.summary)
     }

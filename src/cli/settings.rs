@@ -12,8 +12,8 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::config::{CatalogEntry, Config};
 use crate::{
-    CatalogFile, Catalogs, Code, Dialect, Framing, Level, Levels, Options, Provider, RuleError, fault::wording::plain,
-    provider::Decoder,
+    CatalogFile, Catalogs, Code, Dialect, Framing, Level, Levels, Options, Provider, RuleError,
+    fault::wording::plain, provider::Decoder,
 };
 
 #[derive(clap::Args)]
@@ -73,26 +73,53 @@ pub struct GateArgs {
 #[derive(clap::Args)]
 pub struct RuleArgs {
     /// Do not report this fault. Repeatable, or comma-separated
-    #[arg(long, value_name = "CODE", value_delimiter = ',', help_heading = "Rules")]
+    #[arg(
+        long,
+        value_name = "CODE",
+        value_delimiter = ',',
+        help_heading = "Rules"
+    )]
     allow: Vec<Code>,
     /// Report this fault as a warning, and let its message through
-    #[arg(long, value_name = "CODE", value_delimiter = ',', help_heading = "Rules")]
+    #[arg(
+        long,
+        value_name = "CODE",
+        value_delimiter = ',',
+        help_heading = "Rules"
+    )]
     warn: Vec<Code>,
     /// Report this fault as an error. If a code is named twice, the stricter level wins
-    #[arg(long, value_name = "CODE", value_delimiter = ',', help_heading = "Rules")]
+    #[arg(
+        long,
+        value_name = "CODE",
+        value_delimiter = ',',
+        help_heading = "Rules"
+    )]
     deny: Vec<Code>,
 }
 
 impl RuleArgs {
     pub fn apply(&self, levels: &mut Levels) -> Result<(), RuleError> {
-        let given = [(&self.allow, Level::Allow), (&self.warn, Level::Warn), (&self.deny, Level::Deny)];
-        given.into_iter().try_for_each(|(codes, level)| codes.iter().try_for_each(|&code| levels.set(code, level)))
+        let given = [
+            (&self.allow, Level::Allow),
+            (&self.warn, Level::Warn),
+            (&self.deny, Level::Deny),
+        ];
+        given.into_iter().try_for_each(|(codes, level)| {
+            codes.iter().try_for_each(|&code| levels.set(code, level))
+        })
     }
 }
 
 fn vendor() -> impl TypedValueParser<Value = Provider> {
-    PossibleValuesParser::new(["openai", "openai-responses", "anthropic", "gemini", "ollama"])
-        .try_map(|name| name.parse())
+    PossibleValuesParser::new([
+        "openai",
+        "openai-responses",
+        "anthropic",
+        "gemini",
+        "ollama",
+    ])
+    .try_map(|name| name.parse())
 }
 
 /// What a gate is made from.
@@ -107,11 +134,15 @@ pub struct Settings {
 
 impl Settings {
     pub fn decoder(&self) -> Option<Decoder> {
-        self.options.from.map(|from| Decoder::new(from, self.catalogs.is_plain()))
+        self.options
+            .from
+            .map(|from| Decoder::new(from, self.catalogs.is_plain()))
     }
 
     pub fn write_hashes(&self, out: &mut dyn Write) -> io::Result<()> {
-        self.hashes.iter().try_for_each(|(id, hash)| writeln!(out, "catalog {} sha256 {hash}", plain(id, 200)))
+        self.hashes
+            .iter()
+            .try_for_each(|(id, hash)| writeln!(out, "catalog {} sha256 {hash}", plain(id, 200)))
     }
 }
 
@@ -132,12 +163,20 @@ impl CatalogArgs {
         for argument in self.catalog.iter().map(String::as_str).chain(last) {
             let mut entry = entry(argument);
             // A file that the settings name too keeps what they say of it.
-            if let Some(known) = config.catalogs.iter().find(|known| same_file(&known.path, &entry.path)) {
-                entry = CatalogEntry { id: entry.id.or(known.id.clone()), ..known.clone() };
+            if let Some(known) = config
+                .catalogs
+                .iter()
+                .find(|known| same_file(&known.path, &entry.path))
+            {
+                entry = CatalogEntry {
+                    id: entry.id.or(known.id.clone()),
+                    ..known.clone()
+                };
             }
             entries.push(entry);
         }
-        let (mut catalogs, mut id, mut hashes) = (Catalogs::builtin(), String::new(), BTreeMap::new());
+        let (mut catalogs, mut id, mut hashes) =
+            (Catalogs::builtin(), String::new(), BTreeMap::new());
         let mut bases = BTreeMap::new();
         for entry in &entries {
             let mut file = read_catalog(entry)?;
@@ -148,16 +187,42 @@ impl CatalogArgs {
                 file = file.extending(base);
             }
             let hash = file.sha256();
-            if let Some(pinned) = entry.sha256.as_ref().filter(|pinned| !pinned.eq_ignore_ascii_case(&hash)) {
-                anyhow::bail!("{} has the SHA-256 {hash}, but the settings pin {pinned}", entry.path.display());
+            if let Some(pinned) = entry
+                .sha256
+                .as_ref()
+                .filter(|pinned| !pinned.eq_ignore_ascii_case(&hash))
+            {
+                anyhow::bail!(
+                    "{} has the SHA-256 {hash}, but the settings pin {pinned}",
+                    entry.path.display()
+                );
             }
             hashes.insert(id.clone(), hash);
             catalogs = catalogs.with(file)?;
         }
-        catalogs = catalogs.with_child_properties(&config.child_properties).context("in [child-properties]")?;
-        let (protocol, framing) = (self.protocol.or(config.protocol), config.framing.unwrap_or_default());
-        let options = Options { protocol, framing, limits: config.limits, levels: config.rules, ..Options::default() };
-        Ok((Settings { catalogs, options, files: entries.into_iter().map(|entry| entry.path).collect(), hashes }, id))
+        catalogs = catalogs
+            .with_child_properties(&config.child_properties)
+            .context("in [child-properties]")?;
+        let (protocol, framing) = (
+            self.protocol.or(config.protocol),
+            config.framing.unwrap_or_default(),
+        );
+        let options = Options {
+            protocol,
+            framing,
+            limits: config.limits,
+            levels: config.rules,
+            ..Options::default()
+        };
+        Ok((
+            Settings {
+                catalogs,
+                options,
+                files: entries.into_iter().map(|entry| entry.path).collect(),
+                hashes,
+            },
+            id,
+        ))
     }
 }
 
@@ -169,8 +234,10 @@ impl GateArgs {
             settings.files.push(path.clone());
         }
         let options = &mut settings.options;
-        (options.stateless, options.continued, options.from) = (self.stateless, self.continued, self.from);
-        (options.repair, options.progressive, options.fail_fast) = (self.repair, self.progressive, self.fail_fast);
+        (options.stateless, options.continued, options.from) =
+            (self.stateless, self.continued, self.from);
+        (options.repair, options.progressive, options.fail_fast) =
+            (self.repair, self.progressive, self.fail_fast);
         options.framing = self.framing.unwrap_or(options.framing);
         self.rules.apply(&mut options.levels)?;
         Ok(settings)
@@ -178,24 +245,44 @@ impl GateArgs {
 }
 
 pub fn same_file(a: &Path, b: &Path) -> bool {
-    a.file_name() == b.file_name() && fs::canonicalize(a).is_ok_and(|a| fs::canonicalize(b).is_ok_and(|b| a == b))
+    a.file_name() == b.file_name()
+        && fs::canonicalize(a).is_ok_and(|a| fs::canonicalize(b).is_ok_and(|b| a == b))
 }
 
 /// `FILE` or `ID=FILE`. An id may hold `=` itself, and so may the name of a file.
 fn entry(argument: &str) -> CatalogEntry {
-    let mut splits = argument.match_indices('=').map(|(at, _)| (&argument[..at], &argument[at + 1..]));
-    let split = splits.find(|(_, file)| Path::new(file).exists()).or_else(|| argument.rsplit_once('='));
+    let mut splits = argument
+        .match_indices('=')
+        .map(|(at, _)| (&argument[..at], &argument[at + 1..]));
+    let split = splits
+        .find(|(_, file)| Path::new(file).exists())
+        .or_else(|| argument.rsplit_once('='));
     match split.filter(|_| !Path::new(argument).exists()) {
-        Some((id, file)) => CatalogEntry { path: file.into(), id: Some(id.to_owned()), ..CatalogEntry::default() },
-        None => CatalogEntry { path: argument.into(), ..CatalogEntry::default() },
+        Some((id, file)) => CatalogEntry {
+            path: file.into(),
+            id: Some(id.to_owned()),
+            ..CatalogEntry::default()
+        },
+        None => CatalogEntry {
+            path: argument.into(),
+            ..CatalogEntry::default()
+        },
     }
 }
 
 fn read_catalog(entry: &CatalogEntry) -> anyhow::Result<CatalogFile> {
     let is_ops = entry.path.ends_with("ops") && !entry.path.is_file();
-    let file = if is_ops { CatalogFile::ops() } else { read_with_documents(&entry.path)? };
+    let file = if is_ops {
+        CatalogFile::ops()
+    } else {
+        read_with_documents(&entry.path)?
+    };
     // A catalog with no id can still be looked at, and can serve where any catalog may.
-    let id = entry.id.as_deref().or(file.id()).map_or_else(|| entry.path.display().to_string(), str::to_owned);
+    let id = entry
+        .id
+        .as_deref()
+        .or(file.id())
+        .map_or_else(|| entry.path.display().to_string(), str::to_owned);
     Ok(file.with_id(&id))
 }
 

@@ -39,7 +39,11 @@ impl Source {
     }
 
     /// Hands over the bytes as they come, until they end or `each` says to stop.
-    pub fn read(&self, buffer: &mut [u8], mut each: impl FnMut(&[u8]) -> anyhow::Result<bool>) -> anyhow::Result<()> {
+    pub fn read(
+        &self,
+        buffer: &mut [u8],
+        mut each: impl FnMut(&[u8]) -> anyhow::Result<bool>,
+    ) -> anyhow::Result<()> {
         let mut reader = self.open()?;
         loop {
             match reader.read(buffer) {
@@ -59,7 +63,11 @@ pub fn list(paths: &[PathBuf], not_answers: &[PathBuf]) -> Vec<anyhow::Result<So
         _ if path.is_dir() => in_folder(path, not_answers),
         _ => vec![Ok(Source::File(path.clone()))],
     };
-    if paths.is_empty() { vec![Ok(Source::Stdin)] } else { paths.iter().flat_map(one).collect() }
+    if paths.is_empty() {
+        vec![Ok(Source::Stdin)]
+    } else {
+        paths.iter().flat_map(one).collect()
+    }
 }
 
 /// Every file under a folder but hidden ones, those in an `.ignore` file, and those that are plainly not answers.
@@ -67,16 +75,27 @@ pub fn list(paths: &[PathBuf], not_answers: &[PathBuf]) -> Vec<anyhow::Result<So
 fn in_folder(folder: &Path, not_answers: &[PathBuf]) -> Vec<anyhow::Result<Source>> {
     let is_answer = |path: &Path| {
         let stem = path.file_stem().unwrap_or_default();
-        let is_about = ["README", "LICENSE"].iter().any(|name| stem == *name) || path.ends_with(config::FILE_NAME);
+        let is_about = ["README", "LICENSE"].iter().any(|name| stem == *name)
+            || path.ends_with(config::FILE_NAME);
         !is_about && !not_answers.iter().any(|other| same_file(other, path))
     };
     let mut walk = WalkBuilder::new(folder);
-    walk.standard_filters(false).hidden(true).ignore(true).follow_links(true).sort_by_file_name(Ord::cmp);
+    walk.standard_filters(false)
+        .hidden(true)
+        .ignore(true)
+        .follow_links(true)
+        .sort_by_file_name(Ord::cmp);
     let files = walk.build().filter(|entry| {
-        entry
-            .as_ref()
-            .map_or(true, |entry| entry.file_type().is_some_and(|kind| kind.is_file()) && is_answer(entry.path()))
+        entry.as_ref().map_or(true, |entry| {
+            entry.file_type().is_some_and(|kind| kind.is_file()) && is_answer(entry.path())
+        })
     });
-    let sources: Vec<_> = files.map(|entry| Ok(Source::File(entry?.into_path()))).collect();
-    if sources.is_empty() { vec![Err(anyhow!("{} holds no files to check", folder.display()))] } else { sources }
+    let sources: Vec<_> = files
+        .map(|entry| Ok(Source::File(entry?.into_path())))
+        .collect();
+    if sources.is_empty() {
+        vec![Err(anyhow!("{} holds no files to check", folder.display()))]
+    } else {
+        sources
+    }
 }

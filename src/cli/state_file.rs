@@ -38,11 +38,20 @@ struct Held {
 impl StateFile {
     /// Waits for any other guard that has the file.
     pub fn lock(path: &Path, settings: &Settings) -> anyhow::Result<Self> {
-        ensure!(!path.exists() || path.is_file(), "{} is not a regular file", path.display());
+        ensure!(
+            !path.exists() || path.is_file(),
+            "{} is not a regular file",
+            path.display()
+        );
         let target = files::target(path)?;
-        let name = OsString::from_iter([".".as_ref(), target.file_name().unwrap_or_default(), ".journal".as_ref()]);
+        let name = OsString::from_iter([
+            ".".as_ref(),
+            target.file_name().unwrap_or_default(),
+            ".journal".as_ref(),
+        ]);
         let journal_path = target.with_file_name(name);
-        let journal = lock(&journal_path, path).with_context(|| format!("cannot lock {}", path.display()))?;
+        let journal =
+            lock(&journal_path, path).with_context(|| format!("cannot lock {}", path.display()))?;
         let held = Held {
             path: path.to_owned(),
             journal,
@@ -67,17 +76,24 @@ impl StateFile {
             }
             let saved = held.read()?;
             let gate = held.restore(&saved, held.options.clone())?;
-            held.start_journal(&saved).with_context(|| files::cannot_write(&held.journal_path))?;
+            held.start_journal(&saved)
+                .with_context(|| files::cannot_write(&held.journal_path))?;
             Ok(gate)
         })
     }
 
     /// Notes a message, and has `send` forward it. The note is taken back if that fails.
-    pub fn forward(&self, message: &Message, send: impl FnOnce() -> anyhow::Result<()>) -> anyhow::Result<()> {
+    pub fn forward(
+        &self,
+        message: &Message,
+        send: impl FnOnce() -> anyhow::Result<()>,
+    ) -> anyhow::Result<()> {
         let length = self.with(|held| Ok(held.journal.stream_position()?))?;
         let noted = self.with(|held| {
             let line = [message.as_str(), "\n"].concat();
-            held.journal.write_all(line.as_bytes()).with_context(|| files::cannot_write(&held.journal_path))
+            held.journal
+                .write_all(line.as_bytes())
+                .with_context(|| files::cannot_write(&held.journal_path))
         });
         // A renderer that does not read can block this, so a signal must not have to wait for it.
         let sent = noted.and_then(|()| send());
@@ -98,7 +114,9 @@ impl StateFile {
     }
 
     fn with<T>(&self, act: impl FnOnce(&mut Held) -> anyhow::Result<T>) -> anyhow::Result<T> {
-        act(enter(&self.0).as_mut().context("the state file has been given up")?)
+        act(enter(&self.0)
+            .as_mut()
+            .context("the state file has been given up")?)
     }
 
     #[cfg(unix)]
@@ -108,7 +126,9 @@ impl StateFile {
         let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM])?;
         let shared = Arc::clone(&self.0);
         std::thread::Builder::new().spawn(move || {
-            let Some(signal) = signals.forever().next() else { return };
+            let Some(signal) = signals.forever().next() else {
+                return;
+            };
             // The mutex is kept until the process is gone, so that nothing more is forwarded.
             let mut held = enter(&shared);
             if let Some(Err(error)) = held.take().map(|mut held| held.catch_up()) {
@@ -133,7 +153,12 @@ fn enter(shared: &Mutex<Option<Held>>) -> MutexGuard<'_, Option<Held>> {
 /// Opens and locks a journal. Its last holder may have removed it meanwhile, and then the lock is on nothing.
 fn lock(journal: &Path, state: &Path) -> io::Result<File> {
     loop {
-        let file = File::options().read(true).write(true).create(true).truncate(false).open(journal)?;
+        let file = File::options()
+            .read(true)
+            .write(true)
+            .create(true)
+            .truncate(false)
+            .open(journal)?;
         file.lock()?;
         if Handle::from_path(journal).ok() == Some(Handle::from_file(file.try_clone()?)?) {
             // It holds the same data as the state, so it is no more public.
@@ -150,10 +175,18 @@ fn lock(journal: &Path, state: &Path) -> io::Result<File> {
 impl Held {
     fn read(&self) -> anyhow::Result<Vec<u8>> {
         // Saved text has escapes and keys that the gate's own measure of its state does not count.
-        let limit = self.options.limits.state_bytes.saturating_mul(2).saturating_add(1 << 20);
+        let limit = self
+            .options
+            .limits
+            .state_bytes
+            .saturating_mul(2)
+            .saturating_add(1 << 20);
         let read = || {
             let file = File::open(&self.path)?;
-            ensure!(file.metadata()?.len() <= limit, "it has more than the {limit} bytes that state-bytes allows");
+            ensure!(
+                file.metadata()?.len() <= limit,
+                "it has more than the {limit} bytes that state-bytes allows"
+            );
             let mut saved = Vec::new();
             file.take(limit).read_to_end(&mut saved)?;
             Ok(saved)
@@ -162,7 +195,8 @@ impl Held {
     }
 
     fn restore(&self, saved: &[u8], options: Options) -> anyhow::Result<Gate> {
-        Gate::restore(&self.catalogs, options, saved).with_context(|| self.path.display().to_string())
+        Gate::restore(&self.catalogs, options, saved)
+            .with_context(|| self.path.display().to_string())
     }
 
     fn save(&mut self, gate: &Gate) -> anyhow::Result<()> {
@@ -192,8 +226,13 @@ impl Held {
         if header[..] != Sha256::digest(&saved)[..] {
             return Ok(self.journal.set_len(0)?);
         }
-        let options =
-            Options { faults_only: true, fail_fast: false, progressive: false, repair: false, ..self.options.clone() };
+        let options = Options {
+            faults_only: true,
+            fail_fast: false,
+            progressive: false,
+            repair: false,
+            ..self.options.clone()
+        };
         let mut gate = self.restore(&saved, options)?;
         let mut buffer = vec![0; sources::BUFFER];
         while let length @ 1.. = self.journal.read(&mut buffer)? {

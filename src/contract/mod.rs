@@ -41,22 +41,51 @@ impl Contract {
         let components = effective
             .components
             .into_iter()
-            .map(|entry| (entry.name, if dialect == Dialect::V0_8 { entry.own } else { entry.def }))
+            .map(|entry| {
+                (
+                    entry.name,
+                    if dialect == Dialect::V0_8 {
+                        entry.own
+                    } else {
+                        entry.def
+                    },
+                )
+            })
             .collect();
-        let functions = effective.functions.into_iter().flatten().map(|entry| (entry.name, entry.def)).collect();
+        let functions = effective
+            .functions
+            .into_iter()
+            .flatten()
+            .map(|entry| (entry.name, entry.def))
+            .collect();
         let source = Arc::new(Source::new(Arc::new(effective.schema), Vec::new()));
         let mut origins = HashMap::new();
         effective
             .origins
             .into_iter()
             .for_each(|(def, pointer)| locate(&source.root["$defs"][def], pointer, &mut origins));
-        Some(Self { dialect, source, components, functions, origins })
+        Some(Self {
+            dialect,
+            source,
+            components,
+            functions,
+            origins,
+        })
     }
 
     pub fn of_schema(schema: Value) -> Self {
-        let (source, mut origins) = (Arc::new(Source::new(Arc::new(schema), Vec::new())), HashMap::new());
+        let (source, mut origins) = (
+            Arc::new(Source::new(Arc::new(schema), Vec::new())),
+            HashMap::new(),
+        );
         locate(&source.root, String::new(), &mut origins);
-        Self { dialect: Dialect::V0_9, source, components: BTreeMap::new(), functions: BTreeMap::new(), origins }
+        Self {
+            dialect: Dialect::V0_9,
+            source,
+            components: BTreeMap::new(),
+            functions: BTreeMap::new(),
+            origins,
+        }
     }
 
     fn def(&self, name: &str) -> &Value {
@@ -64,22 +93,35 @@ impl Contract {
     }
 
     pub fn components(&self) -> BTreeMap<&str, &Value> {
-        self.components.iter().map(|(name, def)| (name.as_str(), self.def(def))).collect()
+        self.components
+            .iter()
+            .map(|(name, def)| (name.as_str(), self.def(def)))
+            .collect()
     }
 
     pub fn functions(&self) -> BTreeMap<&str, &Value> {
-        self.functions.iter().map(|(name, def)| (name.as_str(), self.def(def))).collect()
+        self.functions
+            .iter()
+            .map(|(name, def)| (name.as_str(), self.def(def)))
+            .collect()
     }
 
     /// What a schema stands for, if it is only a reference.
     fn target<'a>(&'a self, schema: &'a Value) -> &'a Value {
-        let alias = schema.as_object().filter(|map| map.keys().all(|key| key == "$ref" || schema::is_annotation(key)));
-        alias.and_then(|map| self.source.resolve(map.get("$ref")?.as_str()?)).unwrap_or(schema)
+        let alias = schema.as_object().filter(|map| {
+            map.keys()
+                .all(|key| key == "$ref" || schema::is_annotation(key))
+        });
+        alias
+            .and_then(|map| self.source.resolve(map.get("$ref")?.as_str()?))
+            .unwrap_or(schema)
     }
 
     /// The pointer to a schema in the author's file, if it is from there.
     pub fn origin(&self, schema: &Schema) -> Option<&str> {
-        self.origins.get(&std::ptr::from_ref(schema).addr()).map(String::as_str)
+        self.origins
+            .get(&std::ptr::from_ref(schema).addr())
+            .map(String::as_str)
     }
 
     /// Tells whether values fit all of these schemas.
@@ -89,8 +131,10 @@ impl Contract {
         let ids: Vec<_> = schemas.iter().map(|schema| compiler.add(schema)).collect();
         compiler.finish();
         move |value| {
-            let fits =
-                |document: Document| ids.iter().all(|&id| !schema::fails(&shapes, document.tape(), shapes.slot(id), 0));
+            let fits = |document: Document| {
+                ids.iter()
+                    .all(|&id| !schema::fails(&shapes, document.tape(), shapes.slot(id), 0))
+            };
             Document::parse(value.to_string().into(), usize::MAX).is_some_and(fits)
         }
     }
@@ -98,9 +142,13 @@ impl Contract {
 
 fn locate(value: &Value, pointer: String, origins: &mut HashMap<usize, String>) {
     match value {
-        Value::Array(items) => (0..).zip(items).for_each(|(at, item)| locate(item, format!("{pointer}/{at}"), origins)),
+        Value::Array(items) => (0..)
+            .zip(items)
+            .for_each(|(at, item)| locate(item, format!("{pointer}/{at}"), origins)),
         Value::Object(map) => {
-            map.iter().for_each(|(key, value)| locate(value, format!("{pointer}/{}", escape_segment(key)), origins));
+            map.iter().for_each(|(key, value)| {
+                locate(value, format!("{pointer}/{}", escape_segment(key)), origins)
+            });
             origins.insert(std::ptr::from_ref(map).addr(), pointer);
         }
         _ => {}

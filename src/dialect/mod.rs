@@ -45,17 +45,61 @@ const SINCE_V0_9: &[Dialect] = &[Dialect::V0_9, Dialect::V1Draft, Dialect::V1Sdk
 const SINCE_V1: &[Dialect] = &[Dialect::V1Sdk, Dialect::V1];
 
 pub(crate) const KINDS: [Kind; 11] = [
-    Kind { name: "createSurface", operation: Operation::Create, dialects: SINCE_V0_9 },
-    Kind { name: "updateComponents", operation: Operation::Components, dialects: SINCE_V0_9 },
-    Kind { name: "updateDataModel", operation: Operation::Data, dialects: SINCE_V0_9 },
-    Kind { name: "beginRendering", operation: Operation::Begin, dialects: &[Dialect::V0_8] },
-    Kind { name: "surfaceUpdate", operation: Operation::Components, dialects: &[Dialect::V0_8] },
-    Kind { name: "dataModelUpdate", operation: Operation::Data, dialects: &[Dialect::V0_8] },
-    Kind { name: "deleteSurface", operation: Operation::Delete, dialects: &Dialect::ALL },
-    Kind { name: "callFunction", operation: Operation::Remote, dialects: &[Dialect::V1Draft] },
-    Kind { name: "actionResponse", operation: Operation::Remote, dialects: &[Dialect::V1Draft] },
-    Kind { name: "callRendererFunction", operation: Operation::Remote, dialects: SINCE_V1 },
-    Kind { name: "agentFunctionResponse", operation: Operation::Remote, dialects: SINCE_V1 },
+    Kind {
+        name: "createSurface",
+        operation: Operation::Create,
+        dialects: SINCE_V0_9,
+    },
+    Kind {
+        name: "updateComponents",
+        operation: Operation::Components,
+        dialects: SINCE_V0_9,
+    },
+    Kind {
+        name: "updateDataModel",
+        operation: Operation::Data,
+        dialects: SINCE_V0_9,
+    },
+    Kind {
+        name: "beginRendering",
+        operation: Operation::Begin,
+        dialects: &[Dialect::V0_8],
+    },
+    Kind {
+        name: "surfaceUpdate",
+        operation: Operation::Components,
+        dialects: &[Dialect::V0_8],
+    },
+    Kind {
+        name: "dataModelUpdate",
+        operation: Operation::Data,
+        dialects: &[Dialect::V0_8],
+    },
+    Kind {
+        name: "deleteSurface",
+        operation: Operation::Delete,
+        dialects: &Dialect::ALL,
+    },
+    Kind {
+        name: "callFunction",
+        operation: Operation::Remote,
+        dialects: &[Dialect::V1Draft],
+    },
+    Kind {
+        name: "actionResponse",
+        operation: Operation::Remote,
+        dialects: &[Dialect::V1Draft],
+    },
+    Kind {
+        name: "callRendererFunction",
+        operation: Operation::Remote,
+        dialects: SINCE_V1,
+    },
+    Kind {
+        name: "agentFunctionResponse",
+        operation: Operation::Remote,
+        dialects: SINCE_V1,
+    },
 ];
 
 /// The keys under which a wrapper object holds its messages.
@@ -155,11 +199,19 @@ impl Dialect {
             Some(version) => format!(r#"{{"version":"{version}","updateComponents":"#),
             None => r#"{"surfaceUpdate":"#.to_owned(),
         };
-        [envelope.as_bytes(), br#"{"surfaceId":"#, surface, br#","components":["#].concat()
+        [
+            envelope.as_bytes(),
+            br#"{"surfaceId":"#,
+            surface,
+            br#","components":["#,
+        ]
+        .concat()
     }
 
     pub(crate) fn kinds(self) -> impl Iterator<Item = &'static Kind> {
-        KINDS.iter().filter(move |kind| kind.dialects.contains(&self))
+        KINDS
+            .iter()
+            .filter(move |kind| kind.dialects.contains(&self))
     }
 }
 
@@ -179,7 +231,10 @@ impl FromStr for Dialect {
 
     fn from_str(name: &str) -> Result<Self, UnknownDialect> {
         let name = if name == "v0.9.1" { "v0.9" } else { name };
-        Self::ALL.into_iter().find(|dialect| dialect.name() == name).ok_or_else(|| UnknownDialect(name.to_owned()))
+        Self::ALL
+            .into_iter()
+            .find(|dialect| dialect.name() == name)
+            .ok_or_else(|| UnknownDialect(name.to_owned()))
     }
 }
 

@@ -60,22 +60,51 @@ impl<'a> Asker<'a> {
         timeout: Duration,
     ) -> anyhow::Result<Self> {
         // A redirect would take the key to another host.
-        let client = Client::builder().redirect(reqwest::redirect::Policy::none()).timeout(timeout);
-        let client = if model.is_local() { client.no_proxy() } else { client }.build()?;
-        Ok(Self { model, sampling, pack, timeout, client, key, limit_name: OnceLock::new() })
+        let client = Client::builder()
+            .redirect(reqwest::redirect::Policy::none())
+            .timeout(timeout);
+        let client = if model.is_local() {
+            client.no_proxy()
+        } else {
+            client
+        }
+        .build()?;
+        Ok(Self {
+            model,
+            sampling,
+            pack,
+            timeout,
+            client,
+            key,
+            limit_name: OnceLock::new(),
+        })
     }
 
     pub fn sample(&self, mut gate: Gate, scenario: &str, retries: u32) -> io::Result<Vec<u8>> {
         let (mut chat, mut recording) = (vec![scenario.to_owned()], Vec::new());
         for _ in 0..=retries {
-            let Attempt { recording: recorder, text, stop, .. } = self.answer(&chat)?;
+            let Attempt {
+                recording: recorder,
+                text,
+                stop,
+                ..
+            } = self.answer(&chat)?;
             recording.extend(recorder.end(&stop)?);
             _ = gate.push(&text);
             let turn = gate.end_turn_with(stop);
-            let Some(feedback) = turn.feedback().filter(|_| matches!(turn.stop, Stop::Finished(_))) else { break };
+            let Some(feedback) = turn
+                .feedback()
+                .filter(|_| matches!(turn.stop, Stop::Finished(_)))
+            else {
+                break;
+            };
             // Some vendors refuse an empty message.
             chat.extend([
-                if text.is_empty() { "…".to_owned() } else { String::from_utf8_lossy(&text).into_owned() },
+                if text.is_empty() {
+                    "…".to_owned()
+                } else {
+                    String::from_utf8_lossy(&text).into_owned()
+                },
                 feedback,
             ]);
         }
@@ -84,22 +113,32 @@ impl<'a> Asker<'a> {
 
     /// Asks until there is an answer, or a failure that will not pass.
     fn answer(&self, chat: &[String]) -> io::Result<Attempt> {
-        let backoff = ExponentialBuilder::new().with_min_delay(FIRST_WAIT).with_jitter().with_max_times(ATTEMPTS - 1);
+        let backoff = ExponentialBuilder::new()
+            .with_min_delay(FIRST_WAIT)
+            .with_jitter()
+            .with_max_times(ATTEMPTS - 1);
         let ask = || match self.attempt_with_either_name(chat) {
             Ok(attempt) if matches!(attempt.again, Again::After(_)) => Err(Box::new(attempt)),
             settled => Ok(settled),
         };
         // The wait depends on the failure, which `notify` is shown and the sleeper is not.
-        let retrying = ask.retry(backoff).sleep(|_| {}).notify(|attempt, planned| match attempt.again {
-            Again::After(Some(asked)) => thread::sleep(asked.min(LONGEST_WAIT)),
-            _ => thread::sleep(planned),
-        });
+        let retrying =
+            ask.retry(backoff)
+                .sleep(|_| {})
+                .notify(|attempt, planned| match attempt.again {
+                    Again::After(Some(asked)) => thread::sleep(asked.min(LONGEST_WAIT)),
+                    _ => thread::sleep(planned),
+                });
         retrying.call().unwrap_or_else(|last| Ok(*last))
     }
 
     /// A server that wants the other name for the limit on tokens is given that, then and from then on.
     fn attempt_with_either_name(&self, chat: &[String]) -> io::Result<Attempt> {
-        let name = self.limit_name.get().copied().unwrap_or(self.model.limit_name());
+        let name = self
+            .limit_name
+            .get()
+            .copied()
+            .unwrap_or(self.model.limit_name());
         let attempt = self.attempt(chat, name)?;
         if attempt.again != Again::WithOtherName {
             return Ok(attempt);
@@ -114,9 +153,19 @@ impl<'a> Asker<'a> {
     fn attempt(&self, chat: &[String], limit: LimitName) -> io::Result<Attempt> {
         let mut recording = Recorder::begin(Vec::new())?;
         let mut text = Vec::new();
-        let request = self.model.request(&self.client, self.key.as_deref(), self.sampling, limit, self.pack, chat);
+        let request = self.model.request(
+            &self.client,
+            self.key.as_deref(),
+            self.sampling,
+            limit,
+            self.pack,
+            chat,
+        );
         let (stop, again) = match request.timeout(self.timeout).send() {
-            Err(error) => (Stop::Failed(format!("{:#}", anyhow::Error::new(error.without_url()))), Again::After(None)),
+            Err(error) => (
+                Stop::Failed(format!("{:#}", anyhow::Error::new(error.without_url()))),
+                Again::After(None),
+            ),
             Ok(response) if !response.status().is_success() => self.read_failure(response),
             Ok(response) => {
                 let stop = self.read_answer(response, |chunk| {
@@ -124,7 +173,14 @@ impl<'a> Asker<'a> {
                     recording.chunk(chunk)
                 })?;
                 let may_pass = matches!(stop, Stop::Failed(_)) && !stop.is_models_failure();
-                (stop, if may_pass { Again::After(None) } else { Again::No })
+                (
+                    stop,
+                    if may_pass {
+                        Again::After(None)
+                    } else {
+                        Again::No
+                    },
+                )
             }
         };
         // A server may quote the key in its complaint.
@@ -132,18 +188,32 @@ impl<'a> Asker<'a> {
             (Stop::Failed(reason), Some(key)) => Stop::Failed(reason.replace(key, "[key]")),
             (stop, _) => stop,
         };
-        Ok(Attempt { recording, text, stop, again })
+        Ok(Attempt {
+            recording,
+            text,
+            stop,
+            again,
+        })
     }
 
     fn read_failure(&self, mut response: Response) -> (Stop, Again) {
         let status = response.status();
         let mut body = Vec::new();
-        _ = response.by_ref().take(MAX_FAILURE_BYTES).read_to_end(&mut body);
-        let said = String::from_utf8_lossy(&body).split_whitespace().collect::<Vec<_>>().join(" ");
+        _ = response
+            .by_ref()
+            .take(MAX_FAILURE_BYTES)
+            .read_to_end(&mut body);
+        let said = String::from_utf8_lossy(&body)
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" ");
         // A complaint about either name has the new one in it.
-        let names_limit = self.model.provider == Provider::OpenAi && said.contains(LimitName::New.as_str());
+        let names_limit =
+            self.model.provider == Provider::OpenAi && said.contains(LimitName::New.as_str());
         let again = match status.as_u16() {
-            408 | 429 | 500..600 => Again::After(wait::asked(response.headers(), &body, SystemTime::now())),
+            408 | 429 | 500..600 => {
+                Again::After(wait::asked(response.headers(), &body, SystemTime::now()))
+            }
             400 | 422 if names_limit => Again::WithOtherName,
             _ => Again::No,
         };
@@ -151,7 +221,11 @@ impl<'a> Asker<'a> {
     }
 
     /// Hands `keep` the model's text, an event at a time.
-    fn read_answer(&self, response: Response, mut keep: impl FnMut(&[u8]) -> io::Result<()>) -> io::Result<Stop> {
+    fn read_answer(
+        &self,
+        response: Response,
+        mut keep: impl FnMut(&[u8]) -> io::Result<()>,
+    ) -> io::Result<Stop> {
         let mut decoder = Decoder::new(self.model.provider, false);
         let mut body = response.take(MAX_ANSWER_BYTES);
         let mut buffer = vec![0; 16 << 10];
@@ -168,6 +242,10 @@ impl<'a> Asker<'a> {
         };
         let (rest, stop) = decoder.end();
         keep(&rest)?;
-        Ok(if stop == Stop::unfinished() { Stop::Failed(broken) } else { stop })
+        Ok(if stop == Stop::unfinished() {
+            Stop::Failed(broken)
+        } else {
+            stop
+        })
     }
 }

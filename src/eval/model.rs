@@ -43,7 +43,11 @@ impl LimitName {
     }
 
     pub fn other(self) -> Self {
-        if self == Self::Old { Self::New } else { Self::Old }
+        if self == Self::Old {
+            Self::New
+        } else {
+            Self::Old
+        }
     }
 }
 
@@ -51,10 +55,18 @@ impl FromStr for Model {
     type Err = anyhow::Error;
 
     fn from_str(text: &str) -> anyhow::Result<Self> {
-        let (vendor, rest) = text.split_once(':').context("expected VENDOR:NAME, such as ollama:llama3")?;
-        let (name, base) = rest.find("@http").map_or((rest, None), |at| (&rest[..at], Some(&rest[at + 1..])));
+        let (vendor, rest) = text
+            .split_once(':')
+            .context("expected VENDOR:NAME, such as ollama:llama3")?;
+        let (name, base) = rest
+            .find("@http")
+            .map_or((rest, None), |at| (&rest[..at], Some(&rest[at + 1..])));
         ensure!(!name.is_empty(), "the model has no name");
-        Ok(Self { provider: vendor.parse()?, name: name.to_owned(), base: base.map(Url::parse).transpose()? })
+        Ok(Self {
+            provider: vendor.parse()?,
+            name: name.to_owned(),
+            base: base.map(Url::parse).transpose()?,
+        })
     }
 }
 
@@ -64,30 +76,55 @@ impl Model {
     }
 
     pub fn base(&self) -> &str {
-        self.base.as_ref().map_or(self.home().0, Url::as_str).trim_end_matches('/')
+        self.base
+            .as_ref()
+            .map_or(self.home().0, Url::as_str)
+            .trim_end_matches('/')
     }
 
     /// The vendor's own address, and the variable that holds its key.
     fn home(&self) -> (&'static str, &'static str) {
         match self.provider {
-            Provider::OpenAi | Provider::OpenAiResponses => ("https://api.openai.com/v1", "OPENAI_API_KEY"),
+            Provider::OpenAi | Provider::OpenAiResponses => {
+                ("https://api.openai.com/v1", "OPENAI_API_KEY")
+            }
             Provider::Anthropic => ("https://api.anthropic.com", "ANTHROPIC_API_KEY"),
-            Provider::Gemini => ("https://generativelanguage.googleapis.com", "GEMINI_API_KEY"),
+            Provider::Gemini => (
+                "https://generativelanguage.googleapis.com",
+                "GEMINI_API_KEY",
+            ),
             Provider::Ollama => ("http://localhost:11434", "OLLAMA_API_KEY"),
         }
     }
 
     pub fn is_local(&self) -> bool {
         let is_loopback = |host: &str| {
-            host == "localhost" || host.trim_matches(['[', ']']).parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
+            host == "localhost"
+                || host
+                    .trim_matches(['[', ']'])
+                    .parse()
+                    .is_ok_and(|ip: IpAddr| ip.is_loopback())
         };
-        self.base.as_ref().map_or(self.provider == Provider::Ollama, |base| base.host_str().is_some_and(is_loopback))
+        self.base
+            .as_ref()
+            .map_or(self.provider == Provider::Ollama, |base| {
+                base.host_str().is_some_and(is_loopback)
+            })
     }
 
     /// The vendor's key goes to the vendor or stays on this machine. Any other host gets only the one in `named`.
     pub fn key(&self, named: Option<&str>) -> anyhow::Result<Option<String>> {
-        let read = |name: &str| env::var(name).ok().map(|key| key.trim().to_owned()).filter(|key| !key.is_empty());
-        let needed = |name: &str| read(name).map(Some).with_context(|| format!("set {name} to ask {}", self.label()));
+        let read = |name: &str| {
+            env::var(name)
+                .ok()
+                .map(|key| key.trim().to_owned())
+                .filter(|key| !key.is_empty())
+        };
+        let needed = |name: &str| {
+            read(name)
+                .map(Some)
+                .with_context(|| format!("set {name} to ask {}", self.label()))
+        };
         match (&self.base, named) {
             (Some(_), Some(name)) => needed(name),
             _ if self.is_local() => Ok(read(self.home().1)),
@@ -98,15 +135,27 @@ impl Model {
 
     /// The name to try first.
     pub fn limit_name(&self) -> LimitName {
-        let is_openai = |host: &str| host.ends_with(".openai.com") || host.ends_with(".openai.azure.com");
-        let is_new = self.base.as_ref().is_none_or(|base| base.host_str().is_some_and(is_openai));
-        if is_new { LimitName::New } else { LimitName::Old }
+        let is_openai =
+            |host: &str| host.ends_with(".openai.com") || host.ends_with(".openai.azure.com");
+        let is_new = self
+            .base
+            .as_ref()
+            .is_none_or(|base| base.host_str().is_some_and(is_openai));
+        if is_new {
+            LimitName::New
+        } else {
+            LimitName::Old
+        }
     }
 
     /// The address of an endpoint. The base URL's query is kept, after the endpoint's own.
     fn url(&self, endpoint: &str) -> String {
         let base = self.base.as_ref().map_or(self.home().0, Url::as_str);
-        let folder = base.split(['?', '#']).next().unwrap_or(base).trim_end_matches('/');
+        let folder = base
+            .split(['?', '#'])
+            .next()
+            .unwrap_or(base)
+            .trim_end_matches('/');
         match self.base.as_ref().and_then(Url::query) {
             Some(query) if endpoint.contains('?') => format!("{folder}/{endpoint}&{query}"),
             Some(query) => format!("{folder}/{endpoint}?{query}"),
@@ -116,8 +165,13 @@ impl Model {
 
     /// Gemini lists its models with their collection, as `models/NAME` or `tunedModels/NAME`.
     fn gemini_resource(&self) -> String {
-        let has_collection = self.name.starts_with("models/") || self.name.starts_with("tunedModels/");
-        if has_collection { self.name.clone() } else { format!("models/{}", self.name) }
+        let has_collection =
+            self.name.starts_with("models/") || self.name.starts_with("tunedModels/");
+        if has_collection {
+            self.name.clone()
+        } else {
+            format!("models/{}", self.name)
+        }
     }
 
     /// `chat` is the user's and the model's words in turn.
@@ -130,11 +184,22 @@ impl Model {
         system: &str,
         chat: &[String],
     ) -> RequestBuilder {
-        let (model, Sampling { max_tokens, temperature }) = (&self.name, sampling);
+        let (
+            model,
+            Sampling {
+                max_tokens,
+                temperature,
+            },
+        ) = (&self.name, sampling);
         let turns = |assistant| ["user", assistant].into_iter().cycle().zip(chat);
-        let messages: Vec<_> =
-            turns("assistant").map(|(role, text)| json!({ "role": role, "content": text })).collect();
-        let with_system = [&[json!({ "role": "system", "content": system })], &messages[..]].concat();
+        let messages: Vec<_> = turns("assistant")
+            .map(|(role, text)| json!({ "role": role, "content": text }))
+            .collect();
+        let with_system = [
+            &[json!({ "role": "system", "content": system })],
+            &messages[..],
+        ]
+        .concat();
         let limit = limit.as_str();
         let (path, mut body) = match self.provider {
             Provider::OpenAi => (
@@ -150,7 +215,10 @@ impl Model {
                 json!({ "model": model, "stream": true, "system": system, "messages": messages, "max_tokens": max_tokens, "temperature": temperature }),
             ),
             Provider::Gemini => (
-                format!("v1beta/{}:streamGenerateContent?alt=sse", self.gemini_resource()),
+                format!(
+                    "v1beta/{}:streamGenerateContent?alt=sse",
+                    self.gemini_resource()
+                ),
                 json!({
                     "systemInstruction": { "parts": [{ "text": system }] },
                     "contents": turns("model").map(|(role, text)| json!({ "role": role, "parts": [{ "text": text }] })).collect::<Value>(),
@@ -168,7 +236,10 @@ impl Model {
             ),
         };
         drop_nulls(&mut body);
-        let request = client.post(self.url(&path)).header("content-type", "application/json").body(body.to_string());
+        let request = client
+            .post(self.url(&path))
+            .header("content-type", "application/json")
+            .body(body.to_string());
         let secret = |key: &str| {
             HeaderValue::from_str(key)
                 .map(|mut value| (value.set_sensitive(true), value).1)

@@ -39,17 +39,27 @@ struct Against {
 }
 
 fn percent(part: u64, whole: u64) -> String {
-    if whole == 0 { String::new() } else { format!("{:.1}%", 100.0 * part as f64 / whole as f64) }
+    if whole == 0 {
+        String::new()
+    } else {
+        format!("{:.1}%", 100.0 * part as f64 / whole as f64)
+    }
 }
 
 impl Rates {
     pub fn of(model: String, endings: &[Ending]) -> Self {
         let count = |wanted| endings.iter().filter(|&&ending| ending == wanted).count() as u64;
-        let (passed, passed_with_retries) =
-            (count(Ending::Passed), count(Ending::Passed) + count(Ending::PassedOnRetry));
+        let (passed, passed_with_retries) = (
+            count(Ending::Passed),
+            count(Ending::Passed) + count(Ending::PassedOnRetry),
+        );
         let unpainted = count(Ending::Unpainted);
         let scored = passed_with_retries + unpainted + count(Ending::Failed);
-        let (cut, refused, vendor_errors) = (count(Ending::Cut), count(Ending::Refused), count(Ending::VendorError));
+        let (cut, refused, vendor_errors) = (
+            count(Ending::Cut),
+            count(Ending::Refused),
+            count(Ending::VendorError),
+        );
         Self {
             model,
             scored,
@@ -70,7 +80,12 @@ impl Rates {
 
     pub fn compare(&mut self, &Self { scored, passed, .. }: &Self) {
         let p = fisher((self.passed, self.scored), (passed.min(scored), scored));
-        self.against = Some(Against { scored, passed, p, more_than_noise: p < SIGNIFICANCE });
+        self.against = Some(Against {
+            scored,
+            passed,
+            p,
+            more_than_noise: p < SIGNIFICANCE,
+        });
     }
 }
 
@@ -78,19 +93,59 @@ pub fn write(out: &mut dyn Write, all: &[Rates]) -> io::Result<()> {
     let row = |rates: &Rates| {
         let [low, high] = rates.interval.map(|end| 100.0 * end);
         let [scored, cut, refused, errors] =
-            [rates.scored, rates.cut, rates.refused, rates.vendor_errors].map(|count| count.to_string());
-        let [first, retried] = [rates.passed, rates.passed_with_retries].map(|passed| percent(passed, rates.scored));
-        [name(&rates.model), scored, first, format!("{low:.0} to {high:.0}%"), retried, cut, refused, errors]
+            [rates.scored, rates.cut, rates.refused, rates.vendor_errors]
+                .map(|count| count.to_string());
+        let [first, retried] =
+            [rates.passed, rates.passed_with_retries].map(|passed| percent(passed, rates.scored));
+        [
+            name(&rates.model),
+            scored,
+            first,
+            format!("{low:.0} to {high:.0}%"),
+            retried,
+            cut,
+            refused,
+            errors,
+        ]
     };
-    let titles = ["model", "scored", "first try", "95% interval", "with retries", "cut", "refused", "vendor errors"];
+    let titles = [
+        "model",
+        "scored",
+        "first try",
+        "95% interval",
+        "with retries",
+        "cut",
+        "refused",
+        "vendor errors",
+    ];
     table(out, titles, all.iter().map(row).collect())?;
-    for Rates { model, unpainted, .. } in all.iter().filter(|rates| rates.unpainted > 0) {
-        writeln!(out, "{}: {unpainted} had no error, but showed nothing from the pack's catalog", name(model))?;
-    }
-    for (rates, Against { scored, passed, p, more_than_noise }) in
-        all.iter().filter_map(|rates| Some((rates, rates.against.as_ref()?)))
+    for Rates {
+        model, unpainted, ..
+    } in all.iter().filter(|rates| rates.unpainted > 0)
     {
-        let verdict = if *more_than_noise { "more than noise" } else { "within noise" };
+        writeln!(
+            out,
+            "{}: {unpainted} had no error, but showed nothing from the pack's catalog",
+            name(model)
+        )?;
+    }
+    for (
+        rates,
+        Against {
+            scored,
+            passed,
+            p,
+            more_than_noise,
+        },
+    ) in all
+        .iter()
+        .filter_map(|rates| Some((rates, rates.against.as_ref()?)))
+    {
+        let verdict = if *more_than_noise {
+            "more than noise"
+        } else {
+            "within noise"
+        };
         writeln!(
             out,
             "{}: {} in the baseline, {} now: {verdict} (p = {p:.3})",

@@ -29,7 +29,12 @@ pub struct Sample {
     pub trouble: Option<String>,
 }
 
-pub fn score(catalogs: &Catalogs, id: &str, options: &Options, recording: &[u8]) -> anyhow::Result<Sample> {
+pub fn score(
+    catalogs: &Catalogs,
+    id: &str,
+    options: &Options,
+    recording: &[u8],
+) -> anyhow::Result<Sample> {
     let (mut gate, mut forwarded) = (Gate::new(catalogs, options.clone()), String::new());
     let (mut turns, mut current) = (Vec::new(), Score::default());
     let mut player = Player::new(None, Cutting::AsRead, |cue| {
@@ -74,5 +79,9 @@ pub fn score(catalogs: &Catalogs, id: &str, options: &Options, recording: &[u8])
         Stop::Failed(reason) if !last_stop.is_models_failure() => Some(reason.clone()),
         _ => None,
     };
-    Ok(Sample { ending, first: first.clone(), trouble })
+    Ok(Sample {
+        ending,
+        first: first.clone(),
+        trouble,
+    })
 }

@@ -154,7 +154,11 @@ impl FromStr for Code {
     type Err = RuleError;
 
     fn from_str(name: &str) -> Result<Self, RuleError> {
-        Self::ALL.iter().copied().find(|code| code.name() == name).ok_or_else(|| RuleError::Unknown(name.to_owned()))
+        Self::ALL
+            .iter()
+            .copied()
+            .find(|code| code.name() == name)
+            .ok_or_else(|| RuleError::Unknown(name.to_owned()))
     }
 }
 
@@ -180,7 +184,9 @@ pub enum RuleError {
     #[error("{} is not a fault code. {}", wording::quote(.0), wording::suggest(.0, Code::ALL.iter().map(|code| code.name())))]
     Unknown(String),
     /// Syntax errors and limits are always errors.
-    #[error("{0} cannot be lowered: syntax errors, limits and the provider's failures are always errors")]
+    #[error(
+        "{0} cannot be lowered: syntax errors, limits and the provider's failures are always errors"
+    )]
     CannotLower(Code),
 }
 
@@ -204,7 +210,14 @@ pub struct Levels([Option<Level>; Code::ALL.len()]);
 
 impl fmt::Debug for Levels {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_map().entries(Code::ALL.iter().zip(self.0).filter_map(|(code, level)| Some((code, level?)))).finish()
+        f.debug_map()
+            .entries(
+                Code::ALL
+                    .iter()
+                    .zip(self.0)
+                    .filter_map(|(code, level)| Some((code, level?))),
+            )
+            .finish()
     }
 }
 
@@ -213,7 +226,9 @@ impl TryFrom<BTreeMap<Code, Level>> for Levels {
 
     fn try_from(rules: BTreeMap<Code, Level>) -> Result<Self, RuleError> {
         let mut levels = Self::default();
-        rules.into_iter().try_for_each(|(code, level)| levels.set(code, level))?;
+        rules
+            .into_iter()
+            .try_for_each(|(code, level)| levels.set(code, level))?;
         Ok(levels)
     }
 }

@@ -86,7 +86,11 @@ const MAX_MESSAGE_CHARS: usize = 200;
 impl Fault {
     /// A fault that takes up no text.
     pub(crate) fn at(position: Position, code: Code, severity: Severity, words: Words) -> Self {
-        let Position { offset, line, column } = position;
+        let Position {
+            offset,
+            line,
+            column,
+        } = position;
         Self {
             code,
             class: code.class(),
@@ -115,6 +119,10 @@ impl Fault {
 
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}: {}[{}]: {}", self.line, self.column, self.severity, self.code, self.message)
+        write!(
+            f,
+            "{}:{}: {}[{}]: {}",
+            self.line, self.column, self.severity, self.code, self.message
+        )
     }
 }

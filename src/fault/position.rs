@@ -9,26 +9,40 @@ pub struct Position {
 }
 
 impl Position {
-    pub const START: Self = Self { offset: 0, line: 1, column: 1 };
+    pub const START: Self = Self {
+        offset: 0,
+        line: 1,
+        column: 1,
+    };
 
     /// The place from which reading `line` would reach this one. It may lie before the text, and then wraps around.
     pub fn before(self, line: &[u8]) -> Self {
         let (bytes, characters) = (line.len() as u64, bytecount::num_chars(line) as u64);
-        Self { offset: self.offset.wrapping_sub(bytes), line: self.line, column: self.column.wrapping_sub(characters) }
+        Self {
+            offset: self.offset.wrapping_sub(bytes),
+            line: self.line,
+            column: self.column.wrapping_sub(characters),
+        }
     }
 
     /// The start of the next line, which is this many bytes on.
     pub fn next_line(self, bytes: usize) -> Self {
-        Self { offset: self.offset + bytes as u64, line: self.line + 1, column: 1 }
+        Self {
+            offset: self.offset + bytes as u64,
+            line: self.line + 1,
+            column: 1,
+        }
     }
 
     /// The place reached by reading `text` from here.
     pub fn after(self, text: &[u8]) -> Self {
         let offset = self.offset.wrapping_add(text.len() as u64);
         match memchr::memrchr(b'\n', text) {
-            None => {
-                Self { offset, line: self.line, column: self.column.wrapping_add(bytecount::num_chars(text) as u64) }
-            }
+            None => Self {
+                offset,
+                line: self.line,
+                column: self.column.wrapping_add(bytecount::num_chars(text) as u64),
+            },
             Some(last) => Self {
                 offset,
                 line: self.line + memchr::memchr_iter(b'\n', &text[..=last]).count() as u64,

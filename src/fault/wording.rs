@@ -17,7 +17,11 @@ pub struct Words {
 }
 
 pub fn words(message: impl Into<String>, hint: impl Into<String>) -> Words {
-    Words { message: message.into(), hint: hint.into(), key: None }
+    Words {
+        message: message.into(),
+        hint: hint.into(),
+        key: None,
+    }
 }
 
 /// Whether a terminal or an editor would act on this character instead of showing it.
@@ -55,15 +59,28 @@ pub fn clip(text: &str, most: usize) -> String {
     if text.chars().nth(most).is_none() {
         return text.to_owned();
     }
-    text.chars().take(most.saturating_sub(1)).chain(['…']).collect()
+    text.chars()
+        .take(most.saturating_sub(1))
+        .chain(['…'])
+        .collect()
 }
 
 /// `a, b or c`, with `last` as the last joint. Past `most` items, the rest are counted.
 pub fn list<T: AsRef<str>>(items: &[T], last: &str, most: usize) -> String {
-    let join = |items: &[T]| items.iter().map(AsRef::as_ref).collect::<Vec<_>>().join(", ");
+    let join = |items: &[T]| {
+        items
+            .iter()
+            .map(AsRef::as_ref)
+            .collect::<Vec<_>>()
+            .join(", ")
+    };
     match items {
         [] | [_] => join(items),
-        _ if items.len() > most => format!("{} {last} {} more", join(&items[..most]), items.len() - most),
+        _ if items.len() > most => format!(
+            "{} {last} {} more",
+            join(&items[..most]),
+            items.len() - most
+        ),
         [head @ .., tail] => format!("{} {last} {}", join(head), tail.as_ref()),
     }
 }
@@ -75,14 +92,20 @@ pub fn count(n: u64, noun: &str) -> String {
 
 /// A name without what spellings of it differ in: case, `@`, and whatever parts its words.
 pub fn fold(name: &str) -> String {
-    let mut folded = name[..name.char_indices().nth(QUOTE_CHARS).map_or(name.len(), |(at, _)| at)].to_lowercase();
+    let mut folded = name[..name
+        .char_indices()
+        .nth(QUOTE_CHARS)
+        .map_or(name.len(), |(at, _)| at)]
+        .to_lowercase();
     folded.retain(|c| !matches!(c, '_' | '-' | '@' | ' '));
     folded
 }
 
 /// The name that `wrong` is most likely a slip for, a short form of, or a longer form of.
 pub fn nearest<'a>(wrong: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    closest(wrong, names, |wrong, name| name.starts_with(wrong) || wrong.starts_with(name))
+    closest(wrong, names, |wrong, name| {
+        name.starts_with(wrong) || wrong.starts_with(name)
+    })
 }
 
 /// [`nearest`], where a longer name means something else: a `textColor` is no `text`.
@@ -104,9 +127,16 @@ fn closest<'a>(
         let is_near = |edits: &usize| *edits <= (shorter + 1) / 3 || extends;
         // Each letter that only one of them has takes an edit.
         let lacks = |a: &str, b: &str| a.chars().filter(|&c| !b.contains(c)).count();
-        Some(lacks(&wrong, &name)).filter(is_near).map(|_| strsim::osa_distance(&wrong, &name)).filter(is_near)
+        Some(lacks(&wrong, &name))
+            .filter(is_near)
+            .map(|_| strsim::osa_distance(&wrong, &name))
+            .filter(is_near)
     };
-    names.into_iter().filter_map(|name| Some((distance(name)?, name))).min().map(|(_, name)| name)
+    names
+        .into_iter()
+        .filter_map(|name| Some((distance(name)?, name)))
+        .min()
+        .map(|(_, name)| name)
 }
 
 /// A hint for a wrong name: the nearest legal one, or else all of them.
@@ -116,7 +146,9 @@ pub fn suggest<'a>(wrong: &str, names: impl IntoIterator<Item = &'a str>) -> Str
         (Some(name), _) => format!("Did you mean {}?", quote(name)),
         (None, []) => "Leave it out.".to_owned(),
         (None, [name]) => format!("Use {}.", quote(name)),
-        (None, _) if names.len() > LIST_NAMES * 4 => format!("Use one of {}.", list(&names, "or", LIST_NAMES)),
+        (None, _) if names.len() > LIST_NAMES * 4 => {
+            format!("Use one of {}.", list(&names, "or", LIST_NAMES))
+        }
         (None, _) => format!("Use one of {}.", names.join(", ")),
     }
 }

@@ -36,7 +36,10 @@ impl Framer {
     pub(super) fn start(&mut self) -> Option<Frame> {
         let ahead = Ahead::new(self.window.rest(), self.ended);
         let text = or(ahead.literal(BYTE_ORDER_MARK), || Ok(ahead));
-        let (mark, events) = (text.map_or(0, |text| text.at), text.and_then(Ahead::event_stream).map(|end| end.at));
+        let (mark, events) = (
+            text.map_or(0, |text| text.at),
+            text.and_then(Ahead::event_stream).map(|end| end.at),
+        );
         if events == Err(Miss::NotYet) {
             return Some(Frame::Wait);
         }
@@ -59,18 +62,31 @@ impl Framer {
 
     pub(super) fn out_of_text(&mut self) -> Frame {
         // A thought that never ends may have swallowed the messages.
-        let is_open = matches!(self.region, Region::List(_) | Region::Thought(Thought { has_json: true, .. }))
-            || matches!(self.block, Block::Empty(_));
+        let is_open = matches!(
+            self.region,
+            Region::List(_) | Region::Thought(Thought { has_json: true, .. })
+        ) || matches!(self.block, Block::Empty(_));
         if !self.ended || !is_open || self.forgiving() {
             return Frame::Wait;
         }
         self.begin_skipping();
-        Frame::Stray(Break { flaw: Flaw::Truncated, start: 0, end: 0, known_at: 0 })
+        Frame::Stray(Break {
+            flaw: Flaw::Truncated,
+            start: 0,
+            end: 0,
+            known_at: 0,
+        })
     }
 
     /// Passes over white space, and gives the byte that follows it if there is one yet.
     pub(super) fn next_mark(&mut self) -> Option<u8> {
-        self.window.advance(self.window.rest().iter().take_while(|&&byte| is_space(byte)).count());
+        self.window.advance(
+            self.window
+                .rest()
+                .iter()
+                .take_while(|&&byte| is_space(byte))
+                .count(),
+        );
         self.window.release();
         self.window.rest().first().copied()
     }
@@ -83,10 +99,16 @@ impl Framer {
                 return Some(Frame::Stray(Break::at(0, Flaw::ExtraCloser(closer))));
             }
             b',' if closers == Closers::Extra => {
-                match Ahead::new(self.window.rest(), self.ended).member().map(|end| end.at) {
+                match Ahead::new(self.window.rest(), self.ended)
+                    .member()
+                    .map(|end| end.at)
+                {
                     Ok(end) => {
                         self.begin_skipping();
-                        return Some(Frame::Stray(Break { known_at: end, ..Break::at(0, Flaw::EndedEarly) }));
+                        return Some(Frame::Stray(Break {
+                            known_at: end,
+                            ..Break::at(0, Flaw::EndedEarly)
+                        }));
                     }
                     Err(Miss::NotYet) => return Some(Frame::Wait),
                     Err(Miss::No) => self.window.advance(1),
@@ -103,7 +125,10 @@ impl Framer {
             self.block = Block::Spoilt;
         }
         self.region = match self.framing {
-            Framing::Auto => Region::Skipping { last: 0, margin: self.window.starts_line() },
+            Framing::Auto => Region::Skipping {
+                last: 0,
+                margin: self.window.starts_line(),
+            },
             Framing::Jsonl => Region::Line(Line::Spoilt),
         };
     }
@@ -122,10 +147,14 @@ impl Framer {
     /// Scans for the next message or thought, or the end of the block, with no regard for strings.
     pub(super) fn skip(&mut self, last: u8, margin: bool) -> Option<Frame> {
         let rest = self.window.rest();
-        let in_margin = |at: usize| at.checked_sub(1).map_or(margin, |before| rest[before] == b'\n');
+        let in_margin = |at: usize| {
+            at.checked_sub(1)
+                .map_or(margin, |before| rest[before] == b'\n')
+        };
         // Further in, the tag is more likely in one of the broken message's strings.
         let thought = |at: usize| match in_margin(at) {
-            true => Thought::opening(Ahead::new(&rest[at..], self.ended), Place::LineStart).map(|_| Resume::Prose),
+            true => Thought::opening(Ahead::new(&rest[at..], self.ended), Place::LineStart)
+                .map(|_| Resume::Prose),
             false => Err(Miss::No),
         };
         let start = |at: usize| match (rest[at], Ahead::new(&rest[at..], self.ended)) {
@@ -133,10 +162,14 @@ impl Framer {
                 or(ahead.closing_tag().map(|_| Resume::Prose), || thought(at))
             }
             (b'<', _) => thought(at),
-            (_, ahead) => or(thought(at), || self.restart(ahead, in_margin(at)).map(|_| Resume::Message)),
+            (_, ahead) => or(thought(at), || {
+                self.restart(ahead, in_margin(at)).map(|_| Resume::Message)
+            }),
         };
         let mut starts = memchr::memchr3_iter(b'{', b'[', b'<', rest).map(|at| (at, start(at)));
-        let (at, found) = starts.find(|(_, found)| *found != Err(Miss::No)).unwrap_or((rest.len(), Err(Miss::NotYet)));
+        let (at, found) = starts
+            .find(|(_, found)| *found != Err(Miss::No))
+            .unwrap_or((rest.len(), Err(Miss::NotYet)));
         let last = rest[..at].trim_ascii_end().last().copied().unwrap_or(last);
         let margin = in_margin(at);
         self.window.advance(at);
@@ -175,7 +208,9 @@ impl Framer {
                 return None;
             }
             (Line::Fresh, b'{') => return self.open(),
-            (Line::Fresh, b'[' | b'"' | b'-' | b'0'..=b'9' | b't' | b'f' | b'n') if self.subject == Subject::Json => {
+            (Line::Fresh, b'[' | b'"' | b'-' | b'0'..=b'9' | b't' | b'f' | b'n')
+                if self.subject == Subject::Json =>
+            {
                 return self.open();
             }
             (Line::Used, closer @ (b'}' | b']')) => Flaw::ExtraCloser(closer),

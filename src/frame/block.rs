@@ -49,28 +49,64 @@ impl Block {
     /// Reads the tag that `ahead` starts with.
     pub fn tag(self, ahead: Ahead<'_>, place: Place, subject: Subject) -> Result<Tag, Miss> {
         let end = or(ahead.opening_tag(), || ahead.closing_tag())?;
-        let marker = Tag { length: end.at, is_text: false, block: Self::Outside, fault: None };
+        let marker = Tag {
+            length: end.at,
+            is_text: false,
+            block: Self::Outside,
+            fault: None,
+        };
         if subject == Subject::Json {
             return Ok(marker);
         }
-        let is_for_json = holds(or(ahead.literal(b"</"), || ahead.literal(b"<"))?.any_case(b"a2ui-"))?;
-        let flaw = if is_for_json { Flaw::NotInBlock } else { Flaw::Express };
+        let is_for_json =
+            holds(or(ahead.literal(b"</"), || ahead.literal(b"<"))?.any_case(b"a2ui-"))?;
+        let flaw = if is_for_json {
+            Flaw::NotInBlock
+        } else {
+            Flaw::Express
+        };
         if holds(ahead.closing_tag())? {
             return self.close(end, place, flaw, marker);
         }
         let block = open(end, place, flaw)?;
-        Ok(Tag { is_text: !matches!(block, Self::Empty(_)), block, ..marker })
+        Ok(Tag {
+            is_text: !matches!(block, Self::Empty(_)),
+            block,
+            ..marker
+        })
     }
 
     fn close(self, end: Ahead<'_>, place: Place, flaw: Flaw, marker: Tag) -> Result<Tag, Miss> {
-        let fault = |flaw, known_at| Some(Break { flaw, start: 0, end: end.at, known_at });
+        let fault = |flaw, known_at| {
+            Some(Break {
+                flaw,
+                start: 0,
+                end: end.at,
+                known_at,
+            })
+        };
         Ok(match self {
-            Self::Outside => Tag { is_text: place != Place::LineStart, ..marker },
+            Self::Outside => Tag {
+                is_text: place != Place::LineStart,
+                ..marker
+            },
             Self::Filled | Self::Spoilt => marker,
-            Self::Empty(_) => Tag { fault: fault(Flaw::EmptyBlock, end.at), ..marker },
-            Self::Doubtful => Tag { fault: fault(flaw, end.at), ..marker },
-            Self::Mentioned if holds(end.sentence())? => Tag { is_text: true, ..marker },
-            Self::Mentioned => Tag { fault: fault(flaw, end.at), ..marker },
+            Self::Empty(_) => Tag {
+                fault: fault(Flaw::EmptyBlock, end.at),
+                ..marker
+            },
+            Self::Doubtful => Tag {
+                fault: fault(flaw, end.at),
+                ..marker
+            },
+            Self::Mentioned if holds(end.sentence())? => Tag {
+                is_text: true,
+                ..marker
+            },
+            Self::Mentioned => Tag {
+                fault: fault(flaw, end.at),
+                ..marker
+            },
         })
     }
 }
@@ -78,9 +114,14 @@ impl Block {
 /// The state after an opening tag that ends at `end`.
 fn open(end: Ahead<'_>, place: Place, flaw: Flaw) -> Result<Block, Miss> {
     // "Inside <a2ui-json></a2ui-json> tags" reads on after the pair.
-    let after = if place == Place::InSentence { end.optional(Ahead::closing_tag)? } else { end };
+    let after = if place == Place::InSentence {
+        end.optional(Ahead::closing_tag)?
+    } else {
+        end
+    };
     let reads_on = holds(after.sentence())?;
-    let stands_alone = place == Place::LineStart && !reads_on && !holds(end.literal(b" ").and_then(Ahead::word))?;
+    let stands_alone =
+        place == Place::LineStart && !reads_on && !holds(end.literal(b" ").and_then(Ahead::word))?;
     if stands_alone || holds(end.block_content())? {
         return Ok(Block::Empty(flaw));
     }
@@ -110,19 +151,36 @@ mod tests {
     use super::*;
 
     fn after(place: Place, text: &str) -> Block {
-        Block::Outside.tag(Ahead::new(text.as_bytes(), true), place, Subject::A2ui).unwrap().block
+        Block::Outside
+            .tag(Ahead::new(text.as_bytes(), true), place, Subject::A2ui)
+            .unwrap()
+            .block
     }
 
     #[test]
     fn a_tag_before_json_or_alone_at_the_start_of_a_line_opens_a_block() {
-        assert_eq!(after(Place::InSentence, "<a2ui-json>\n[]"), Block::Empty(Flaw::NotInBlock));
-        assert_eq!(after(Place::LineStart, "<a2ui-json>\nno"), Block::Empty(Flaw::NotInBlock));
-        assert_eq!(after(Place::InSentence, "<a2ui> root = Text()"), Block::Empty(Flaw::Express));
+        assert_eq!(
+            after(Place::InSentence, "<a2ui-json>\n[]"),
+            Block::Empty(Flaw::NotInBlock)
+        );
+        assert_eq!(
+            after(Place::LineStart, "<a2ui-json>\nno"),
+            Block::Empty(Flaw::NotInBlock)
+        );
+        assert_eq!(
+            after(Place::InSentence, "<a2ui> root = Text()"),
+            Block::Empty(Flaw::Express)
+        );
     }
 
     #[test]
     fn a_tag_within_a_sentence_opens_none() {
-        for text in ["<a2ui-json> tags", "<a2ui>.", "<a2ui-json></a2ui-json> tags", "<a2ui-json>...</a2ui-json>"] {
+        for text in [
+            "<a2ui-json> tags",
+            "<a2ui>.",
+            "<a2ui-json></a2ui-json> tags",
+            "<a2ui-json>...</a2ui-json>",
+        ] {
             assert_eq!(after(Place::InSentence, text), Block::Outside, "{text}");
         }
     }
@@ -130,6 +188,9 @@ mod tests {
     #[test]
     fn any_other_is_left_to_its_closing_tag() {
         assert_eq!(after(Place::InSentence, "<a2ui-json>no"), Block::Doubtful);
-        assert_eq!(after(Place::LineStart, "<a2ui-json> tags hold it"), Block::Mentioned);
+        assert_eq!(
+            after(Place::LineStart, "<a2ui-json> tags hold it"),
+            Block::Mentioned
+        );
     }
 }

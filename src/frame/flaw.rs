@@ -47,7 +47,12 @@ impl Flaw {
     pub fn hides_messages(self) -> bool {
         matches!(
             self,
-            Self::Truncated | Self::BesideList | Self::StringEnded | Self::Headless | Self::NotInBlock | Self::Express
+            Self::Truncated
+                | Self::BesideList
+                | Self::StringEnded
+                | Self::Headless
+                | Self::NotInBlock
+                | Self::Express
         )
     }
 }
@@ -63,14 +68,28 @@ pub struct Break {
 
 impl Break {
     pub(super) fn at(byte: usize, flaw: Flaw) -> Self {
-        Self { flaw, start: byte, end: byte + 1, known_at: byte + 1 }
+        Self {
+            flaw,
+            start: byte,
+            end: byte + 1,
+            known_at: byte + 1,
+        }
     }
 
     /// A dropped closer, shown where it belongs: after the last lexeme.
     fn dropped(lexer: &Lexer, body_closed: bool, known_at: usize) -> Self {
-        let flaw = if body_closed { Flaw::MissingEnvelopeBrace } else { Flaw::Unclosed(closer(lexer)) };
+        let flaw = if body_closed {
+            Flaw::MissingEnvelopeBrace
+        } else {
+            Flaw::Unclosed(closer(lexer))
+        };
         let start = lexer.tokens().last().map_or(0, |token| token.end as usize);
-        Self { flaw, start, end: start, known_at }
+        Self {
+            flaw,
+            start,
+            end: start,
+            known_at,
+        }
     }
 }
 
@@ -83,7 +102,12 @@ pub fn at_end(lexer: &Lexer, body_closed: bool, length: usize) -> Break {
     if body_closed && lexer.expect() == Expect::Separator {
         return Break::dropped(lexer, true, length);
     }
-    Break { flaw: Flaw::Truncated, start: length, end: length, known_at: length }
+    Break {
+        flaw: Flaw::Truncated,
+        start: length,
+        end: length,
+        known_at: length,
+    }
 }
 
 /// The line ends inside a message that must fit on it.
@@ -99,7 +123,12 @@ pub fn of_error(lexer: &Lexer, body_closed: bool, text: &[u8]) -> Break {
             Problem::BadUtf8 => start + 1,
             _ => at + 1,
         };
-        return Break { flaw: Flaw::Lexeme(problem), start, end, known_at: at + 1 };
+        return Break {
+            flaw: Flaw::Lexeme(problem),
+            start,
+            end,
+            known_at: at + 1,
+        };
     }
     let (byte, expect, wanted) = (text[at], lexer.expect(), closer(lexer));
     let last_end = lexer.tokens().last().map_or(0, |token| token.end as usize);
@@ -109,20 +138,29 @@ pub fn of_error(lexer: &Lexer, body_closed: bool, text: &[u8]) -> Break {
     let flaw = match (expect, byte) {
         (Expect::Key | Expect::Item, _) if byte == wanted => {
             let comma = last_end + memchr::memchr(b',', &text[last_end..at]).unwrap_or(0);
-            return Break { known_at: at + 1, ..Break::at(comma, Flaw::TrailingComma) };
+            return Break {
+                known_at: at + 1,
+                ..Break::at(comma, Flaw::TrailingComma)
+            };
         }
         (Expect::Separator, b'"') if !(body_closed && after_line_break) => Flaw::MissingComma,
         (Expect::Separator, b'/' | b'#' | b'\'' | b';') if !after_line_break || !body_closed => {
             Flaw::Unexpected(byte, expect)
         }
         (Expect::Separator, _) | (Expect::Key, b'{' | b']') if body_closed => return dropped,
-        (Expect::Separator | Expect::FirstKey | Expect::FirstItem | Expect::Key | Expect::Item, b'}' | b']') => {
-            Flaw::Mismatched { found: byte, wanted }
-        }
+        (
+            Expect::Separator | Expect::FirstKey | Expect::FirstItem | Expect::Key | Expect::Item,
+            b'}' | b']',
+        ) => Flaw::Mismatched {
+            found: byte,
+            wanted,
+        },
         (Expect::Separator, b'{' | b'[') if lexer.in_array() && !starts_line => Flaw::MissingComma,
         // What follows belongs to a container further out: the next item, a key's colon, or the end of the block.
         (Expect::Separator | Expect::Key, b'{' | b'[') => return dropped,
-        (Expect::Separator, b':') if lexer.in_array() => return Break::at(at, Flaw::Unclosed(b']')),
+        (Expect::Separator, b':') if lexer.in_array() => {
+            return Break::at(at, Flaw::Unclosed(b']'));
+        }
         (Expect::Separator, b'`' | b'<') if !text[..at].ends_with(b"\"") => return dropped,
         (Expect::Separator, _) if starts_line => return dropped,
         _ => Flaw::Unexpected(byte, expect),

@@ -19,7 +19,11 @@ pub struct List {
 
 impl List {
     pub fn new(in_wrapper: bool, forgiving: bool) -> Self {
-        Self { in_wrapper, forgiving, has_comment: false }
+        Self {
+            in_wrapper,
+            forgiving,
+            has_comment: false,
+        }
     }
 }
 
@@ -53,8 +57,13 @@ impl Framer {
             (b']', Expect::FirstItem | Expect::Separator) => return self.end_list(),
             (b'{', _) => Flaw::MissingComma,
             (b']', _) => Flaw::TrailingComma,
-            (b'}', _) => Flaw::Mismatched { found: byte, wanted: b']' },
-            (b'"' | b'\'' | b'[' | b'-' | b'0'..=b'9', Expect::FirstItem | Expect::Item) => Flaw::NotAMessage,
+            (b'}', _) => Flaw::Mismatched {
+                found: byte,
+                wanted: b']',
+            },
+            (b'"' | b'\'' | b'[' | b'-' | b'0'..=b'9', Expect::FirstItem | Expect::Item) => {
+                Flaw::NotAMessage
+            }
             (b',' | b'/' | b'.', _) => Flaw::Unexpected(byte, expect),
             _ => Flaw::Unclosed(b']'),
         };
@@ -73,19 +82,38 @@ impl Framer {
         let list = self.list.as_mut().ok_or(Miss::No)?;
         // Where the list may be over, a `#` is more likely a heading.
         let may_be_over = list.forgiving && !list.has_comment && expect == Expect::Separator;
-        let hash = || if may_be_over { Err(Miss::No) } else { ahead.literal(b"#") };
+        let hash = || {
+            if may_be_over {
+                Err(Miss::No)
+            } else {
+                ahead.literal(b"#")
+            }
+        };
         match or(ahead.one_of(["//", "/*"]), hash) {
             Ok(opening) => {
                 let is_first = !std::mem::replace(&mut list.has_comment, true);
-                let fault = Break { flaw: Flaw::Unexpected(b'/', expect), start: 0, end: 1, known_at: opening.at };
-                self.region = Region::Comment { expect, is_block: ahead.literal(b"/*").is_ok() };
+                let fault = Break {
+                    flaw: Flaw::Unexpected(b'/', expect),
+                    start: 0,
+                    end: 1,
+                    known_at: opening.at,
+                };
+                self.region = Region::Comment {
+                    expect,
+                    is_block: ahead.literal(b"/*").is_ok(),
+                };
                 self.window.advance(opening.at);
                 Ok(is_first.then_some(Frame::Stray(fault)))
             }
             Err(Miss::No) => {
                 let end = ahead.bare_item()?;
                 let known_at = end.spaces().at + 1;
-                let fault = Break { flaw: Flaw::NotAMessage, start: 0, end: end.at, known_at };
+                let fault = Break {
+                    flaw: Flaw::NotAMessage,
+                    start: 0,
+                    end: end.at,
+                    known_at,
+                };
                 self.window.advance(fault.end);
                 self.region = Region::List(Expect::Separator);
                 Ok(Some(Frame::Stray(fault)))
@@ -144,7 +172,11 @@ impl Framer {
     }
 
     pub(super) fn leave_list(&mut self) {
-        self.region = Region::Gap(if self.forgiving() { Closers::Forgiven } else { Closers::Extra });
+        self.region = Region::Gap(if self.forgiving() {
+            Closers::Forgiven
+        } else {
+            Closers::Extra
+        });
         self.list = None;
     }
 }

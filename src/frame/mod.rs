@@ -238,7 +238,10 @@ impl Framer {
     /// The message that is being read, or that has just ended.
     #[inline]
     pub fn tape(&self) -> Tape<'_> {
-        Tape { text: self.window.value(), tokens: self.lexer.tokens() }
+        Tape {
+            text: self.window.value(),
+            tokens: self.lexer.tokens(),
+        }
     }
 
     /// Where the text of [`Framer::tape`] starts. The offsets in a [`Break`] count from here.
@@ -260,7 +263,10 @@ impl Framer {
     #[inline(always)]
     pub fn lex(&mut self) -> bool {
         let text = self.window.value();
-        if !matches!(self.region, Region::Message) || text.len() > self.max_bytes || self.quoted.is_some() {
+        if !matches!(self.region, Region::Message)
+            || text.len() > self.max_bytes
+            || self.quoted.is_some()
+        {
             return false;
         }
         self.paused = self.lexer.run(text);
@@ -335,7 +341,9 @@ impl Framer {
         let text = self.window.value();
         let fits = text.len() <= self.max_bytes;
         let step = match std::mem::replace(&mut self.paused, Step::More) {
-            Step::More => self.lexer.run(if fits { text } else { &text[..self.max_bytes] }),
+            Step::More => self
+                .lexer
+                .run(if fits { text } else { &text[..self.max_bytes] }),
             paused => paused,
         };
         match step {
@@ -349,7 +357,9 @@ impl Framer {
         let in_message = self.region == Region::Message;
         let length = self.window.value().len();
         match step {
-            Step::More if length > self.max_bytes => self.broken(Break::at(self.max_bytes, Flaw::TooLarge)),
+            Step::More if length > self.max_bytes => {
+                self.broken(Break::at(self.max_bytes, Flaw::TooLarge))
+            }
             Step::More => match self.lexer.finish(self.window.value()) {
                 Step::Done => self.after(Step::Done),
                 _ => self.broken(flaw::at_end(&self.lexer, self.body_closed(), length)),
@@ -377,7 +387,11 @@ impl Framer {
                 let declared = self.framing == Framing::Jsonl;
                 let body_closed = self.body_closed();
                 let shown = self.seen.jsonl && self.list.is_none();
-                if shown && in_message && self.subject == Subject::A2ui && self.lexer.expect().takes_value() {
+                if shown
+                    && in_message
+                    && self.subject == Subject::A2ui
+                    && self.lexer.expect().takes_value()
+                {
                     self.region = Region::CutLine;
                 }
                 let ends = declared || (body_closed && shown);
@@ -385,7 +399,11 @@ impl Framer {
             }
             Step::DuplicateKey if in_message => Some(Frame::DuplicateKey),
             Step::DuplicateKey => None,
-            Step::Error => self.broken(flaw::of_error(&self.lexer, self.body_closed(), self.window.value())),
+            Step::Error => self.broken(flaw::of_error(
+                &self.lexer,
+                self.body_closed(),
+                self.window.value(),
+            )),
         }
     }
 
@@ -393,7 +411,9 @@ impl Framer {
     #[cold]
     fn after_cut_line(&mut self) -> Option<Frame> {
         let (text, line) = (self.window.value(), self.lexer.pos());
-        let next = Ahead::new(&text[line..], self.ended).envelope().map(|end| end.at);
+        let next = Ahead::new(&text[line..], self.ended)
+            .envelope()
+            .map(|end| end.at);
         if next == Err(Miss::NotYet) {
             return Some(Frame::Wait);
         }
@@ -427,7 +447,11 @@ impl Framer {
             return None;
         }
         let in_message = self.region != Region::WrapperTail;
-        let resume = if fault.flaw == Flaw::Truncated { fault.known_at } else { fault.known_at - 1 };
+        let resume = if fault.flaw == Flaw::Truncated {
+            fault.known_at
+        } else {
+            fault.known_at - 1
+        };
         self.window.seek(resume.max(usize::from(in_message)));
         if !in_message && self.forgiving() {
             self.leave_members(fault.known_at);
@@ -438,12 +462,16 @@ impl Framer {
         if !in_message {
             return Some(Frame::Stray(fault));
         }
-        Some(Frame::Broken(Break { known_at: fault.known_at.max(self.recognised_at), ..fault }))
+        Some(Frame::Broken(Break {
+            known_at: fault.known_at.max(self.recognised_at),
+            ..fault
+        }))
     }
 
     fn has_kind(&self) -> bool {
         let tape = self.tape();
-        tape.keys(0).any(|key| MessageKind::named(&tape.bytes(key)).is_some())
+        tape.keys(0)
+            .any(|key| MessageKind::named(&tape.bytes(key)).is_some())
     }
 
     /// Whether all that the message lacks is its last brace.

@@ -33,7 +33,11 @@ pub type Match<'a> = Result<Ahead<'a>, Miss>;
 
 /// The first pattern that matches, unless an earlier one still might.
 pub fn or<T>(first: Result<T, Miss>, second: impl FnOnce() -> Result<T, Miss>) -> Result<T, Miss> {
-    if matches!(first, Err(Miss::No)) { second() } else { first }
+    if matches!(first, Err(Miss::No)) {
+        second()
+    } else {
+        first
+    }
 }
 
 /// Whether a pattern matches, once that is certain.
@@ -46,8 +50,16 @@ pub fn holds(found: Match<'_>) -> Result<bool, Miss> {
 
 impl<'a> Ahead<'a> {
     pub fn new(text: &'a [u8], ended: bool) -> Self {
-        let short = if ended || text.len() >= REACH { Miss::No } else { Miss::NotYet };
-        Self { text: &text[..text.len().min(REACH)], at: 0, short }
+        let short = if ended || text.len() >= REACH {
+            Miss::No
+        } else {
+            Miss::NotYet
+        };
+        Self {
+            text: &text[..text.len().min(REACH)],
+            at: 0,
+            short,
+        }
     }
 
     fn byte(mut self, test: impl Fn(u8) -> bool) -> Match<'a> {
@@ -57,7 +69,10 @@ impl<'a> Ahead<'a> {
     }
 
     fn many(mut self, test: impl Fn(u8) -> bool) -> Self {
-        self.at += self.text[self.at..].iter().take_while(|&&byte| test(byte)).count();
+        self.at += self.text[self.at..]
+            .iter()
+            .take_while(|&&byte| test(byte))
+            .count();
         self
     }
 
@@ -66,16 +81,21 @@ impl<'a> Ahead<'a> {
     }
 
     pub fn literal(self, word: &[u8]) -> Match<'a> {
-        word.iter().try_fold(self, |ahead, &expected| ahead.byte(|byte| byte == expected))
+        word.iter()
+            .try_fold(self, |ahead, &expected| ahead.byte(|byte| byte == expected))
     }
 
     pub fn any_case(self, word: &[u8]) -> Match<'a> {
-        word.iter().try_fold(self, |ahead, expected| ahead.byte(|byte| byte.eq_ignore_ascii_case(expected)))
+        word.iter().try_fold(self, |ahead, expected| {
+            ahead.byte(|byte| byte.eq_ignore_ascii_case(expected))
+        })
     }
 
     pub fn one_of(self, words: impl IntoIterator<Item = &'static str>) -> Match<'a> {
         let mut matches = words.into_iter().map(|word| self.literal(word.as_bytes()));
-        matches.find(|found| !matches!(found, Err(Miss::No))).unwrap_or(Err(Miss::No))
+        matches
+            .find(|found| !matches!(found, Err(Miss::No)))
+            .unwrap_or(Err(Miss::No))
     }
 
     pub fn optional(self, pattern: impl FnOnce(Self) -> Match<'a>) -> Match<'a> {
@@ -107,8 +127,14 @@ impl<'a> Ahead<'a> {
 
     /// White space, also as a string of JSON writes it.
     fn blank(self) -> Match<'a> {
-        let escaped = |ahead: Self| ahead.literal(b"\\")?.many(|byte| byte == b'\\').one_of(["n", "r", "t"]);
-        self.spaces().repeated(|ahead| escaped(ahead).map(Self::spaces))
+        let escaped = |ahead: Self| {
+            ahead
+                .literal(b"\\")?
+                .many(|byte| byte == b'\\')
+                .one_of(["n", "r", "t"])
+        };
+        self.spaces()
+            .repeated(|ahead| escaped(ahead).map(Self::spaces))
     }
 
     /// Any quote, escaped or not.
@@ -120,7 +146,10 @@ impl<'a> Ahead<'a> {
     fn loose_key(self) -> Result<(&'a [u8], Self), Miss> {
         let start = self.blank()?.optional(Self::quote)?;
         let end = start.word()?;
-        Ok((&self.text[start.at..end.at], end.optional(Self::quote)?.blank()?.literal(b":")?))
+        Ok((
+            &self.text[start.at..end.at],
+            end.optional(Self::quote)?.blank()?.literal(b":")?,
+        ))
     }
 
     /// `{` and any such key.
@@ -135,14 +164,22 @@ impl<'a> Ahead<'a> {
 
     fn key(self, keys: impl IntoIterator<Item = &'static str>) -> Match<'a> {
         let key = self.spaces().literal(b"\"")?;
-        let mut matches = keys.into_iter().map(|name| key.literal(name.as_bytes())?.literal(b"\""));
-        matches.find(|found| !matches!(found, Err(Miss::No))).unwrap_or(Err(Miss::No))
+        let mut matches = keys
+            .into_iter()
+            .map(|name| key.literal(name.as_bytes())?.literal(b"\""));
+        matches
+            .find(|found| !matches!(found, Err(Miss::No)))
+            .unwrap_or(Err(Miss::No))
     }
 
     /// What starts a message wherever it stands.
     pub fn message(self, subject: Subject) -> Match<'a> {
         match subject {
-            Subject::A2ui => self.object_with(["version"].into_iter().chain(KINDS.iter().map(|kind| kind.name))),
+            Subject::A2ui => self.object_with(
+                ["version"]
+                    .into_iter()
+                    .chain(KINDS.iter().map(|kind| kind.name)),
+            ),
             Subject::Json => self.literal(b"{")?.spaces().literal(b"\""),
         }
     }
@@ -151,13 +188,22 @@ impl<'a> Ahead<'a> {
     pub fn envelope(self) -> Match<'a> {
         let kinds = || KINDS.iter().map(|kind| kind.name);
         or(self.object_with(kinds()), || {
-            self.object_with(["version"])?.many(|byte| !b",{}".contains(&byte)).literal(b",")?.key(kinds())
+            self.object_with(["version"])?
+                .many(|byte| !b",{}".contains(&byte))
+                .literal(b",")?
+                .key(kinds())
         })
     }
 
     /// A comma, a key and its colon.
     pub fn member(self) -> Match<'a> {
-        self.literal(b",")?.spaces().literal(b"\"")?.many(|byte| byte != b'"').literal(b"\"")?.spaces().literal(b":")
+        self.literal(b",")?
+            .spaces()
+            .literal(b"\"")?
+            .many(|byte| byte != b'"')
+            .literal(b"\"")?
+            .spaces()
+            .literal(b":")
     }
 
     /// The start of a message, with any quotes or none, and escaped or not.
@@ -168,7 +214,10 @@ impl<'a> Ahead<'a> {
             return Ok(value.first_key()?.1);
         }
         let second = value.many(|byte| !b",{}".contains(&byte)).literal(b",")?;
-        let kind = second.blank()?.optional(Self::quote)?.one_of(KINDS.iter().map(|kind| kind.name));
+        let kind = second
+            .blank()?
+            .optional(Self::quote)?
+            .one_of(KINDS.iter().map(|kind| kind.name));
         or(kind, || match second.loose_key()?.1.first_key()? {
             (b"surfaceId", end) => Ok(end),
             _ => Err(Miss::No),
@@ -189,7 +238,8 @@ impl<'a> Ahead<'a> {
 
     /// A kind in quotes and the start of its body, which is a message whose own start was not recognised.
     pub fn headless(self) -> Match<'a> {
-        self.one_of(QUOTES)?.one_of(KINDS.iter().map(|kind| kind.name))?;
+        self.one_of(QUOTES)?
+            .one_of(KINDS.iter().map(|kind| kind.name))?;
         let (name, value) = self.loose_key()?;
         MessageKind::named(name).ok_or(Miss::No)?;
         Ok(value.first_key()?.1)
@@ -198,17 +248,30 @@ impl<'a> Ahead<'a> {
     /// What follows the last brace of a message that closed too soon: more members.
     pub fn more_members(self) -> Match<'a> {
         let next = self.many(|byte| b"} \t\r".contains(&byte));
-        or(next.literal(b",").and_then(|comma| comma.spaces().literal(b"\"")), || next.literal(b"\"value\""))
+        or(
+            next.literal(b",")
+                .and_then(|comma| comma.spaces().literal(b"\"")),
+            || next.literal(b"\"value\""),
+        )
     }
 
     /// An object that has a list or a string of messages, after any members that are strings.
     pub fn wrapper(self) -> Match<'a> {
-        let key = |ahead: Self| ahead.spaces().string()?.spaces().literal(b":").map(Self::spaces);
+        let key = |ahead: Self| {
+            ahead
+                .spaces()
+                .string()?
+                .spaces()
+                .literal(b":")
+                .map(Self::spaces)
+        };
         let mut member = self.literal(b"{")?;
         loop {
             let value = key(member)?;
             let named = || member.key(WRAPPER_KEYS).and_then(|_| value.literal(b"["));
-            match or(named(), || or(value.list_of_messages(), || value.string_of_messages())) {
+            match or(named(), || {
+                or(value.list_of_messages(), || value.string_of_messages())
+            }) {
                 Err(Miss::No) => member = value.string()?.spaces().literal(b",")?,
                 found => return found,
             }
@@ -224,10 +287,21 @@ impl<'a> Ahead<'a> {
 
     /// A `[`, and any comments and bare items before its first message.
     fn list_start(self) -> Match<'a> {
-        let line = |ahead: Self| ahead.one_of(["//", "#"])?.many(|byte| byte != b'\n').literal(b"\n");
-        let block = |ahead: Self| ahead.literal(b"/*")?.many(|byte| byte != b'*').literal(b"*/");
+        let line = |ahead: Self| {
+            ahead
+                .one_of(["//", "#"])?
+                .many(|byte| byte != b'\n')
+                .literal(b"\n")
+        };
+        let block = |ahead: Self| {
+            ahead
+                .literal(b"/*")?
+                .many(|byte| byte != b'*')
+                .literal(b"*/")
+        };
         let item = |ahead: Self| ahead.bare_item()?.spaces().literal(b",");
-        let intruder = |ahead: Self| or(line(ahead), || or(block(ahead), || item(ahead))).map(Self::spaces);
+        let intruder =
+            |ahead: Self| or(line(ahead), || or(block(ahead), || item(ahead))).map(Self::spaces);
         self.literal(b"[")?.spaces().repeated(intruder)
     }
 
@@ -246,8 +320,15 @@ impl<'a> Ahead<'a> {
         let fence = |ahead: Self| ahead.fence()?.optional(Self::word);
         let wrapper = |ahead: Self| ahead.first_key()?.1.blank()?.literal(b"[");
         let mut inside = self.literal(b"\"")?.blank()?;
-        inside = inside.optional(Self::opening_tag)?.blank()?.optional(fence)?.blank()?;
-        inside.optional(|ahead| or(ahead.literal(b"["), || wrapper(ahead)))?.blank()?.lookalike()
+        inside = inside
+            .optional(Self::opening_tag)?
+            .blank()?
+            .optional(fence)?
+            .blank()?;
+        inside
+            .optional(|ahead| or(ahead.literal(b"["), || wrapper(ahead)))?
+            .blank()?
+            .lookalike()
     }
 
     /// A `[` that begins JSON.
@@ -256,7 +337,9 @@ impl<'a> Ahead<'a> {
         match (line_start, subject) {
             (false, Subject::A2ui) => self.list_start()?.message(subject),
             (false, Subject::Json) => inside.message(subject),
-            (true, Subject::A2ui) => or(inside.one_of(["{", "]", "//", "/*"]), || self.list_start()?.message(subject)),
+            (true, Subject::A2ui) => or(inside.one_of(["{", "]", "//", "/*"]), || {
+                self.list_start()?.message(subject)
+            }),
             (true, Subject::Json) => [&b"true"[..], b"false", b"null"].into_iter().fold(
                 inside.byte(|byte| matches!(byte, b'{' | b'[' | b']' | b'"' | b'-' | b'0'..=b'9')),
                 |found, word| or(found, || inside.literal(word)),
@@ -274,8 +357,14 @@ impl<'a> Ahead<'a> {
     }
 
     fn rest_of_tag(self) -> Match<'a> {
-        let name = self.any_case(b"a2ui")?.optional(|ahead| ahead.any_case(b"-json"))?;
-        or(name.literal(b">"), || name.byte(is_space)?.many(|byte| !matches!(byte, b'>' | b'{')).literal(b">"))
+        let name = self
+            .any_case(b"a2ui")?
+            .optional(|ahead| ahead.any_case(b"-json"))?;
+        or(name.literal(b">"), || {
+            name.byte(is_space)?
+                .many(|byte| !matches!(byte, b'>' | b'{'))
+                .literal(b">")
+        })
     }
 
     /// What shows that a tag opens a block: JSON, a fence, or a statement in the Express format.
@@ -283,22 +372,35 @@ impl<'a> Ahead<'a> {
         let content = self.spaces();
         let statement = || {
             let name = content.optional(|ahead| ahead.literal(b"$/"))?.word()?;
-            or(name.literal(b"("), || name.many(|byte| byte == b' ').literal(b"="))
+            or(name.literal(b"("), || {
+                name.many(|byte| byte == b' ').literal(b"=")
+            })
         };
-        or(content.one_of(["{", "```"]), || or(content.array(Subject::A2ui, true), statement))
+        or(content.one_of(["{", "```"]), || {
+            or(content.array(Subject::A2ui, true), statement)
+        })
     }
 
     /// What shows that a sentence goes on after a tag: punctuation, or a word in lower case.
     pub fn sentence(self) -> Match<'a> {
         let next = self.many(|byte| byte == b' ');
         let is_word = |byte: u8| next.at > self.at && byte.is_ascii_lowercase();
-        or(next.byte(|byte| is_word(byte) || b".,;:!?()/*`'\"".contains(&byte)), || next.literal("…".as_bytes()))
+        or(
+            next.byte(|byte| is_word(byte) || b".,;:!?()/*`'\"".contains(&byte)),
+            || next.literal("…".as_bytes()),
+        )
     }
 
     /// How the vendors' streams begin: server-sent events, Ollama's lines, or Gemini's list.
     pub fn event_stream(self) -> Match<'a> {
-        let rest_of_line = |ahead: Self| ahead.many(|byte| byte != b'\n').literal(b"\n").map(Self::spaces);
-        let ahead = self.repeated(|ahead| ahead.one_of([":", "event:", "id:"]).and_then(rest_of_line))?;
+        let rest_of_line = |ahead: Self| {
+            ahead
+                .many(|byte| byte != b'\n')
+                .literal(b"\n")
+                .map(Self::spaces)
+        };
+        let ahead =
+            self.repeated(|ahead| ahead.one_of([":", "event:", "id:"]).and_then(rest_of_line))?;
         let keys = [
             "id",
             "type",
@@ -311,7 +413,12 @@ impl<'a> Ahead<'a> {
             "response",
             "promptFeedback",
         ];
-        let ollama = || self.object_with(["model"])?.many(|byte| byte != b',').literal(b",")?.key(["created_at"]);
+        let ollama = || {
+            self.object_with(["model"])?
+                .many(|byte| byte != b',')
+                .literal(b",")?
+                .key(["created_at"])
+        };
         let gemini = || {
             self.literal(b"[")?
                 .spaces()
@@ -322,18 +429,29 @@ impl<'a> Ahead<'a> {
                 .spaces()
                 .object_with(["content"])
         };
-        or(ahead.literal(b"data:").and_then(|data| data.spaces().object_with(keys)), || or(ollama(), gemini))
+        or(
+            ahead
+                .literal(b"data:")
+                .and_then(|data| data.spaces().object_with(keys)),
+            || or(ollama(), gemini),
+        )
     }
 
     /// Three backticks or more.
     pub fn fence(self) -> Match<'a> {
         let end = self.literal(b"```")?.many(|byte| byte == b'`');
-        if end.at == end.text.len() && end.short == Miss::NotYet { Err(Miss::NotYet) } else { Ok(end) }
+        if end.at == end.text.len() && end.short == Miss::NotYet {
+            Err(Miss::NotYet)
+        } else {
+            Ok(end)
+        }
     }
 
     /// A fence and its label, if JSON follows.
     pub fn json_fence(self, subject: Subject) -> Match<'a> {
-        let label = self.fence()?.many(|byte| byte.is_ascii_alphanumeric() || b" \t-_+/".contains(&byte));
+        let label = self
+            .fence()?
+            .many(|byte| byte.is_ascii_alphanumeric() || b" \t-_+/".contains(&byte));
         let content = label.spaces();
         or(content.literal(b"{"), || content.array(subject, true))?;
         Ok(content)
@@ -363,7 +481,11 @@ mod tests {
 
     #[test]
     fn code_in_prose_is_no_message() {
-        for text in ["{version: 2, name: {a: 1}}", "{createSurface: {...}}", "{'error': {'surfaceId': 's'}}"] {
+        for text in [
+            "{version: 2, name: {a: 1}}",
+            "{createSurface: {...}}",
+            "{'error': {'surfaceId': 's'}}",
+        ] {
             assert_eq!(whole(text).misquoted().err(), Some(Miss::No), "{text}");
         }
     }
@@ -373,13 +495,27 @@ mod tests {
         let text = r#"{"say":"a \"b\"", "ui": "```json\n[{\"deleteSurface\":{\"surfaceId\":"#;
         assert!(whole(text).wrapper().is_ok());
         for length in 0..text.len() {
-            assert_eq!(Ahead::new(&text.as_bytes()[..length], false).wrapper().err(), Some(Miss::NotYet), "{length}");
+            assert_eq!(
+                Ahead::new(&text.as_bytes()[..length], false)
+                    .wrapper()
+                    .err(),
+                Some(Miss::NotYet),
+                "{length}"
+            );
         }
     }
 
     #[test]
     fn a_list_of_releases_is_no_list_of_messages() {
-        assert!(whole(r#"[{"version":"2.1","notes":{"a":1}}]"#).list_of_messages().is_err());
-        assert!(whole("[null, /* a */ {\"deleteSurface\":").list_of_messages().is_ok());
+        assert!(
+            whole(r#"[{"version":"2.1","notes":{"a":1}}]"#)
+                .list_of_messages()
+                .is_err()
+        );
+        assert!(
+            whole("[null, /* a */ {\"deleteSurface\":")
+                .list_of_messages()
+                .is_ok()
+        );
     }
 }

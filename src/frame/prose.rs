@@ -92,23 +92,40 @@ impl Framer {
         let turn = match byte {
             b'{' if line_start => Ok(Turn::Message),
             b'{' => or(ahead.message(self.subject), || ahead.wrapper()).map(|_| Turn::Message),
-            b'[' if self.subject == Subject::Json => ahead.array(self.subject, line_start).map(|_| Turn::Message),
+            b'[' if self.subject == Subject::Json => {
+                ahead.array(self.subject, line_start).map(|_| Turn::Message)
+            }
             b'[' => ahead.array(self.subject, line_start).map(|_| Turn::List),
             b'<' => self.block.tag(ahead, place, self.subject).map(Turn::Tag),
             b'`' if self.seen.fence => ahead.fence().map(|end| Turn::Fence(end.at)),
-            b'`' => ahead.json_fence(self.subject).map(|end| Turn::Fence(end.at)),
-            _ => ahead.literal(b"---a2ui_JSON---").map(|end| Turn::Marker(end.at)),
+            b'`' => ahead
+                .json_fence(self.subject)
+                .map(|end| Turn::Fence(end.at)),
+            _ => ahead
+                .literal(b"---a2ui_JSON---")
+                .map(|end| Turn::Marker(end.at)),
         };
         let turn = or(turn, || match byte {
             b'[' | b'<' => Thought::opening(ahead, place).map(Turn::Thought),
-            b'`' => ahead.one_of(["`<think", "`[THINK", "`\""]).map(|end| Turn::Quoted(end.at)),
+            b'`' => ahead
+                .one_of(["`<think", "`[THINK", "`\""])
+                .map(|end| Turn::Quoted(end.at)),
             _ => Err(Miss::No),
         });
         if self.subject == Subject::Json {
             return turn;
         }
-        let misquoted = || ahead.misquoted().map(|(brace, end)| Turn::Misquoted { brace, known_at: end.at });
-        or(turn, || or(misquoted(), || ahead.headless().map(|end| Turn::Headless(end.at))))
+        let misquoted = || {
+            ahead.misquoted().map(|(brace, end)| Turn::Misquoted {
+                brace,
+                known_at: end.at,
+            })
+        };
+        or(turn, || {
+            or(misquoted(), || {
+                ahead.headless().map(|end| Turn::Headless(end.at))
+            })
+        })
     }
 
     fn take(&mut self, turn: Turn, place: Place) -> Option<Frame> {
@@ -123,7 +140,10 @@ impl Framer {
             }
             Turn::Headless(known_at) => {
                 self.begin_skipping();
-                return Some(Frame::Stray(Break { known_at, ..Break::at(0, Flaw::Headless) }));
+                return Some(Frame::Stray(Break {
+                    known_at,
+                    ..Break::at(0, Flaw::Headless)
+                }));
             }
             Turn::List => {
                 self.window.advance(1);
@@ -150,10 +170,12 @@ impl Framer {
     pub(super) fn whole_characters(&self) -> usize {
         let rest = self.window.rest();
         let unfinished = |&at: &usize| {
-            str::from_utf8(&rest[at..]).is_err_and(|error| error.valid_up_to() == 0 && error.error_len().is_none())
+            str::from_utf8(&rest[at..])
+                .is_err_and(|error| error.valid_up_to() == 0 && error.error_len().is_none())
         };
         let mut tail = rest.len().saturating_sub(3)..rest.len();
-        tail.find(|at| !self.ended && rest[*at] >= 0xC0 && unfinished(at)).unwrap_or(rest.len())
+        tail.find(|at| !self.ended && rest[*at] >= 0xC0 && unfinished(at))
+            .unwrap_or(rest.len())
     }
 
     /// Hands on the next `length` bytes.

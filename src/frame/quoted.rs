@@ -60,7 +60,9 @@ impl Decoder {
                 at += 1;
                 continue;
             }
-            let Some((said, length)) = json::first_escape(&raw[at..]) else { break };
+            let Some((said, length)) = json::first_escape(&raw[at..]) else {
+                break;
+            };
             self.owed += length - said.len();
             for byte in said {
                 // An escaped line break starts no line of the model's text.
@@ -89,7 +91,10 @@ impl Framer {
     /// Starts on the inside of a string, which is the unread text.
     pub(super) fn enter_string(&mut self) {
         let decoded = self.window.value().len() - self.window.rest().len();
-        self.quoted = Some(Box::new(Quoted { decoded, ..Quoted::default() }));
+        self.quoted = Some(Box::new(Quoted {
+            decoded,
+            ..Quoted::default()
+        }));
         self.list = None;
         self.region = Region::Gap(Closers::Prose);
         self.ended = false;
@@ -133,7 +138,9 @@ impl Framer {
     }
 
     fn leave_string(&mut self, is_closed: bool) {
-        let Some(mut quoted) = self.quoted.take() else { return };
+        let Some(mut quoted) = self.quoted.take() else {
+            return;
+        };
         let mut padding = Vec::new();
         quoted.decoder.pad(&mut padding);
         self.window.feed(&padding);
@@ -161,7 +168,10 @@ mod tests {
         let raw = r#"{\"a\":\"x\\n\\\"\u00e9\"}"#;
         let (text, taken) = decode(raw);
         assert_eq!((text.len(), taken), (raw.len(), raw.len()));
-        assert_eq!(json::one_line(text.as_bytes()), r#"{"a":"x\n\"é"}"#.as_bytes());
+        assert_eq!(
+            json::one_line(text.as_bytes()),
+            r#"{"a":"x\n\"é"}"#.as_bytes()
+        );
     }
 
     #[test]

@@ -7,7 +7,11 @@ use super::{
 };
 
 /// The opening and the closing tag of each way to mark a thought.
-const TAGS: [(&str, &str); 3] = [("<think>", "</think>"), ("<thinking>", "</thinking>"), ("[THINK]", "[/THINK]")];
+const TAGS: [(&str, &str); 3] = [
+    ("<think>", "</think>"),
+    ("<thinking>", "</thinking>"),
+    ("[THINK]", "[/THINK]"),
+];
 
 /// After a tag that starts a line, these show that the line is about the tag.
 const ABOUT_THE_TAG: [&str; 5] = [" tag", " block", " is a", " and <", " and ["];
@@ -28,8 +32,15 @@ impl Thought {
             Place::AfterSentence => holds(end.sentence())?,
             Place::InSentence => !holds(end.word())?,
         };
-        let tags = TAGS.iter().position(|(opening, _)| ahead.literal(opening.as_bytes()).is_ok());
-        tags.filter(|_| !is_mention).map(|tags| Self { tags: tags as u8, has_json: false }).ok_or(Miss::No)
+        let tags = TAGS
+            .iter()
+            .position(|(opening, _)| ahead.literal(opening.as_bytes()).is_ok());
+        tags.filter(|_| !is_mention)
+            .map(|tags| Self {
+                tags: tags as u8,
+                has_json: false,
+            })
+            .ok_or(Miss::No)
     }
 }
 
@@ -44,7 +55,8 @@ impl Framer {
         thought.has_json |= rest.contains(&b'{');
         self.region = Region::Thought(thought);
         let tail = rest.len().saturating_sub(closing.len());
-        let partial_tag = (tail..rest.len()).find(|&at| !self.ended && closing.starts_with(&rest[at..]));
+        let partial_tag =
+            (tail..rest.len()).find(|&at| !self.ended && closing.starts_with(&rest[at..]));
         Some(self.text(partial_tag.unwrap_or_else(|| self.whole_characters())))
     }
 }

@@ -30,10 +30,16 @@ impl Framer {
     #[cold]
     pub(super) fn after_deletion(&mut self) -> Option<Frame> {
         let end = self.lexer.pos();
-        match Ahead::new(&self.window.value()[end..], self.ended).more_members().map(|members| members.at) {
+        match Ahead::new(&self.window.value()[end..], self.ended)
+            .more_members()
+            .map(|members| members.at)
+        {
             Err(Miss::NotYet) => Some(Frame::Wait),
             Err(Miss::No) => Some(self.close()),
-            Ok(length) => self.broken(Break { known_at: end + length, ..Break::at(end, Flaw::EndedEarly) }),
+            Ok(length) => self.broken(Break {
+                known_at: end + length,
+                ..Break::at(end, Flaw::EndedEarly)
+            }),
         }
     }
 }
@@ -49,9 +55,18 @@ mod tests {
 
     #[test]
     fn only_a_data_update_can_lack_its_value() {
-        assert_eq!(of(r#"{"updateDataModel":{"path":"/a"}}"#), Some(Update::WithoutValue));
-        assert_eq!(of(r#"{"updateDataModel":{"value":null}}"#), Some(Update::With(4)));
-        assert_eq!(of(r#"{"dataModelUpdate":{"contents":[]}}"#), Some(Update::With(4)));
+        assert_eq!(
+            of(r#"{"updateDataModel":{"path":"/a"}}"#),
+            Some(Update::WithoutValue)
+        );
+        assert_eq!(
+            of(r#"{"updateDataModel":{"value":null}}"#),
+            Some(Update::With(4))
+        );
+        assert_eq!(
+            of(r#"{"dataModelUpdate":{"contents":[]}}"#),
+            Some(Update::With(4))
+        );
         assert_eq!(of(r#"{"deleteSurface":{}}"#), None);
     }
 }

@@ -24,7 +24,14 @@ pub struct Window {
 
 impl Default for Window {
     fn default() -> Self {
-        Self { bytes: Vec::new(), start: 0, pos: 0, counted: 0, position: Position::START, unbroken: 0 }
+        Self {
+            bytes: Vec::new(),
+            start: 0,
+            pos: 0,
+            counted: 0,
+            position: Position::START,
+            unbroken: 0,
+        }
     }
 }
 
@@ -42,14 +49,18 @@ impl Window {
         self.origin();
         self.bytes.drain(..self.start);
         (self.pos, self.start, self.counted) = (self.pos - self.start, 0, 0);
-        self.bytes.reserve(wanted.max(ROOM.saturating_sub(self.bytes.len())));
+        self.bytes
+            .reserve(wanted.max(ROOM.saturating_sub(self.bytes.len())));
     }
 
     pub fn reset(&mut self) {
         let mut bytes = std::mem::take(&mut self.bytes);
         bytes.clear();
         bytes.shrink_to(8 * ROOM);
-        *self = Self { bytes, ..Self::default() };
+        *self = Self {
+            bytes,
+            ..Self::default()
+        };
     }
 
     /// The text from the start of the current value.
@@ -84,7 +95,11 @@ impl Window {
 
     /// Says that what has been read of the current value has no line break, which saves counting.
     pub fn note_one_line(&mut self) {
-        self.unbroken = if self.counted == self.start { self.pos - self.start } else { 0 };
+        self.unbroken = if self.counted == self.start {
+            self.pos - self.start
+        } else {
+            0
+        };
     }
 
     /// Lets go of everything that has been read.
@@ -101,7 +116,10 @@ impl Window {
     /// Where the current value starts.
     pub fn origin(&mut self) -> Position {
         if self.counted < self.start {
-            let (text, unbroken) = (&self.bytes[self.counted..self.start], std::mem::take(&mut self.unbroken));
+            let (text, unbroken) = (
+                &self.bytes[self.counted..self.start],
+                std::mem::take(&mut self.unbroken),
+            );
             self.position = match text.get(unbroken..) {
                 Some(b"\n") => self.position.next_line(text.len()),
                 _ => self.position.after(text),

@@ -40,7 +40,11 @@ impl Framer {
             }
         };
         let Some(known_at) = known_at else {
-            self.region = if in_message { Region::Message } else { Region::WrapperTail };
+            self.region = if in_message {
+                Region::Message
+            } else {
+                Region::WrapperTail
+            };
             return None;
         };
         let text = self.leave_members(known_at);
@@ -51,7 +55,11 @@ impl Framer {
             self.window.seek(self.lexer.pos());
             self.begin_list(List::new(true, false));
         }
-        Some(if in_message { Frame::Unwrapped(text) } else { Frame::Text(text) })
+        Some(if in_message {
+            Frame::Unwrapped(text)
+        } else {
+            Frame::Text(text)
+        })
     }
 
     /// How many bytes of the object show that its newest member holds messages.
@@ -67,8 +75,9 @@ impl Framer {
                 if WRAPPER_KEYS.contains(&&*key) {
                     return Ok(start + 1);
                 }
-                let names_messages =
-                    ["message", "operation", "a2ui"].iter().any(|word| key.to_ascii_lowercase().contains(word));
+                let names_messages = ["message", "operation", "a2ui"]
+                    .iter()
+                    .any(|word| key.to_ascii_lowercase().contains(word));
                 match ahead.list_of_messages() {
                     Err(Miss::No) if names_messages => ahead.empty_list(),
                     found => found,
@@ -93,7 +102,12 @@ impl Framer {
         for key in tape.keys(0) {
             if is_meant_as_ui(tape, key) {
                 let span = tape.span(key);
-                fault.get_or_insert(Break { flaw: Flaw::BesideList, start: span.start, end: span.end, known_at });
+                fault.get_or_insert(Break {
+                    flaw: Flaw::BesideList,
+                    start: span.start,
+                    end: span.end,
+                    known_at,
+                });
             } else if tape.kind(key + 1) == Some(Kind::String) && !tape.says(key, b"version") {
                 text += &tape.str(key + 1);
                 text.push('\n');
@@ -117,11 +131,13 @@ fn is_meant_as_ui(tape: Tape<'_>, key: Index) -> bool {
     let is_components = tape.says(key, b"components") && tape.kind(key + 2) == Some(Kind::Object);
     let holds_message = |token: Index| match tape.token(token).kind {
         Kind::Key => {
-            MessageKind::named(&tape.bytes(token)).is_some() && tape.kind(token + 1).is_some_and(Kind::is_container)
+            MessageKind::named(&tape.bytes(token)).is_some()
+                && tape.kind(token + 1).is_some_and(Kind::is_container)
         }
         Kind::String => {
             let text = tape.raw(token);
-            memchr::memchr_iter(b'{', text).any(|at| Ahead::new(&text[at..], true).lookalike().is_ok())
+            memchr::memchr_iter(b'{', text)
+                .any(|at| Ahead::new(&text[at..], true).lookalike().is_ok())
         }
         _ => false,
     };

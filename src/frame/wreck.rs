@@ -43,7 +43,13 @@ impl Framer {
         let tape = self.tape();
         let end = tape.tokens.last().map_or(0, |token| token.end as usize);
         let one_line = !tape.text[..end].contains(&b'\n');
-        self.wreck = Some(Box::new(Wreck { fault, at: end, end, string: Quoting::Outside, one_line }));
+        self.wreck = Some(Box::new(Wreck {
+            fault,
+            at: end,
+            end,
+            string: Quoting::Outside,
+            one_line,
+        }));
         self.region = Region::Wreck;
     }
 
@@ -53,16 +59,28 @@ impl Framer {
         let (text, mut wreck) = (self.window.value(), **self.wreck.as_ref()?);
         while let Some(&byte) = text.get(wreck.at).filter(|_| wreck.at < self.max_bytes) {
             if matches!(byte, b'{' | b'[') {
-                match self.restart(Ahead::new(&text[wreck.at..], self.ended), text[wreck.at - 1] == b'\n') {
+                match self.restart(
+                    Ahead::new(&text[wreck.at..], self.ended),
+                    text[wreck.at - 1] == b'\n',
+                ) {
                     Err(Miss::No) => {}
                     Err(Miss::NotYet) => break,
-                    Ok(length) => return self.end_wreck(Wreck { at: wreck.at + length, ..wreck }),
+                    Ok(length) => {
+                        return self.end_wreck(Wreck {
+                            at: wreck.at + length,
+                            ..wreck
+                        });
+                    }
                 }
             }
             wreck.at += 1;
             match (wreck.string, byte) {
-                (string, b'\n') if wreck.one_line || string != Quoting::Outside => return self.end_wreck(wreck),
-                (Quoting::Inside | Quoting::Escape, _) | (_, b'"') => wreck.string = wreck.string.after(byte),
+                (string, b'\n') if wreck.one_line || string != Quoting::Outside => {
+                    return self.end_wreck(wreck);
+                }
+                (Quoting::Inside | Quoting::Escape, _) | (_, b'"') => {
+                    wreck.string = wreck.string.after(byte)
+                }
                 (_, b'}' | b']') => wreck.end = wreck.at,
                 _ if is_space(byte) || b"{[,:+-.0123456789Eaeflnrstu".contains(&byte) => {}
                 _ => return self.end_wreck(wreck),
@@ -78,20 +96,33 @@ impl Framer {
     fn end_wreck(&mut self, wreck: Wreck) -> Option<Frame> {
         **self.wreck.as_mut()? = wreck;
         // A key or a string after the last closer would be lost in any mending.
-        let leftover = self.window.value()[wreck.end..wreck.at].split(|byte| b"{[".contains(byte)).next();
+        let leftover = self.window.value()[wreck.end..wreck.at]
+            .split(|byte| b"{[".contains(byte))
+            .next();
         let is_mendable = !leftover.is_some_and(|text| text.contains(&b'"'));
         self.broken(wreck.fault);
-        Some(if is_mendable { Frame::Wrecked(wreck.fault, wreck.end) } else { Frame::Broken(wreck.fault) })
+        Some(if is_mendable {
+            Frame::Wrecked(wreck.fault, wreck.end)
+        } else {
+            Frame::Broken(wreck.fault)
+        })
     }
 
     /// Whether more was meant to follow the last wreck: the text ends there, or the wreck stops after a comma or
     /// inside a data value.
     pub fn wreck_may_be_cut(&self) -> bool {
-        let Some(wreck) = &self.wreck else { return self.ended };
+        let Some(wreck) = &self.wreck else {
+            return self.ended;
+        };
         let tape = self.tape();
-        let stops_after_comma =
-            self.list.is_none() && tape.text[wreck.end..wreck.at].trim_ascii_start().starts_with(b",");
-        let is_all_read = tape.tokens.last().is_some_and(|token| token.end as usize == wreck.end);
+        let stops_after_comma = self.list.is_none()
+            && tape.text[wreck.end..wreck.at]
+                .trim_ascii_start()
+                .starts_with(b",");
+        let is_all_read = tape
+            .tokens
+            .last()
+            .is_some_and(|token| token.end as usize == wreck.end);
         let is_open = |value| tape.token(value).next > tape.len();
         let stops_in_data = match Update::of(tape) {
             Some(Update::WithoutValue) => true,
@@ -103,12 +134,16 @@ impl Framer {
 
     /// How many bytes of the last wreck had to be read to know its end.
     pub fn certain_at(&self) -> usize {
-        self.wreck.as_ref().map_or(0, |wreck| wreck.at.max(wreck.fault.known_at))
+        self.wreck
+            .as_ref()
+            .map_or(0, |wreck| wreck.at.max(wreck.fault.known_at))
     }
 
     /// The wreck has been mended, so reading goes on after it and not from its fault.
     pub fn pass_wreck(&mut self) {
-        let Some(wreck) = self.wreck.take() else { return };
+        let Some(wreck) = self.wreck.take() else {
+            return;
+        };
         self.window.seek(wreck.end);
         self.seen.jsonl |= wreck.one_line && self.list.is_none();
         self.forgive_list();

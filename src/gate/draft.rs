@@ -184,7 +184,12 @@ impl Draft {
     }
 
     pub fn open(&mut self, origin: Position) {
-        self.facts = Facts { phase: Phase::Head, scan: 1, guessed: true, ..Facts::default() };
+        self.facts = Facts {
+            phase: Phase::Head,
+            scan: 1,
+            guessed: true,
+            ..Facts::default()
+        };
         (self.origin, self.serial, self.inserted) = (origin, self.serial + 1, Box::default());
         self.clear_staging();
     }
@@ -217,7 +222,10 @@ impl Draft {
         surface.redrawn |= self.operation() != Some(Operation::Data);
         if let (None, Some(id)) = (surface.named_at, self.facts.surface_id) {
             let span = tape.span(id);
-            surface.named_at = Some((self.origin.after(&tape.text[..span.start]), span.len() as u32));
+            surface.named_at = Some((
+                self.origin.after(&tape.text[..span.start]),
+                span.len() as u32,
+            ));
         }
     }
 

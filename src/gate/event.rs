@@ -6,7 +6,10 @@ use crate::{fault::Fault, json};
 
 /// Something that the bytes so far have made certain.
 #[derive(Debug, Clone, PartialEq, Eq)]
-#[allow(clippy::large_enum_variant, reason = "a boxed fault would be awkward to match on, and events are few")]
+#[allow(
+    clippy::large_enum_variant,
+    reason = "a boxed fault would be awkward to match on, and events are few"
+)]
 pub enum Event {
     /// A message that a renderer can safely apply.
     Message(Message),
@@ -26,7 +29,10 @@ pub struct Message {
 impl Message {
     pub(super) fn new(text: &[u8], span: Range<u64>) -> Self {
         // The lexer has checked that the text is UTF-8.
-        Self { line: String::from_utf8(json::one_line(text)).unwrap_or_default(), span }
+        Self {
+            line: String::from_utf8(json::one_line(text)).unwrap_or_default(),
+            span,
+        }
     }
 
     /// The JSON text.

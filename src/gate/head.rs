@@ -42,7 +42,9 @@ impl Judge {
                 is_message = is_mistyped_kind(tape, at);
             }
             let facts = &self.draft.facts;
-            let only_v0_8 = facts.kind.is_some_and(|kind| kind.dialects == [Dialect::V0_8]);
+            let only_v0_8 = facts
+                .kind
+                .is_some_and(|kind| kind.dialects == [Dialect::V0_8]);
             if is_message && (fixed.is_some() || facts.version.is_some() || only_v0_8) {
                 return self.settle_head(tape, fixed, known);
             }
@@ -53,7 +55,9 @@ impl Judge {
     /// The dialect to judge the message in, before any question of spelling.
     #[inline]
     fn dialect(&self, tape: Tape<'_>, fixed: Option<Dialect>) -> Dialect {
-        fixed.or(self.draft.facts.written).unwrap_or_else(|| self.guess_dialect(tape))
+        fixed
+            .or(self.draft.facts.written)
+            .unwrap_or_else(|| self.guess_dialect(tape))
     }
 
     #[cold]
@@ -63,11 +67,16 @@ impl Judge {
         let says = |text: &[u8], part: &str| memchr::memmem::find(text, part.as_bytes()).is_some();
         match facts.kind {
             None if written.is_some_and(|written| says(written, "0.8")) => Dialect::V0_8,
-            Some(kind) if kind.dialects[0] == Dialect::V0_8 && (written.is_none() || kind.dialects.len() == 1) => {
+            Some(kind)
+                if kind.dialects[0] == Dialect::V0_8
+                    && (written.is_none() || kind.dialects.len() == 1) =>
+            {
                 Dialect::V0_8
             }
-            _ if written
-                .map_or_else(|| says(tape.raw(0), "/v1_0/"), |written| says(written, "1") && !says(written, "9")) =>
+            _ if written.map_or_else(
+                || says(tape.raw(0), "/v1_0/"),
+                |written| says(written, "1") && !says(written, "9"),
+            ) =>
             {
                 Dialect::V1
             }
@@ -77,14 +86,20 @@ impl Judge {
 
     #[inline]
     fn check_version(&mut self, tape: Tape<'_>, dialect: Dialect) {
-        let is_right = self
+        let is_right =
+            self.draft.facts.written.is_some_and(|written| {
+                written == dialect || written.version() == dialect.version()
+            });
+        if let Some(token) = self
             .draft
             .facts
-            .written
-            .is_some_and(|written| written == dialect || written.version() == dialect.version());
-        if let Some(token) = self.draft.facts.version.filter(|_| !is_right && !self.draft.facts.version_reported) {
+            .version
+            .filter(|_| !is_right && !self.draft.facts.version_reported)
+        {
             self.draft.facts.version_reported = true;
-            self.findings.add(Code::BadVersion, token, || envelope::bad_version(tape.through(token), token, dialect));
+            self.findings.add(Code::BadVersion, token, || {
+                envelope::bad_version(tape.through(token), token, dialect)
+            });
         }
     }
 
@@ -92,17 +107,24 @@ impl Judge {
         self.findings.reach(known);
         let mut dialect = self.dialect(tape.through(known), fixed);
         self.check_version(tape, dialect);
-        let is_written =
-            self.draft.facts.written.is_some() || (dialect == Dialect::V0_8 && self.draft.facts.version.is_none());
+        let is_written = self.draft.facts.written.is_some()
+            || (dialect == Dialect::V0_8 && self.draft.facts.version.is_none());
         let facts = &mut self.draft.facts;
         facts.guessed = fixed.is_none() && !is_written;
         facts.scan = facts.body + 1;
         if matches!(dialect, Dialect::V1Draft | Dialect::V1Sdk) && self.options.protocol.is_none() {
             let spellings = [Dialect::V1Draft, Dialect::V1Sdk];
-            let mut possible =
-                spellings.into_iter().filter(|dialect| facts.kind.is_none_or(|kind| kind.dialects.contains(dialect)));
+            let mut possible = spellings.into_iter().filter(|dialect| {
+                facts
+                    .kind
+                    .is_none_or(|kind| kind.dialects.contains(dialect))
+            });
             let settled = self.conversation.spelling_settled.then_some(dialect);
-            dialect = match (possible.next(), possible.next(), self.catalogs.declared_spelling().or(settled)) {
+            dialect = match (
+                possible.next(),
+                possible.next(),
+                self.catalogs.declared_spelling().or(settled),
+            ) {
                 (Some(only), None, _) => only,
                 (.., Some(spelling)) => spelling,
                 (.., None) => {

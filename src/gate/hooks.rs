@@ -30,7 +30,11 @@ impl Host for Hooks<'_> {
 
     #[inline]
     fn interest(&self) -> Tag {
-        if self.options.stateless { STATELESS } else { Tag(u64::MAX).without(role::UNSHOWN) }
+        if self.options.stateless {
+            STATELESS
+        } else {
+            Tag(u64::MAX).without(role::UNSHOWN)
+        }
     }
 
     fn violation(&mut self, violation: Violation<'_>) -> Flow {
@@ -56,7 +60,10 @@ impl Host for Hooks<'_> {
 
     #[inline(never)]
     fn string(&mut self, token: Index, tag: Tag, outer: Tag) -> Flow {
-        const RARE: Tag = STATELESS.with(role::SURFACE_ID).with(role::DATA_PATH).with(role::DATA);
+        const RARE: Tag = STATELESS
+            .with(role::SURFACE_ID)
+            .with(role::DATA_PATH)
+            .with(role::DATA);
         if tag.has(RARE) {
             return self.head_string(token, tag, outer);
         }
@@ -79,13 +86,23 @@ impl Host for Hooks<'_> {
         }
         let is_open = table.tag.has(role::OPEN);
         if is_open && !declared {
-            self.findings.add_as(Code::UnknownProperty, Severity::Warning, key, || property::undeclared(&name, table));
+            self.findings
+                .add_as(Code::UnknownProperty, Severity::Warning, key, || {
+                    property::undeclared(&name, table)
+                });
         }
-        let is_watched = table.members.get(name.as_bytes()).is_some_and(|slot| slot.watched);
+        let is_watched = table
+            .members
+            .get(name.as_bytes())
+            .is_some_and(|slot| slot.watched);
         if is_watched && role::is_legacy_key(table, &name) {
             self.draft.facts.component.legacy_keys.add(&name);
-        } else if !self.options.stateless && (is_watched || (is_open && role::is_handler_name(name.as_bytes()))) {
-            self.findings.add(Code::HandlerProperty, key, || handler_property::describe(&name));
+        } else if !self.options.stateless
+            && (is_watched || (is_open && role::is_handler_name(name.as_bytes())))
+        {
+            self.findings.add(Code::HandlerProperty, key, || {
+                handler_property::describe(&name)
+            });
         }
         if table.others[0].passing.has(Kind::String) && role::is_url_name(name.as_bytes()) {
             role::URL
@@ -99,18 +116,27 @@ impl Host for Hooks<'_> {
         if self.options.stateless {
             return;
         }
-        let (tape, has_reserved_keys) = (self.tape, self.grammar.dialect.uses_at() && !tag.has(role::DATA));
-        for (at, token) in tokens.clone().zip(&tape.tokens[tokens.start as usize..tokens.end as usize]) {
-            let might_be_proto = token.end - token.start == unsafe_key::PROTO.len() as u32 + 2 || token.escaped;
+        let (tape, has_reserved_keys) = (
+            self.tape,
+            self.grammar.dialect.uses_at() && !tag.has(role::DATA),
+        );
+        for (at, token) in tokens
+            .clone()
+            .zip(&tape.tokens[tokens.start as usize..tokens.end as usize])
+        {
+            let might_be_proto =
+                token.end - token.start == unsafe_key::PROTO.len() as u32 + 2 || token.escaped;
             if token.kind == Kind::Key && might_be_proto && tape.says(at, unsafe_key::PROTO) {
                 self.findings.add(Code::UnsafeKey, at, unsafe_key::as_key);
             } else if token.kind == Kind::Key && has_reserved_keys {
                 self.check_reserved(at);
             } else if token.kind == Kind::String && unsafe_url::is_unsafe_at(tape, at) {
                 self.draft.facts.tainted |= tag.has(role::DATA);
-                let is_named = tape.kind(at - 1) == Some(Kind::Key) && role::is_url_name(&tape.bytes(at - 1));
+                let is_named =
+                    tape.kind(at - 1) == Some(Kind::Key) && role::is_url_name(&tape.bytes(at - 1));
                 if tag.has(role::URL) || (is_named && !tag.has(role::DATA)) {
-                    self.findings.add(Code::UnsafeUrl, at, || unsafe_url::literal(tape, at));
+                    self.findings
+                        .add(Code::UnsafeUrl, at, || unsafe_url::literal(tape, at));
                 }
             }
         }

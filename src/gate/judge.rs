@@ -75,17 +75,25 @@ impl Judge {
         self.draft.facts.phase = Phase::Idle;
         self.draft.write = None;
         // How far the message was judged beyond its last piece depends on the chunks, and so must leave no trace.
-        if let Some((dialect, spelled)) = self.draft.facts.progress.and_then(|progress| progress.shown) {
+        if let Some((dialect, spelled)) = self
+            .draft
+            .facts
+            .progress
+            .and_then(|progress| progress.shown)
+        {
             self.draft.dialect = dialect;
             self.draft.facts.spelled = spelled;
             self.remember_dialect(true);
         }
         if let Some(mut surface) = self.draft.surface.take() {
             self.take_back(&mut surface);
-            if self.draft.facts.surface_id.is_some() && (!self.draft.facts.is_new_surface || surface.changed) {
+            if self.draft.facts.surface_id.is_some()
+                && (!self.draft.facts.is_new_surface || surface.changed)
+            {
                 self.conversation.put(surface);
             } else if self.options.continued && surface.status == Status::Unheard {
-                self.conversation.put(Surface::new(&surface.id, Status::Absent));
+                self.conversation
+                    .put(Surface::new(&surface.id, Status::Absent));
             }
         }
     }
@@ -111,13 +119,29 @@ impl Judge {
             return;
         }
         loop {
-            let Self { grammar: Some(grammar), options, conversation, findings, draft, matcher, .. } = self else {
+            let Self {
+                grammar: Some(grammar),
+                options,
+                conversation,
+                findings,
+                draft,
+                matcher,
+                ..
+            } = self
+            else {
                 return;
             };
             _ = matcher.run(
                 &grammar.shapes,
                 tape,
-                &mut Hooks { tape, grammar, options, conversation, findings, draft },
+                &mut Hooks {
+                    tape,
+                    grammar,
+                    options,
+                    conversation,
+                    findings,
+                    draft,
+                },
             );
             match self.draft.facts.rerun.take() {
                 None => return,
@@ -139,7 +163,11 @@ impl Judge {
     fn restart(&mut self) {
         let grammar = self.catalogs.grammar(self.draft.dialect);
         self.matcher.start(grammar.message, 0);
-        if !self.grammar.as_ref().is_some_and(|in_use| Arc::ptr_eq(in_use, grammar)) {
+        if !self
+            .grammar
+            .as_ref()
+            .is_some_and(|in_use| Arc::ptr_eq(in_use, grammar))
+        {
             self.grammar = Some(grammar.clone());
         }
     }
@@ -149,13 +177,17 @@ impl Judge {
         self.findings.replay();
         match rerun {
             Rerun::Component => {
-                self.draft.marks.truncate(self.draft.facts.component.first_mark);
+                self.draft
+                    .marks
+                    .truncate(self.draft.facts.component.first_mark);
                 self.matcher.redo(self.draft.facts.component.object);
             }
             Rerun::Message(dialect) => {
                 self.draft.dialect = dialect;
                 if self.draft.facts.progress.is_some() {
-                    self.draft.owed.extend(self.draft.components.iter().map(|staged| staged.object));
+                    self.draft
+                        .owed
+                        .extend(self.draft.components.iter().map(|staged| staged.object));
                 }
                 self.draft.clear_staging();
                 self.restart();
@@ -168,10 +200,14 @@ impl Judge {
         let Draft { facts, dialect, .. } = &self.draft;
         if facts.kind.is_some()
             && dialect.version().is_some()
-            && facts.version.or_else(|| tape.member(0, b"version")).is_none()
+            && facts
+                .version
+                .or_else(|| tape.member(0, b"version"))
+                .is_none()
         {
             self.findings.reach(tape.len() - 1);
-            self.findings.add(Code::BadVersion, 0, || envelope::missing_version(*dialect));
+            self.findings
+                .add(Code::BadVersion, 0, || envelope::missing_version(*dialect));
         }
         let valid = self.findings.errors == 0;
         self.end(tape, valid)
@@ -187,16 +223,23 @@ impl Judge {
     fn end(&mut self, tape: Tape<'_>, valid: bool) -> Verdict {
         self.draft.facts.phase = Phase::Idle;
         if self.options.stateless {
-            return if valid { Verdict::Accepted } else { Verdict::Rejected };
+            return if valid {
+                Verdict::Accepted
+            } else {
+                Verdict::Rejected
+            };
         }
         let accepted = valid && !self.draft.facts.withheld;
         let progress = self.draft.facts.progress;
         self.remember_dialect(accepted || progress.is_some_and(|progress| progress.sent > 0));
         let touches_nothing = self.draft.operation() == Some(Operation::Remote);
-        let is_lost = self.draft.facts.unreadable || (self.draft.facts.surface_id.is_none() && !touches_nothing);
+        let is_lost = self.draft.facts.unreadable
+            || (self.draft.facts.surface_id.is_none() && !touches_nothing);
         self.conversation.unreadable |= is_lost && !valid && !is_foreign(tape);
         match self.draft.surface.take() {
-            Some(surface) if self.draft.facts.surface_id.is_some() && valid => self.commit(tape, surface),
+            Some(surface) if self.draft.facts.surface_id.is_some() && valid => {
+                self.commit(tape, surface)
+            }
             Some(surface) if self.draft.facts.surface_id.is_some() => self.reject(tape, surface),
             _ => {}
         }
@@ -212,19 +255,27 @@ impl Judge {
     fn remember_dialect(&mut self, accepted: bool) {
         let (conversation, facts) = (&mut self.conversation, &self.draft.facts);
         // Every dialect has `deleteSurface`, so without a version it shows nothing.
-        let shown = facts.kind.is_some_and(|kind| facts.version.is_some() || kind.operation != Operation::Delete);
+        let shown = facts
+            .kind
+            .is_some_and(|kind| facts.version.is_some() || kind.operation != Operation::Delete);
         if shown && !facts.guessed && conversation.dialect.is_none() {
             conversation.dialect = Some(self.draft.dialect);
         }
         conversation.dialect_settled |= accepted && conversation.dialect.is_some();
         if accepted && facts.spelled && !conversation.spelling_settled {
-            (conversation.dialect, conversation.spelling_settled) = (Some(self.draft.dialect), true);
+            (conversation.dialect, conversation.spelling_settled) =
+                (Some(self.draft.dialect), true);
         }
     }
 
     /// Applies a valid message. If it is withheld, its surface is one that the renderer does not have.
     fn commit(&mut self, tape: Tape<'_>, mut surface: Box<Surface>) {
-        let Self { draft, conversation, options, .. } = self;
+        let Self {
+            draft,
+            conversation,
+            options,
+            ..
+        } = self;
         match draft.operation() {
             Some(Operation::Delete) => {
                 if options.continued {
@@ -235,14 +286,18 @@ impl Judge {
             Some(Operation::Create) if draft.facts.withheld => return,
             Some(Operation::Create) => {
                 // What was sent too soon has been reported, and explains what the surface lacks.
-                if let Some(early) = conversation.take(&surface.id).filter(|old| old.status == Status::Unheard) {
+                if let Some(early) = conversation
+                    .take(&surface.id)
+                    .filter(|old| old.status == Status::Unheard)
+                {
                     surface.notes = early.notes;
                 }
                 (surface.status, surface.home) = (Status::Live, draft.facts.home);
             }
             Some(Operation::Begin) => {
-                surface.root =
-                    tape.string_member(draft.facts.body, b"root").map(|root| surface.graph.intern(&tape.bytes(root)));
+                surface.root = tape
+                    .string_member(draft.facts.body, b"root")
+                    .map(|root| surface.graph.intern(&tape.bytes(root)));
                 surface.home = draft.facts.home;
             }
             _ => {}
@@ -250,48 +305,75 @@ impl Judge {
         if surface.status == Status::Absent {
             surface.status = Status::Live;
         }
-        surface.accept(draft.components.iter().map(|staged| staged.node), &draft.marks);
+        surface.accept(
+            draft.components.iter().map(|staged| staged.node),
+            &draft.marks,
+        );
         if let Some(write) = draft.write.take() {
             let known = surface.status != Status::Assumed;
-            surface.weight += surface.data.write(&write.path, write.value, conversation.turn, known);
+            surface.weight +=
+                surface
+                    .data
+                    .write(&write.path, write.value, conversation.turn, known);
         }
         draft.touch(tape, &mut surface);
         conversation.put(surface);
     }
 
     fn take_back(&mut self, surface: &mut Surface) {
-        surface.graph.undo(self.draft.replaced.drain(..), &self.options.limits);
+        surface
+            .graph
+            .undo(self.draft.replaced.drain(..), &self.options.limits);
         surface.graph.truncate(self.draft.facts.nodes_before);
     }
 
     /// Takes back what a rejected message did to its surface, and leaves a note of what it would have done.
     #[cold]
     fn reject(&mut self, tape: Tape<'_>, mut surface: Box<Surface>) {
-        let ids: Vec<Box<[u8]>> =
-            self.draft.components.iter().map(|staged| surface.graph.name(staged.node).into()).collect();
+        let ids: Vec<Box<[u8]>> = self
+            .draft
+            .components
+            .iter()
+            .map(|staged| surface.graph.name(staged.node).into())
+            .collect();
         self.take_back(&mut surface);
-        let Self { draft, conversation, .. } = self;
+        let Self {
+            draft,
+            conversation,
+            ..
+        } = self;
         let operation = draft.operation();
         if operation == Some(Operation::Create) {
             surface.home = draft.facts.home;
             // A surface that exists already stays as it is.
-            surface = conversation.take(&surface.id).filter(|old| old.exists()).unwrap_or(surface);
+            surface = conversation
+                .take(&surface.id)
+                .filter(|old| old.exists())
+                .unwrap_or(surface);
         }
         let whole = draft.facts.body_closed.then_some(tape);
         let notes = &mut surface.notes;
         match operation {
             Some(Operation::Delete) => notes.deletion = true,
             Some(Operation::Data) => match whole {
-                Some(tape) => pathless_update::note_paths(&mut notes.paths, tape, draft.facts.body, draft.dialect),
+                Some(tape) => pathless_update::note_paths(
+                    &mut notes.paths,
+                    tape,
+                    draft.facts.body,
+                    draft.dialect,
+                ),
                 None => notes.paths.insert(b""),
             },
             Some(Operation::Create) if !draft.dialect.is_v1() => {}
             _ => {
                 notes.all_ids |= whole.is_none()
                     || draft.facts.anonymous
-                    || (ids.is_empty() && operation != Some(Operation::Create) && draft.facts.progress.is_none());
+                    || (ids.is_empty()
+                        && operation != Some(Operation::Create)
+                        && draft.facts.progress.is_none());
                 notes.ids.extend(ids);
-                if whole.and_then(|tape| tape.kind(tape.member(draft.facts.body, b"dataModel")?)) == Some(Kind::Object)
+                if whole.and_then(|tape| tape.kind(tape.member(draft.facts.body, b"dataModel")?))
+                    == Some(Kind::Object)
                 {
                     notes.paths.insert(b"");
                 }
@@ -311,6 +393,8 @@ fn is_foreign(tape: Tape<'_>) -> bool {
     let is_whole = tape.get(0).is_some_and(|top| top.next <= tape.len());
     is_whole && {
         let text = String::from_utf8_lossy(tape.raw(0)).to_lowercase();
-        !["surface", "component", "datamodel", "\"version\""].iter().any(|word| text.contains(word))
+        !["surface", "component", "datamodel", "\"version\""]
+            .iter()
+            .any(|word| text.contains(word))
     }
 }

@@ -52,9 +52,29 @@ pub fn mend(
     judge: impl FnMut(Tape<'_>) -> Verdict,
 ) -> Option<Reading> {
     let readings_left = MAX_READINGS.min(MAX_BYTES_READ / text.len().max(1));
-    let (lexer, seen, valid, promising) = (Lexer::new(max_depth), BTreeSet::new(), Vec::new(), Vec::new());
-    let mut search = Search { lexer, judge, readings_left, may_be_cut, seen, valid, promising };
-    search.consider(Reading { text: text.to_vec(), inserted: Vec::new(), untouched: text.len() }, 0)?;
+    let (lexer, seen, valid, promising) = (
+        Lexer::new(max_depth),
+        BTreeSet::new(),
+        Vec::new(),
+        Vec::new(),
+    );
+    let mut search = Search {
+        lexer,
+        judge,
+        readings_left,
+        may_be_cut,
+        seen,
+        valid,
+        promising,
+    };
+    search.consider(
+        Reading {
+            text: text.to_vec(),
+            inserted: Vec::new(),
+            untouched: text.len(),
+        },
+        0,
+    )?;
     for _ in 0..MAX_EDITS {
         if !search.valid.is_empty() {
             break;
@@ -68,16 +88,24 @@ pub fn mend(
 
 impl Reading {
     fn with(&self, at: usize, closer: u8) -> Self {
-        let mut new = Self { untouched: self.untouched.min(at), ..self.clone() };
+        let mut new = Self {
+            untouched: self.untouched.min(at),
+            ..self.clone()
+        };
         new.text.insert(at, closer);
         let place = new.inserted.partition_point(|&other| (other as usize) < at);
-        new.inserted[place..].iter_mut().for_each(|later| *later += 1);
+        new.inserted[place..]
+            .iter_mut()
+            .for_each(|later| *later += 1);
         new.inserted.insert(place, at as u32);
         new
     }
 
     fn without(&self, at: usize) -> Self {
-        let mut new = Self { untouched: self.untouched.min(at), ..self.clone() };
+        let mut new = Self {
+            untouched: self.untouched.min(at),
+            ..self.clone()
+        };
         new.text[at] = REMOVED;
         new
     }
@@ -92,7 +120,10 @@ fn read(lexer: &mut Lexer, reading: &mut Reading) -> Step {
             Step::Opened | Step::LineBreak => {}
             Step::Error
                 if lexer.error().problem == Problem::Unexpected
-                    && matches!((lexer.expect(), text[lexer.pos()]), (Expect::Key | Expect::Item, b'}' | b']')) =>
+                    && matches!(
+                        (lexer.expect(), text[lexer.pos()]),
+                        (Expect::Key | Expect::Item, b'}' | b']')
+                    ) =>
             {
                 let comma = text[..lexer.pos()].trim_ascii_end().len() - 1;
                 (text[comma], reading.untouched) = (REMOVED, reading.untouched.min(comma));
@@ -113,7 +144,10 @@ impl<F: FnMut(Tape<'_>) -> Verdict> Search<F> {
         match step {
             Step::Done if reading.text[end..].iter().all(is_punctuation) => {
                 reading.text.truncate(end);
-                let verdict = (self.judge)(Tape { text: &reading.text, tokens: self.lexer.tokens() });
+                let verdict = (self.judge)(Tape {
+                    text: &reading.text,
+                    tokens: self.lexer.tokens(),
+                });
                 if matches!(verdict, Verdict::Valid) && self.seen.insert(bare(&reading.text)) {
                     self.valid.push(reading);
                 }
@@ -121,7 +155,10 @@ impl<F: FnMut(Tape<'_>) -> Verdict> Search<F> {
             }
             // What follows may be the rest of a wrapper, which a reading with more edits would take into the message.
             Step::Done if reading.text[end..].trim_ascii_start().starts_with(b"]") => {
-                let verdict = (self.judge)(Tape { text: &reading.text[..end], tokens: self.lexer.tokens() });
+                let verdict = (self.judge)(Tape {
+                    text: &reading.text[..end],
+                    tokens: self.lexer.tokens(),
+                });
                 if matches!(verdict, Verdict::Valid) {
                     return None;
                 }
@@ -143,10 +180,18 @@ impl<F: FnMut(Tape<'_>) -> Verdict> Search<F> {
             return Some(());
         }
         let tokens = self.lexer.tokens().to_vec();
-        let tape = Tape { text: &reading.text, tokens: &tokens };
+        let tape = Tape {
+            text: &reading.text,
+            tokens: &tokens,
+        };
         // A key in an array may have lost the brace before it, and moving closers would then change the data.
-        if let Some(key) = tokens.last().filter(|_| self.lexer.in_array() && reading.text.get(broken_at) == Some(&b':'))
-            && matches!(self.consider(reading.with(key.start as usize, b'{'), usize::MAX)?, Verdict::Valid)
+        if let Some(key) = tokens
+            .last()
+            .filter(|_| self.lexer.in_array() && reading.text.get(broken_at) == Some(&b':'))
+            && matches!(
+                self.consider(reading.with(key.start as usize, b'{'), usize::MAX)?,
+                Verdict::Valid
+            )
         {
             return None;
         }
@@ -154,15 +199,26 @@ impl<F: FnMut(Tape<'_>) -> Verdict> Search<F> {
             // Closing a container early moves its later keys outward. If one is not allowed there, closing it still
             // earlier cannot help.
             for at in ends.into_iter().rev() {
-                let verdict = self.consider(reading.with(at, closer), broken_at + 1 + usize::from(!ran_out))?;
+                let verdict = self.consider(
+                    reading.with(at, closer),
+                    broken_at + 1 + usize::from(!ran_out),
+                )?;
                 if matches!(verdict, Verdict::StrayKey(key) if key > at) {
                     break;
                 }
             }
         }
-        let offender = reading.text.get(broken_at).filter(|byte| b"}]".contains(byte)).map(|_| broken_at);
+        let offender = reading
+            .text
+            .get(broken_at)
+            .filter(|byte| b"}]".contains(byte))
+            .map(|_| broken_at);
         // An extra closer soon leaves keys in an array or items in an object, so it is not far back.
-        let closers = tokens.iter().rev().filter(|token| token.kind == Kind::Close).take(MAX_CLOSERS_BACK);
+        let closers = tokens
+            .iter()
+            .rev()
+            .filter(|token| token.kind == Kind::Close)
+            .take(MAX_CLOSERS_BACK);
         for at in closers
             .map(|token| token.start as usize)
             .chain(offender)
@@ -176,7 +232,10 @@ impl<F: FnMut(Tape<'_>) -> Verdict> Search<F> {
 
 /// The text without white space between closers and commas, where two readings may differ and yet be the same.
 fn bare(text: &[u8]) -> Vec<u8> {
-    text.iter().copied().filter(|&byte| !json::is_space(byte)).collect()
+    text.iter()
+        .copied()
+        .filter(|&byte| !json::is_space(byte))
+        .collect()
 }
 
 /// For each container that might have been meant to close earlier, its closer and the offsets where that could go.
@@ -209,10 +268,15 @@ fn suspects(tape: Tape<'_>) -> Vec<(u8, Vec<usize>)> {
             tape.text[end..]
                 .trim_ascii_start()
                 .first()
-                .is_none_or(|&next| b",}]".contains(&next) && (next != closer || is_open(container)))
+                .is_none_or(|&next| {
+                    b",}]".contains(&next) && (next != closer || is_open(container))
+                })
         });
         places.push((closer, ends));
-        let inner = values.iter().copied().filter(|&value| tape.token(value).kind.is_container());
+        let inner = values
+            .iter()
+            .copied()
+            .filter(|&value| tape.token(value).kind.is_container());
         let is_suspect = |&value: &Index| is_open(value) || tape.token(value).kind == kind;
 
         stack.extend(inner.filter(is_suspect).map(|value| (value, kind)));

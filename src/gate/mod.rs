@@ -84,9 +84,15 @@ pub struct Gate {
 impl Gate {
     /// Starts a conversation with no surfaces.
     pub fn new(catalogs: &Catalogs, options: Options) -> Self {
-        let subject = if catalogs.is_plain() { Subject::Json } else { Subject::A2ui };
+        let subject = if catalogs.is_plain() {
+            Subject::Json
+        } else {
+            Subject::A2ui
+        };
         Self {
-            decoder: options.from.map(|provider| Box::new(Decoder::new(provider, catalogs.is_plain()))),
+            decoder: options
+                .from
+                .map(|provider| Box::new(Decoder::new(provider, catalogs.is_plain()))),
             framer: Framer::new(options.framing, subject, &options.limits, options.repair),
             judge: Judge::new(catalogs.clone(), options),
             summary: Summary::default(),
@@ -100,7 +106,10 @@ impl Gate {
 
     /// The version of the protocol that was set, or that the stream has shown.
     pub fn dialect(&self) -> Option<Dialect> {
-        self.judge.options.protocol.or(self.judge.conversation.dialect)
+        self.judge
+            .options
+            .protocol
+            .or(self.judge.conversation.dialect)
     }
 
     /// Whether [`Options::fail_fast`] has stopped this turn, so that the generation can be cancelled.
@@ -140,7 +149,11 @@ impl Gate {
             if self.stopped {
                 break;
             }
-            self.framer.feed(self.decoder.as_mut().map_or(piece, |decoder| decoder.push(piece)));
+            self.framer.feed(
+                self.decoder
+                    .as_mut()
+                    .map_or(piece, |decoder| decoder.push(piece)),
+            );
             self.read(&mut events);
         }
         events
@@ -187,11 +200,15 @@ impl Gate {
             Frame::DuplicateKey => {
                 let tape = self.framer.tape();
                 let key = tape.len() - 1;
-                self.judge.findings.add(Code::DuplicateKey, key, || syntax::duplicate_key(&tape.bytes(key)));
+                self.judge.findings.add(Code::DuplicateKey, key, || {
+                    syntax::duplicate_key(&tape.bytes(key))
+                });
                 self.pass_findings(events);
             }
             Frame::Close => self.close(events),
-            Frame::Wrecked(fault, length) if self.repair(fault, length, events) => self.framer.pass_wreck(),
+            Frame::Wrecked(fault, length) if self.repair(fault, length, events) => {
+                self.framer.pass_wreck()
+            }
             Frame::Broken(fault) | Frame::Wrecked(fault, _) => self.abandon(fault, events),
             Frame::Stray(fault) => self.stray(fault, events),
         }
@@ -199,9 +216,14 @@ impl Gate {
 
     fn close(&mut self, events: &mut Vec<Event>) {
         let tape = self.framer.tape();
-        let (verdict, length, start) = (self.judge.close(tape), tape.span(0).end, self.judge.origin().offset);
+        let (verdict, length, start) = (
+            self.judge.close(tape),
+            tape.span(0).end,
+            self.judge.origin().offset,
+        );
         let is_wanted = verdict == Verdict::Accepted && !self.judge.options.faults_only;
-        let message = is_wanted.then(|| Message::new(&tape.text[..length], start..start + length as u64));
+        let message =
+            is_wanted.then(|| Message::new(&tape.text[..length], start..start + length as u64));
         self.pass_findings(events);
         self.conclude(verdict, message, length, events);
     }

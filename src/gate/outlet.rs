@@ -23,7 +23,9 @@ impl Judge {
             while let Some((_, piece)) = pieces.next_if(|(after, _)| *after <= at) {
                 events.push(Event::Message(piece));
             }
-            events.push(Event::Fault(locate::finding(finding, tape, origin, is_a2ui)));
+            events.push(Event::Fault(locate::finding(
+                finding, tape, origin, is_a2ui,
+            )));
         }
         events.extend(pieces.map(|(_, piece)| Event::Message(piece)));
         events
@@ -34,7 +36,10 @@ impl Gate {
     #[inline]
     pub(super) fn pass_findings(&mut self, events: &mut Vec<Event>) {
         if self.judge.has_events() {
-            self.judge.take_events(self.framer.tape()).into_iter().for_each(|event| self.pass(event, events));
+            self.judge
+                .take_events(self.framer.tape())
+                .into_iter()
+                .for_each(|event| self.pass(event, events));
         }
     }
 
@@ -63,7 +68,9 @@ impl Gate {
     #[inline]
     pub(super) fn release(&mut self, events: &mut Vec<Event>) {
         if !self.held.is_empty() {
-            std::mem::take(&mut self.held).into_iter().for_each(|fault| self.publish(fault, events));
+            std::mem::take(&mut self.held)
+                .into_iter()
+                .for_each(|fault| self.publish(fault, events));
         }
     }
 
@@ -85,11 +92,21 @@ impl Gate {
         let tape = self.framer.tape();
         if let Some((count, severity)) = self.judge.findings.unlisted {
             let end = self.judge.origin().after(&tape.text[..length]);
-            self.publish(Fault::at(end, Code::LimitExceeded, severity, limit::unlisted(count)), events);
+            self.publish(
+                Fault::at(end, Code::LimitExceeded, severity, limit::unlisted(count)),
+                events,
+            );
         }
         let fate = match verdict {
             Verdict::Accepted | Verdict::SentInPieces => Fate::Applied,
-            Verdict::Rejected if self.judge.draft.facts.progress.is_some_and(|progress| progress.sent > 0) => {
+            Verdict::Rejected
+                if self
+                    .judge
+                    .draft
+                    .facts
+                    .progress
+                    .is_some_and(|progress| progress.sent > 0) =>
+            {
                 Fate::Partly
             }
             Verdict::Rejected => Fate::Rejected,
@@ -97,11 +114,16 @@ impl Gate {
         self.summary.count_message(fate == Fate::Applied);
         let (facts, tape) = (&self.judge.draft.facts, self.framer.tape());
         // A mended message has tokens of its own, which agree with these up to its first change.
-        let is_listed =
-            |&id: &Index| self.ledger.has_room(fate) && tape.string_member(facts.body, b"surfaceId") == Some(id);
+        let is_listed = |&id: &Index| {
+            self.ledger.has_room(fate) && tape.string_member(facts.body, b"surfaceId") == Some(id)
+        };
         let surface = facts.surface_id.filter(is_listed);
-        let (kind, surface) = (facts.kind.map(|kind| kind.name), surface.map(|id| tape.bytes(id)));
-        self.ledger.message(self.summary.messages, kind, surface.as_deref(), fate);
+        let (kind, surface) = (
+            facts.kind.map(|kind| kind.name),
+            surface.map(|id| tape.bytes(id)),
+        );
+        self.ledger
+            .message(self.summary.messages, kind, surface.as_deref(), fate);
         if let Some(message) = message {
             self.pass(Event::Message(message), events);
         }
@@ -110,8 +132,18 @@ impl Gate {
     #[cold]
     pub(super) fn describe_break(&mut self, fault: Break, in_message: bool) -> Fault {
         let (origin, tape) = (self.framer.origin(), self.framer.tape());
-        let (code, words) =
-            syntax::describe(fault.flaw, &tape.text[fault.start..fault.end], &self.judge.options.limits);
-        locate::syntax(fault, code, words, tape, origin, in_message && self.judge.is_a2ui())
+        let (code, words) = syntax::describe(
+            fault.flaw,
+            &tape.text[fault.start..fault.end],
+            &self.judge.options.limits,
+        );
+        locate::syntax(
+            fault,
+            code,
+            words,
+            tape,
+            origin,
+            in_message && self.judge.is_a2ui(),
+        )
     }
 }

@@ -31,10 +31,14 @@ impl Hooks<'_> {
     /// Decides, at its first component, whether the message is split.
     pub(super) fn begin_pieces(&mut self) {
         let facts = &self.draft.facts;
-        let is_sound = self.findings.errors == 0 && !facts.withheld && !facts.guessed && facts.surface_id.is_some();
+        let is_sound = self.findings.errors == 0
+            && !facts.withheld
+            && !facts.guessed
+            && facts.surface_id.is_some();
         // In v0.8 nothing paints before `beginRendering`, and each message must hold the children that it names.
-        let is_split =
-            is_sound && self.draft.dialect != Dialect::V0_8 && self.draft.operation() == Some(Operation::Components);
+        let is_split = is_sound
+            && self.draft.dialect != Dialect::V0_8
+            && self.draft.operation() == Some(Operation::Components);
         self.draft.facts.progress = is_split.then(Progress::default);
         self.draft.reached = self.draft.origin;
         self.draft.owed.clear();
@@ -43,12 +47,21 @@ impl Hooks<'_> {
     /// A component has closed, and is the newest one staged if it has a usable id.
     #[inline(never)]
     pub(super) fn offer_piece(&mut self, object: Index, is_staged: bool) {
-        let Some(progress) = &mut self.draft.facts.progress else { return };
+        let Some(progress) = &mut self.draft.facts.progress else {
+            return;
+        };
         let is_new = object >= progress.next || self.draft.owed.remove(&object);
         progress.next = progress.next.max(object + 1);
         let current = self.draft.facts.component;
-        let errors_before = if self.options.fail_fast { 0 } else { current.errors_before };
-        let (is_valid, first) = (self.findings.errors == errors_before, self.draft.components.len().saturating_sub(1));
+        let errors_before = if self.options.fail_fast {
+            0
+        } else {
+            current.errors_before
+        };
+        let (is_valid, first) = (
+            self.findings.errors == errors_before,
+            self.draft.components.len().saturating_sub(1),
+        );
         if is_staged && is_valid && is_new {
             if first >= MAX_PUT_OFF {
                 return;
@@ -60,7 +73,9 @@ impl Hooks<'_> {
         } else if is_staged && !is_valid {
             self.note_unsent(first);
         }
-        self.draft.components.truncate(first + usize::from(!is_staged && !self.draft.components.is_empty()));
+        self.draft
+            .components
+            .truncate(first + usize::from(!is_staged && !self.draft.components.is_empty()));
         self.draft.marks.truncate(current.first_mark);
         if self.draft.components.is_empty() {
             self.draft.paths.clear();
@@ -78,17 +93,22 @@ impl Hooks<'_> {
 
     fn note_unsent(&mut self, first: usize) {
         if let Some(surface) = &mut self.draft.surface {
-            surface
-                .notes
-                .ids
-                .extend(self.draft.components[first..].iter().map(|staged| surface.graph.name(staged.node).into()));
+            surface.notes.ids.extend(
+                self.draft.components[first..]
+                    .iter()
+                    .map(|staged| surface.graph.name(staged.node).into()),
+            );
         }
     }
 
     /// Commits and sends the staged components from `first` on, unless that would be a fault.
     fn send_piece(&mut self, first: usize) -> bool {
-        let Some((sheet, staged)) = self.cut_out(first) else { return false };
-        let Some(mut surface) = self.draft.surface.take() else { return false };
+        let Some((sheet, staged)) = self.cut_out(first) else {
+            return false;
+        };
+        let Some(mut surface) = self.draft.surface.take() else {
+            return false;
+        };
         let (errors, listed) = (self.findings.errors, self.findings.fresh.len());
         let whole = std::mem::replace(&mut self.draft.components, staged);
         if self.admit(&mut surface, sheet.weight()) {
@@ -99,9 +119,12 @@ impl Hooks<'_> {
         // The rules have seen the piece's tokens, and faults are placed by the message's.
         let horizon = self.findings.horizon();
         for finding in &mut self.findings.fresh[listed..] {
-            let at = staged.partition_point(|piece| piece.object <= finding.token).saturating_sub(1);
+            let at = staged
+                .partition_point(|piece| piece.object <= finding.token)
+                .saturating_sub(1);
             let within = finding.token.saturating_sub(staged[at].object);
-            (finding.token, finding.known) = (self.draft.components[first + at].object + within, horizon);
+            (finding.token, finding.known) =
+                (self.draft.components[first + at].object + within, horizon);
         }
         let is_sent = self.findings.errors == errors;
         if is_sent {
@@ -109,10 +132,18 @@ impl Hooks<'_> {
             surface.accept(staged.iter().map(|staged| staged.node), &sheet.marks);
             self.draft.touch(self.tape, &mut surface);
             (self.draft.facts.nodes_before, self.draft.facts.weight) = (surface.graph.len(), 0);
-            surface.status = if surface.status == Status::Absent { Status::Live } else { surface.status };
+            surface.status = if surface.status == Status::Absent {
+                Status::Live
+            } else {
+                surface.status
+            };
             let offset = |at: usize| self.draft.origin.offset + at as u64;
-            let spans = self.draft.components[first..].iter().map(|staged| self.tape.span(staged.object));
-            let span = spans.reduce(|all, next| all.start..next.end).unwrap_or_default();
+            let spans = self.draft.components[first..]
+                .iter()
+                .map(|staged| self.tape.span(staged.object));
+            let span = spans
+                .reduce(|all, next| all.start..next.end)
+                .unwrap_or_default();
             let message = Message::new(sheet.tape().text, offset(span.start)..offset(span.end));
             self.draft.pieces.push((self.findings.fresh.len(), message));
             if let Some(progress) = &mut self.draft.facts.progress {
@@ -120,7 +151,9 @@ impl Hooks<'_> {
                 progress.shown = Some((self.draft.dialect, self.draft.facts.spelled));
             }
         } else {
-            surface.graph.undo(self.draft.replaced.drain(..), &self.options.limits);
+            surface
+                .graph
+                .undo(self.draft.replaced.drain(..), &self.options.limits);
         }
         self.draft.surface = Some(surface);
         is_sent
@@ -129,16 +162,29 @@ impl Hooks<'_> {
     /// A message of just the staged components from `first` on, and those as they stand in it.
     fn cut_out(&mut self, first: usize) -> Option<(Arc<Sheet>, Vec<Staged>)> {
         let (tape, draft) = (self.tape, &mut *self.draft);
-        let mut text = draft.dialect.components_opening(tape.raw(draft.facts.surface_id?));
-        if let Some(version) = draft.facts.version.filter(|&version| tape.says(version, b"v0.9.1")) {
-            text.splice(b"{\"version\":".len()..b"{\"version\":\"v0.9\"".len(), tape.raw(version).iter().copied());
+        let mut text = draft
+            .dialect
+            .components_opening(tape.raw(draft.facts.surface_id?));
+        if let Some(version) = draft
+            .facts
+            .version
+            .filter(|&version| tape.says(version, b"v0.9.1"))
+        {
+            text.splice(
+                b"{\"version\":".len()..b"{\"version\":\"v0.9\"".len(),
+                tape.raw(version).iter().copied(),
+            );
         }
-        let (progress, start) =
-            (draft.facts.progress.as_mut()?, tape.token(draft.components[first].object).start as usize);
+        let (progress, start) = (
+            draft.facts.progress.as_mut()?,
+            tape.token(draft.components[first].object).start as usize,
+        );
         if start < progress.counted {
             (progress.counted, draft.reached) = (0, draft.origin);
         }
-        draft.reached = draft.reached.after(&tape.text[std::mem::replace(&mut progress.counted, start)..start]);
+        draft.reached = draft
+            .reached
+            .after(&tape.text[std::mem::replace(&mut progress.counted, start)..start]);
         let origin = draft.reached.before(&text);
         for (at, staged) in draft.components[first..].iter().enumerate() {
             text.extend((at > 0).then_some(b','));
@@ -149,20 +195,44 @@ impl Hooks<'_> {
         let piece = document.tape();
         let objects = piece.items(piece.member(piece.keys(0).last()? + 1, b"components")?);
         let (mut marks, mut paths) = (Vec::new(), Vec::new());
-        let moved = draft.components[first..].iter().zip(objects).map(|(staged, object)| {
-            let (shift, start) = (|token: Index| token - staged.object + object, marks.len() as u32);
-            let own = &draft.marks[staged.marks.start as usize..staged.marks.end as usize];
-            marks.extend(own.iter().map(|mark| mark.moved(shift(mark.token), &draft.paths, &mut paths)));
-            Staged {
-                object,
-                id: shift(staged.id),
-                type_name: shift(staged.type_name),
-                marks: start..marks.len() as u32,
-                ..*staged
-            }
-        });
+        let moved = draft.components[first..]
+            .iter()
+            .zip(objects)
+            .map(|(staged, object)| {
+                let (shift, start) = (
+                    |token: Index| token - staged.object + object,
+                    marks.len() as u32,
+                );
+                let own = &draft.marks[staged.marks.start as usize..staged.marks.end as usize];
+                marks.extend(
+                    own.iter()
+                        .map(|mark| mark.moved(shift(mark.token), &draft.paths, &mut paths)),
+                );
+                Staged {
+                    object,
+                    id: shift(staged.id),
+                    type_name: shift(staged.type_name),
+                    marks: start..marks.len() as u32,
+                    ..*staged
+                }
+            });
         let moved = moved.collect();
-        let (marks, paths, turn, inserted) = (marks.into(), paths.into(), self.conversation.turn, Box::default());
-        Some((Arc::new(Sheet { document, marks, paths, turn, origin, inserted }), moved))
+        let (marks, paths, turn, inserted) = (
+            marks.into(),
+            paths.into(),
+            self.conversation.turn,
+            Box::default(),
+        );
+        Some((
+            Arc::new(Sheet {
+                document,
+                marks,
+                paths,
+                turn,
+                origin,
+                inserted,
+            }),
+            moved,
+        ))
     }
 }

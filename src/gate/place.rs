@@ -33,10 +33,16 @@ impl Hooks<'_> {
     /// Looks along the body's keys until the surface and its catalog are known, and gives `None` to wait.
     pub(super) fn place(&mut self) -> Option<()> {
         let tape = self.tape;
-        let names_catalog = matches!(self.draft.operation(), Some(Operation::Create | Operation::Begin));
+        let names_catalog = matches!(
+            self.draft.operation(),
+            Some(Operation::Create | Operation::Begin)
+        );
         loop {
             let facts = &self.draft.facts;
-            let (at, has_surface) = (facts.scan, self.options.stateless || facts.surface_id.is_some());
+            let (at, has_surface) = (
+                facts.scan,
+                self.options.stateless || facts.surface_id.is_some(),
+            );
             if has_surface && (!names_catalog || facts.catalog_id.is_some()) {
                 break;
             }
@@ -46,9 +52,15 @@ impl Hooks<'_> {
                 break;
             }
             let is_surface = tape.says(at, b"surfaceId") && !self.options.stateless;
-            if (is_surface || (names_catalog && tape.says(at, b"catalogId"))) && tape.kind(at + 1)? == Kind::String {
+            if (is_surface || (names_catalog && tape.says(at, b"catalogId")))
+                && tape.kind(at + 1)? == Kind::String
+            {
                 self.findings.reach(at + 1);
-                if is_surface { self.name_surface(at + 1) } else { self.name_catalog(at + 1) }
+                if is_surface {
+                    self.name_surface(at + 1)
+                } else {
+                    self.name_catalog(at + 1)
+                }
             }
             self.draft.facts.scan = tape.next_key(at)?;
         }
@@ -90,14 +102,24 @@ impl Hooks<'_> {
     }
 
     fn new_surface(&mut self, id: &[u8], token: Index) -> Box<Surface> {
-        match self.conversation.get(id).filter(|old| old.status == Status::Live) {
+        match self
+            .conversation
+            .get(id)
+            .filter(|old| old.status == Status::Live)
+        {
             Some(old) if old.notes.deletion => self.draft.facts.withheld = true,
-            Some(_) => self.findings.add(Code::DuplicateSurface, token, || lifecycle::duplicate(id)),
+            Some(_) => self
+                .findings
+                .add(Code::DuplicateSurface, token, || lifecycle::duplicate(id)),
             None => {}
         }
         self.draft.facts.is_new_surface = true;
         let mut surface = Surface::new(id, Status::Refused);
-        surface.home = if self.grammar.dialect.is_v1() { Home::Unnamed } else { Home::Unknown };
+        surface.home = if self.grammar.dialect.is_v1() {
+            Home::Unnamed
+        } else {
+            Home::Unknown
+        };
         surface
     }
 
@@ -105,7 +127,8 @@ impl Hooks<'_> {
         let is_delete = self.draft.operation() == Some(Operation::Delete);
         let status = match self.conversation.take(id) {
             Some(surface)
-                if surface.status != Status::Absent || (self.grammar.dialect == Dialect::V0_8 && !is_delete) =>
+                if surface.status != Status::Absent
+                    || (self.grammar.dialect == Dialect::V0_8 && !is_delete) =>
             {
                 self.draft.facts.withheld = !surface.exists() && surface.status != Status::Absent;
                 return surface;
@@ -115,21 +138,36 @@ impl Hooks<'_> {
             None if self.grammar.dialect == Dialect::V0_8 && !is_delete => Status::Absent,
             _ if self.conversation.unreadable => Status::Unheard,
             _ => {
-                let (errors, usual) =
-                    (self.findings.errors, if is_delete { Severity::Warning } else { Severity::Error });
-                self.findings.add_as(Code::UnknownSurface, usual, token, || {
-                    lifecycle::unknown(&String::from_utf8_lossy(id), self.conversation)
-                });
-                if self.findings.errors > errors || is_delete { Status::Unheard } else { Status::Assumed }
+                let (errors, usual) = (
+                    self.findings.errors,
+                    if is_delete {
+                        Severity::Warning
+                    } else {
+                        Severity::Error
+                    },
+                );
+                self.findings
+                    .add_as(Code::UnknownSurface, usual, token, || {
+                        lifecycle::unknown(&String::from_utf8_lossy(id), self.conversation)
+                    });
+                if self.findings.errors > errors || is_delete {
+                    Status::Unheard
+                } else {
+                    Status::Assumed
+                }
             }
         };
         self.draft.facts.withheld = status == Status::Unheard && self.conversation.unreadable;
         self.draft.facts.is_new_surface = true;
         let mut surface = Surface::new(id, status);
-        let assumed =
-            self.conversation.assumed.filter(|(dialect, _)| dialect.version() == self.grammar.dialect.version());
+        let assumed = self
+            .conversation
+            .assumed
+            .filter(|(dialect, _)| dialect.version() == self.grammar.dialect.version());
         surface.home = assumed.map_or(Home::Unknown, |(_, home)| home);
-        surface.root = surface.root.filter(|_| self.grammar.dialect != Dialect::V0_8);
+        surface.root = surface
+            .root
+            .filter(|_| self.grammar.dialect != Dialect::V0_8);
         surface
     }
 }

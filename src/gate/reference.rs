@@ -11,8 +11,8 @@ use crate::{
     fault::Code,
     json::{Index, Kind},
     rules::{
-        bad_expression, bad_path, bad_pattern, binding_type, call, spelling, unbound_path, unknown_name,
-        unsafe_pattern, unsafe_url,
+        bad_expression, bad_path, bad_pattern, binding_type, call, spelling, unbound_path,
+        unknown_name, unsafe_pattern, unsafe_url,
     },
     schema::{Kinds, Tag},
     surface::{
@@ -38,20 +38,29 @@ impl Hooks<'_> {
         if tag.has(role::CHILD) {
             if let Some(surface) = &mut self.draft.surface {
                 let child = surface.graph.intern(&self.tape.bytes(token));
-                self.draft.marks.push(Mark { token, role: Role::Child(child) });
+                self.draft.marks.push(Mark {
+                    token,
+                    role: Role::Child(child),
+                });
             }
             return;
         }
         let text = self.tape.raw(token);
-        if tag.has(RARE) || outer.has(role::URL) || matches!(text[1], b'/' | b'\\') || text.contains(&b'{') {
+        if tag.has(RARE)
+            || outer.has(role::URL)
+            || matches!(text[1], b'/' | b'\\')
+            || text.contains(&b'{')
+        {
             self.unusual_string(token, tag | (outer & role::URL.with(role::UNSHOWN)));
         }
     }
 
     fn unusual_string(&mut self, token: Index, tag: Tag) {
         let tape = self.tape;
-        if tag.has(role::URL) && !tag.has(role::EXPRESSION) && unsafe_url::is_unsafe_at(tape, token) {
-            self.findings.add(Code::UnsafeUrl, token, || unsafe_url::literal(tape, token));
+        if tag.has(role::URL) && !tag.has(role::EXPRESSION) && unsafe_url::is_unsafe_at(tape, token)
+        {
+            self.findings
+                .add(Code::UnsafeUrl, token, || unsafe_url::literal(tape, token));
         }
         if tag.has(role::EXPRESSION) {
             self.expression(token, tag);
@@ -59,11 +68,19 @@ impl Hooks<'_> {
             bad_pattern::check(self.findings, tape, token);
             unsafe_pattern::check(self.findings, tape, token);
         } else if tag.has(role::RESPONSE_PATH) {
-            self.bind(token, &tape.bytes(token), role::INPUT | role::UNSHOWN, Kinds::ANY);
+            self.bind(
+                token,
+                &tape.bytes(token),
+                role::INPUT | role::UNSHOWN,
+                Kinds::ANY,
+            );
         } else if tag.has(role::BINDING | role::LITERAL) {
             self.plain_text(token, tag);
         } else if tag.has(role::MENTION) && !tag.has(role::UNSHOWN) {
-            self.draft.marks.push(Mark { token, role: Role::Mention });
+            self.draft.marks.push(Mark {
+                token,
+                role: Role::Mention,
+            });
         }
     }
 
@@ -72,7 +89,9 @@ impl Hooks<'_> {
         let tape = self.tape;
         let text = tape.str(token);
         // A function may take a path as such.
-        if tape.kind(token - 1) == Some(Kind::Key) && tape.str(token - 1).to_lowercase().ends_with("path") {
+        if tape.kind(token - 1) == Some(Kind::Key)
+            && tape.str(token - 1).to_lowercase().ends_with("path")
+        {
             return;
         }
         let paths = unbound_path::paths_in(&text);
@@ -81,7 +100,10 @@ impl Hooks<'_> {
         }
         for path in paths {
             let path = self.keep(path.as_bytes());
-            self.draft.marks.push(Mark { token, role: Role::Literal(path) });
+            self.draft.marks.push(Mark {
+                token,
+                role: Role::Literal(path),
+            });
         }
     }
 
@@ -108,8 +130,11 @@ impl Hooks<'_> {
     fn binding(&mut self, object: Index, mut slot: Tag) {
         let tape = self.tape;
         let is_path = |&key: &Index| tape.says(key, b"path") || tape.says(key, b"@path");
-        let Some(token) =
-            tape.keys(object).find(is_path).map(|key| key + 1).filter(|&value| tape.token(value).kind == Kind::String)
+        let Some(token) = tape
+            .keys(object)
+            .find(is_path)
+            .map(|key| key + 1)
+            .filter(|&value| tape.token(value).kind == Kind::String)
         else {
             return;
         };
@@ -123,8 +148,14 @@ impl Hooks<'_> {
 
     #[inline]
     fn bind(&mut self, token: Index, path: &[u8], slot: Tag, wants: Kinds) {
-        let Some(path) = self.keep_path(token, path) else { return };
-        let wants = if wants == Kinds::NONE || slot.has(role::TESTED) { Kinds::ANY } else { wants };
+        let Some(path) = self.keep_path(token, path) else {
+            return;
+        };
+        let wants = if wants == Kinds::NONE || slot.has(role::TESTED) {
+            Kinds::ANY
+        } else {
+            wants
+        };
         let reads = match () {
             () if slot.has(role::DATE) => TextForm::Date,
             () if slot.has(role::DECIMAL) => TextForm::Decimal,
@@ -141,7 +172,10 @@ impl Hooks<'_> {
         };
         self.draft.facts.composes_urls |= binding.is_url && reads == TextForm::Template;
         self.draft.facts.binds_urls |= binding.is_url;
-        self.draft.marks.push(Mark { token, role: Role::Binding(binding) });
+        self.draft.marks.push(Mark {
+            token,
+            role: Role::Binding(binding),
+        });
     }
 
     /// Checks a path's text and stores it for a mark.
@@ -149,7 +183,9 @@ impl Hooks<'_> {
     fn keep_path(&mut self, token: Index, path: &[u8]) -> Option<Range<u32>> {
         let v0_8 = (self.grammar.dialect == Dialect::V0_8).then(|| path::from_v0_8(path));
         // A lone dot is the template's item.
-        let path = v0_8.as_deref().unwrap_or(if path == b"." { b"" } else { path });
+        let path = v0_8
+            .as_deref()
+            .unwrap_or(if path == b"." { b"" } else { path });
         bad_path::check_text(self.findings, token, path).then(|| self.keep(path))
     }
 
@@ -161,27 +197,42 @@ impl Hooks<'_> {
 
     fn template(&mut self, object: Index) {
         let tape = self.tape;
-        let list = tape.string_member(object, b"path").or_else(|| tape.string_member(object, b"dataBinding"));
+        let list = tape
+            .string_member(object, b"path")
+            .or_else(|| tape.string_member(object, b"dataBinding"));
         let list = list.and_then(|list| self.keep_path(list, &tape.bytes(list)));
-        if let (Some(token), Some(surface)) = (tape.string_member(object, b"componentId"), &mut self.draft.surface) {
+        if let (Some(token), Some(surface)) = (
+            tape.string_member(object, b"componentId"),
+            &mut self.draft.surface,
+        ) {
             let child = surface.graph.intern(&tape.bytes(token));
-            self.draft
-                .marks
-                .push(Mark { token, role: list.map_or(Role::Child(child), |list| Role::Template(child, list)) });
+            self.draft.marks.push(Mark {
+                token,
+                role: list.map_or(Role::Child(child), |list| Role::Template(child, list)),
+            });
         }
     }
 
     /// A call that its schema has checked by name.
     fn call(&mut self, object: Index, slot: Tag) {
         let (tape, grammar) = (self.tape, self.grammar);
-        let Some(token) = tape.string_member(object, grammar.dialect.call_key().as_bytes()) else { return };
+        let Some(token) = tape.string_member(object, grammar.dialect.call_key().as_bytes()) else {
+            return;
+        };
         let name = tape.str(token);
         if name == "@index" {
-            return self.draft.marks.push(Mark { token, role: Role::RowIndex });
+            return self.draft.marks.push(Mark {
+                token,
+                role: Role::RowIndex,
+            });
         }
-        let own = tape.string_member(object, b"catalogId").and_then(|id| grammar.catalog_index(&tape.bytes(id)));
+        let own = tape
+            .string_member(object, b"catalogId")
+            .and_then(|id| grammar.catalog_index(&tape.bytes(id)));
         let function = match own {
-            Some(index) => grammar.vocabularies[index].function(name.as_bytes()).copied(),
+            Some(index) => grammar.vocabularies[index]
+                .function(name.as_bytes())
+                .copied(),
             None => self.function(&name),
         };
         let Some(function) = function else { return };
@@ -196,23 +247,32 @@ impl Hooks<'_> {
     }
 
     fn function(&self, name: &str) -> Option<Function> {
-        self.callable().find_map(|vocabulary| vocabulary.function(name.as_bytes())).copied()
+        self.callable()
+            .find_map(|vocabulary| vocabulary.function(name.as_bytes()))
+            .copied()
     }
 
     fn expression(&mut self, token: Index, tag: Tag) {
         let (tape, text) = (self.tape, self.tape.str(token));
         let mut parts = SmallVec::<[_; 32]>::new();
         if let Err(malformed) = expression::parse(&text, |part| parts.push(part)) {
-            return self.findings.add(Code::BadExpression, token, || bad_expression::describe(tape, token, malformed));
+            return self.findings.add(Code::BadExpression, token, || {
+                bad_expression::describe(tape, token, malformed)
+            });
         }
         let errors = self.findings.errors;
         // Each open call, with the names of its arguments so far.
         let mut calls = SmallVec::<[(&str, Option<Function>, SmallVec<[&str; 4]>); 4]>::new();
         for &part in &parts {
             let slot = calls.last().and_then(|(_, function, given)| {
-                self.grammar.shapes.table(function.as_ref()?.arguments?).members.get(given.last()?.as_bytes())
+                self.grammar
+                    .shapes
+                    .table(function.as_ref()?.arguments?)
+                    .members
+                    .get(given.last()?.as_bytes())
             });
-            let slot = slot.map_or(Tag::NONE, |slot| slot.tag.without(role::URL)) | (tag & role::UNSHOWN);
+            let slot =
+                slot.map_or(Tag::NONE, |slot| slot.tag.without(role::URL)) | (tag & role::UNSHOWN);
             match part {
                 // One template is one fault.
                 _ if self.findings.errors > errors => return,
@@ -232,7 +292,15 @@ impl Hooks<'_> {
                     }
                 }
                 Part::EndCall => {
-                    if let Some((name, Some(Function { arguments: Some(table), .. }), given)) = calls.pop() {
+                    if let Some((
+                        name,
+                        Some(Function {
+                            arguments: Some(table),
+                            ..
+                        }),
+                        given,
+                    )) = calls.pop()
+                    {
                         call::check_arguments(
                             self.findings,
                             tape,
@@ -250,55 +318,84 @@ impl Hooks<'_> {
             && unsafe_url::check_template(self.findings, tape, token, &text)
         {
             let template = self.keep(text.as_bytes());
-            self.draft.marks.push(Mark { token, role: Role::UrlTemplate(template) });
+            self.draft.marks.push(Mark {
+                token,
+                role: Role::UrlTemplate(template),
+            });
             self.draft.facts.composes_urls = true;
         }
     }
 
     fn call_in_template(&mut self, token: Index, name: &str, tag: Tag) {
         if name == "@index" {
-            self.draft.marks.push(Mark { token, role: Role::RowIndex });
+            self.draft.marks.push(Mark {
+                token,
+                role: Role::RowIndex,
+            });
         } else if let Some(function) = self.function(name) {
             call::check_caller(self.findings, token, name, &function, Caller::Renderer);
-        } else if !tag.has(role::UNCHECKED) && !self.callable().any(|all| all.has_function(name.as_bytes())) {
-            let known = self.callable().flat_map(|all| all.functions.iter().flat_map(|names| names.names()));
-            let words = self.findings.has_room().then(|| unknown_name::function(self.tape, token, name, known));
-            self.findings.add(Code::UnknownFunction, token, || words.unwrap_or_default());
+        } else if !tag.has(role::UNCHECKED)
+            && !self.callable().any(|all| all.has_function(name.as_bytes()))
+        {
+            let known = self
+                .callable()
+                .flat_map(|all| all.functions.iter().flat_map(|names| names.names()));
+            let words = self
+                .findings
+                .has_room()
+                .then(|| unknown_name::function(self.tape, token, name, known));
+            self.findings
+                .add(Code::UnknownFunction, token, || words.unwrap_or_default());
         }
     }
 
     /// A plain object where a binding may stand. The schema could not tell whether it is one.
     fn loose_object(&mut self, object: Index, slot: Tag, depth: usize) {
         let (tape, dialect) = (self.tape, self.grammar.dialect);
-        let Some(key) = spelling::telling_key(tape, object) else { return };
+        let Some(key) = spelling::telling_key(tape, object) else {
+            return;
+        };
         if tape.says(key, dialect.binding_key().as_bytes()) {
             self.binding(object, slot);
         } else if tape.says(key, dialect.call_key().as_bytes()) {
             self.loose_call(object, slot, depth);
         } else if dialect.uses_at() && !self.draft.facts.version_reported {
-            self.findings.add(Code::WrongSpelling, key, || spelling::describe(tape, key, dialect));
+            self.findings.add(Code::WrongSpelling, key, || {
+                spelling::describe(tape, key, dialect)
+            });
         }
     }
 
     /// A call whose schema says nothing of its arguments. They are read as the basic catalog's would be.
     fn loose_call(&mut self, call: Index, slot: Tag, depth: usize) {
         let tape = self.tape;
-        let name = tape.string_member(call, b"call").or_else(|| tape.string_member(call, b"@call"));
-        let (Some(name), Some(arguments)) = (name, tape.member(call, b"args")) else { return };
+        let name = tape
+            .string_member(call, b"call")
+            .or_else(|| tape.string_member(call, b"@call"));
+        let (Some(name), Some(arguments)) = (name, tape.member(call, b"args")) else {
+            return;
+        };
         for key in tape.keys(arguments) {
             let special = role::ARGUMENTS.iter().find(|(function, argument, _)| {
                 tape.says(name, function.as_bytes()) && tape.says(key, argument.as_bytes())
             });
-            let url = if role::is_url_name(&tape.bytes(key)) { role::URL } else { Tag::NONE };
+            let url = if role::is_url_name(&tape.bytes(key)) {
+                role::URL
+            } else {
+                Tag::NONE
+            };
             let tag = (slot & role::URL.with(role::UNSHOWN)) | url;
             match tape.token(key + 1).kind {
                 // The catalog does not check functions by name, so neither are those in a template.
-                Kind::String => {
-                    self.unusual_string(key + 1, special.map_or(tag, |special| tag | special.2 | role::UNCHECKED))
-                }
-                Kind::Object if depth < MAX_LOOSE_DEPTH => {
-                    self.loose_object(key + 1, special.map_or(tag, |special| tag | special.2), depth + 1)
-                }
+                Kind::String => self.unusual_string(
+                    key + 1,
+                    special.map_or(tag, |special| tag | special.2 | role::UNCHECKED),
+                ),
+                Kind::Object if depth < MAX_LOOSE_DEPTH => self.loose_object(
+                    key + 1,
+                    special.map_or(tag, |special| tag | special.2),
+                    depth + 1,
+                ),
                 _ => {}
             }
         }

@@ -87,10 +87,16 @@ impl Gate {
             return Err(StateError::InTurn);
         }
         let conversation = &self.judge.conversation;
-        let mut surfaces: Vec<_> = conversation.surfaces().map(|surface| self.save_surface(surface)).collect();
+        let mut surfaces: Vec<_> = conversation
+            .surfaces()
+            .map(|surface| self.save_surface(surface))
+            .collect();
         surfaces.sort_by(|a, b| a.id.cmp(&b.id));
-        let state =
-            json!(Saved { dialect: conversation.dialect, spelling_settled: conversation.spelling_settled, surfaces });
+        let state = json!(Saved {
+            dialect: conversation.dialect,
+            spelling_settled: conversation.spelling_settled,
+            surfaces
+        });
         Ok(json!({ "format": FORMAT, "version": VERSION, "sha256": sha256(&state), "state": state }).to_string())
     }
 
@@ -99,16 +105,23 @@ impl Gate {
         let node = |node| SavedNode {
             id: text(graph.name(node)),
             held: graph.is_held(node),
-            json: graph.definition(node).map(|definition| text(definition.text())),
+            json: graph
+                .definition(node)
+                .map(|definition| text(definition.text())),
         };
-        let ids = self.judge.catalogs.ids(self.dialect().unwrap_or(Dialect::V0_9));
+        let ids = self
+            .judge
+            .catalogs
+            .ids(self.dialect().unwrap_or(Dialect::V0_9));
         let mut reported: Vec<_> = surface.standing.iter().copied().collect();
         reported.sort_unstable();
         SavedSurface {
             id: text(&surface.id),
             status: surface.status,
             catalog: match surface.home {
-                Home::Known(index) => ids.get(index).map_or(SavedCatalog::Unknown, |id| SavedCatalog::Id((*id).into())),
+                Home::Known(index) => ids
+                    .get(index)
+                    .map_or(SavedCatalog::Unknown, |id| SavedCatalog::Id((*id).into())),
                 Home::Unnamed => SavedCatalog::Unnamed,
                 Home::Unknown | Home::Unusable => SavedCatalog::Unknown,
             },
@@ -125,9 +138,17 @@ impl Gate {
     ///
     /// # Errors
     /// If the text is damaged or from a later release, or needs a catalog that is not loaded.
-    pub fn restore(catalogs: &Catalogs, options: Options, saved: impl AsRef<[u8]>) -> Result<Self, StateError> {
+    pub fn restore(
+        catalogs: &Catalogs,
+        options: Options,
+        saved: impl AsRef<[u8]>,
+    ) -> Result<Self, StateError> {
         let saved = parse(saved.as_ref())?;
-        if let Some((given, saved)) = options.protocol.zip(saved.dialect).filter(|(given, saved)| given != saved) {
+        if let Some((given, saved)) = options
+            .protocol
+            .zip(saved.dialect)
+            .filter(|(given, saved)| given != saved)
+        {
             return Err(StateError::Mismatch(format!("it is {saved}, not {given}")));
         }
         // What was accepted once stays, whatever the rules and limits are now.
@@ -139,8 +160,15 @@ impl Gate {
             state_bytes: u64::MAX,
             faults: 0,
         };
-        let mut lenient = Options { protocol: saved.dialect, faults_only: true, limits, ..Options::default() };
-        Code::ALL.iter().for_each(|&code| _ = lenient.levels.set(code, Level::Allow));
+        let mut lenient = Options {
+            protocol: saved.dialect,
+            faults_only: true,
+            limits,
+            ..Options::default()
+        };
+        Code::ALL
+            .iter()
+            .for_each(|&code| _ = lenient.levels.set(code, Level::Allow));
         let (mut reader, mut gate) = (Self::new(catalogs, lenient), Self::new(catalogs, options));
         for surface in saved.surfaces {
             let mut surface = reader.read_surface(surface)?;
@@ -151,7 +179,8 @@ impl Gate {
             gate.judge.conversation.put(surface);
         }
         let conversation = &mut gate.judge.conversation;
-        (conversation.dialect, conversation.dialect_settled) = (saved.dialect, saved.dialect.is_some());
+        (conversation.dialect, conversation.dialect_settled) =
+            (saved.dialect, saved.dialect.is_some());
         (conversation.spelling_settled, conversation.turn) = (saved.spelling_settled, 1);
         gate.judge.draft.serial = reader.judge.draft.serial;
         Ok(gate)
@@ -159,16 +188,26 @@ impl Gate {
 
     /// The loaded catalog that has exactly this id.
     pub(super) fn home_of(&self, id: &str, dialect: Dialect) -> Home {
-        self.judge.catalogs.ids(dialect).iter().position(|&known| known == id).map_or(Home::Unknown, Home::Known)
+        self.judge
+            .catalogs
+            .ids(dialect)
+            .iter()
+            .position(|&known| known == id)
+            .map_or(Home::Unknown, Home::Known)
     }
 
     fn read_surface(&mut self, saved: SavedSurface) -> Result<Box<Surface>, StateError> {
         let dialect = self.dialect().unwrap_or(Dialect::V0_9);
-        let damaged = || StateError::Damaged(format!("the surface {} cannot be read", quote(&saved.id)));
+        let damaged =
+            || StateError::Damaged(format!("the surface {} cannot be read", quote(&saved.id)));
         let mut surface = Surface::new(saved.id.as_bytes(), Status::Live);
         surface.home = match &saved.catalog {
             SavedCatalog::Id(id) => match self.home_of(id, dialect) {
-                Home::Unknown => return Err(StateError::Mismatch(format!("the catalog {id:?} is not loaded"))),
+                Home::Unknown => {
+                    return Err(StateError::Mismatch(format!(
+                        "the catalog {id:?} is not loaded"
+                    )));
+                }
                 home => home,
             },
             SavedCatalog::Unknown => Home::Unknown,
@@ -180,22 +219,40 @@ impl Gate {
                 surface.graph.hold([id].into_iter());
             }
         }
-        surface.root = saved.root.as_ref().map(|root| surface.graph.intern(root.as_bytes()));
+        surface.root = saved
+            .root
+            .as_ref()
+            .map(|root| surface.graph.intern(root.as_bytes()));
         self.judge.conversation.put(surface);
-        let components: Vec<_> = saved.nodes.iter().filter_map(|node| node.json.as_deref()).collect();
+        let components: Vec<_> = saved
+            .nodes
+            .iter()
+            .filter_map(|node| node.json.as_deref())
+            .collect();
         if !components.is_empty() {
             let opening = dialect.components_opening(json!(saved.id).to_string().as_bytes());
             let accepted = self.summary.accepted;
             _ = self.push(&[&opening, components.join(",").as_bytes(), b"]}}\n"].concat());
-            (self.summary.accepted == accepted + 1).then_some(()).ok_or_else(damaged)?;
+            (self.summary.accepted == accepted + 1)
+                .then_some(())
+                .ok_or_else(damaged)?;
         }
-        let mut surface = self.judge.conversation.take(saved.id.as_bytes()).ok_or_else(damaged)?;
+        let mut surface = self
+            .judge
+            .conversation
+            .take(saved.id.as_bytes())
+            .ok_or_else(damaged)?;
         surface.data = Data::restore(saved.data).ok_or_else(damaged)?;
         (surface.status, surface.tainted) = (saved.status, saved.has_unsafe_urls);
-        surface.inputs = saved.inputs.iter().map(|path| path.as_bytes().into()).collect();
+        surface.inputs = saved
+            .inputs
+            .iter()
+            .map(|path| path.as_bytes().into())
+            .collect();
         surface.note_inputs();
         (surface.changed, surface.redrawn, surface.named_at) = (false, false, None);
-        (surface.standing, surface.weight) = (saved.reported.into_iter().collect(), surface.measure());
+        (surface.standing, surface.weight) =
+            (saved.reported.into_iter().collect(), surface.measure());
         Ok(surface)
     }
 }
@@ -203,10 +260,15 @@ impl Gate {
 fn parse(saved: &[u8]) -> Result<Saved, StateError> {
     let damaged = |cause: &dyn std::fmt::Display| StateError::Damaged(cause.to_string());
     let mut file: Value = serde_json::from_slice(saved).map_err(|error| damaged(&error))?;
-    match file["version"].as_u64().filter(|_| file["format"] == FORMAT) {
+    match file["version"]
+        .as_u64()
+        .filter(|_| file["format"] == FORMAT)
+    {
         None => Err(damaged(&"it is not emitgate's saved state")),
         Some(version) if version > VERSION => Err(StateError::Newer(version)),
-        Some(_) if file["sha256"] != sha256(&file["state"]) => Err(damaged(&"its checksum is wrong")),
+        Some(_) if file["sha256"] != sha256(&file["state"]) => {
+            Err(damaged(&"its checksum is wrong"))
+        }
         Some(_) => serde_json::from_value(file["state"].take()).map_err(|error| damaged(&error)),
     }
 }

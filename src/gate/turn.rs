@@ -32,11 +32,19 @@ pub struct Summary {
 impl Summary {
     pub(super) fn count_message(&mut self, accepted: bool) {
         self.messages += 1;
-        *(if accepted { &mut self.accepted } else { &mut self.rejected }) += 1;
+        *(if accepted {
+            &mut self.accepted
+        } else {
+            &mut self.rejected
+        }) += 1;
     }
 
     pub(crate) fn count_fault(&mut self, fault: &Fault) {
-        *(if fault.is_error() { &mut self.errors } else { &mut self.warnings }) += 1;
+        *(if fault.is_error() {
+            &mut self.errors
+        } else {
+            &mut self.warnings
+        }) += 1;
     }
 }
 
@@ -97,7 +105,12 @@ impl Gate {
         let is_owed = self.judge.options.require_messages || seen.bad_utf8;
         if is_owed && self.summary.messages == 0 && self.summary.errors == 0 && !seen.list {
             self.publish(
-                Fault::at(end, Code::NoMessages, Severity::Error, syntax::no_messages(seen.bad_utf8)),
+                Fault::at(
+                    end,
+                    Code::NoMessages,
+                    Severity::Error,
+                    syntax::no_messages(seen.bad_utf8),
+                ),
                 &mut events,
             );
         }
@@ -111,20 +124,39 @@ impl Gate {
         self.summary.blank_surfaces = blank;
         self.framer.reset();
         (self.stopped, self.is_cut, self.sent_until) = (false, false, 0);
-        let (summary, ledger) = (std::mem::take(&mut self.summary), std::mem::take(&mut self.ledger));
-        Turn { events, summary, stop, ledger, stopped_early }
+        let (summary, ledger) = (
+            std::mem::take(&mut self.summary),
+            std::mem::take(&mut self.ledger),
+        );
+        Turn {
+            events,
+            summary,
+            stop,
+            ledger,
+            stopped_early,
+        }
     }
 }
 
 impl Judge {
     /// Settles the surfaces that the turn has changed. Gives their faults, and the ids of the blank surfaces.
     fn end_turn(&mut self, end: Position) -> (Vec<Fault>, Vec<String>) {
-        let Self { conversation, findings, options, .. } = self;
+        let Self {
+            conversation,
+            findings,
+            options,
+            ..
+        } = self;
         let (turn, unreadable) = (conversation.turn, conversation.unreadable);
-        let dialect = options.protocol.or(conversation.dialect).unwrap_or(Dialect::V0_9);
+        let dialect = options
+            .protocol
+            .or(conversation.dialect)
+            .unwrap_or(Dialect::V0_9);
         let (mut faults, mut blank) = (Vec::new(), Vec::new());
         conversation.retain(|surface| {
-            let id = |surface: &crate::surface::Surface| String::from_utf8_lossy(&surface.id).into_owned();
+            let id = |surface: &crate::surface::Surface| {
+                String::from_utf8_lossy(&surface.id).into_owned()
+            };
             if surface.changed && surface.exists() {
                 findings.reset();
                 for (sheet, finding) in settle(surface, dialect, turn, unreadable, findings) {
@@ -135,21 +167,31 @@ impl Judge {
                     ..Fault::at(end, Code::LimitExceeded, severity, limit::unlisted(count))
                 }));
             }
-            if (surface.status == Status::Live && !surface.has_root()) || surface.status == Status::Refused {
+            if (surface.status == Status::Live && !surface.has_root())
+                || surface.status == Status::Refused
+            {
                 blank.push(id(surface));
             }
-            (surface.changed, surface.redrawn, surface.named_at, surface.notes) =
-                (false, false, None, Notes::default());
+            (
+                surface.changed,
+                surface.redrawn,
+                surface.named_at,
+                surface.notes,
+            ) = (false, false, None, Notes::default());
             // A surface that has been deleted stays so, though a message has been sent for it since.
             if options.continued && surface.status == Status::Unheard {
                 *surface = *crate::surface::Surface::new(&surface.id, Status::Absent);
             }
             surface.exists() || (options.continued && surface.status == Status::Absent)
         });
-        faults.sort_by_cached_key(|fault| (fault.start, fault.surface.clone(), fault.message.clone()));
+        faults.sort_by_cached_key(|fault| {
+            (fault.start, fault.surface.clone(), fault.message.clone())
+        });
         blank.sort_unstable();
         (conversation.turn, conversation.unreadable) = (turn + 1, false);
-        conversation.dialect = conversation.dialect.filter(|_| conversation.dialect_settled);
+        conversation.dialect = conversation
+            .dialect
+            .filter(|_| conversation.dialect_settled);
         self.draft.shrink();
         (faults, blank)
     }

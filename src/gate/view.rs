@@ -27,7 +27,11 @@ pub struct SurfaceView {
 
 impl Gate {
     fn shown(&self) -> impl Iterator<Item = &Surface> {
-        self.judge.conversation.surfaces().chain(self.judge.draft.surface.as_deref()).filter(|surface| surface.exists())
+        self.judge
+            .conversation
+            .surfaces()
+            .chain(self.judge.draft.surface.as_deref())
+            .filter(|surface| surface.exists())
     }
 
     pub(crate) fn can_paint(&self) -> bool {
@@ -36,14 +40,20 @@ impl Gate {
 
     /// Whether something from this catalog is on the screen. From 1.0 on, that may be within another's surface.
     pub(crate) fn paints_from(&self, id: &str) -> bool {
-        let (home, quoted) =
-            (self.home_of(id, self.dialect().unwrap_or(Dialect::V0_9)), serde_json::json!(id).to_string());
-        let names_it =
-            |(_, component): (_, &Definition)| memchr::memmem::find(component.text(), quoted.as_bytes()).is_some();
-        let uses_it = |surface: &Surface| {
-            surface.home == home || surface.home == Home::Unknown || surface.graph.definitions().any(names_it)
+        let (home, quoted) = (
+            self.home_of(id, self.dialect().unwrap_or(Dialect::V0_9)),
+            serde_json::json!(id).to_string(),
+        );
+        let names_it = |(_, component): (_, &Definition)| {
+            memchr::memmem::find(component.text(), quoted.as_bytes()).is_some()
         };
-        self.shown().any(|surface| surface.has_root() && uses_it(surface))
+        let uses_it = |surface: &Surface| {
+            surface.home == home
+                || surface.home == Home::Unknown
+                || surface.graph.definitions().any(names_it)
+        };
+        self.shown()
+            .any(|surface| surface.has_root() && uses_it(surface))
     }
 
     /// Takes the surfaces that the input does not create to be of this catalog.
@@ -60,21 +70,44 @@ impl Gate {
 
 fn view(surface: &Surface) -> SurfaceView {
     let (graph, mut tree) = (&surface.graph, Vec::new());
-    let mut stack: Vec<_> = surface.root.map(|root| (0, root, String::new())).into_iter().collect();
+    let mut stack: Vec<_> = surface
+        .root
+        .map(|root| (0, root, String::new()))
+        .into_iter()
+        .collect();
     while let Some((depth, node, note)) = stack.pop().filter(|_| tree.len() < MAX_ROWS) {
         let definition = graph.definition(node);
-        tree.push((depth, plain(graph.name(node), 60), definition.map(|found| plain(&*found.type_name(), 40) + &note)));
-        let Some(definition) = definition else { continue };
-        stack.extend(definition.marks().iter().take(MAX_ROWS).rev().filter_map(|mark| match &mark.role {
-            Role::Template(child, list) => {
-                Some((depth + 1, *child, format!(", for each of {}", plain(definition.sheet.path(list), 40))))
-            }
-            _ => Some((depth + 1, mark.child()?, String::new())),
-        }));
+        tree.push((
+            depth,
+            plain(graph.name(node), 60),
+            definition.map(|found| plain(&*found.type_name(), 40) + &note),
+        ));
+        let Some(definition) = definition else {
+            continue;
+        };
+        stack.extend(
+            definition
+                .marks()
+                .iter()
+                .take(MAX_ROWS)
+                .rev()
+                .filter_map(|mark| match &mark.role {
+                    Role::Template(child, list) => Some((
+                        depth + 1,
+                        *child,
+                        format!(", for each of {}", plain(definition.sheet.path(list), 40)),
+                    )),
+                    _ => Some((depth + 1, mark.child()?, String::new())),
+                }),
+        );
     }
     let mut data = String::new();
     write_data(&mut data, surface.data.root(), 0);
-    SurfaceView { id: plain(&surface.id, 60), tree, data: data.trim().to_owned() }
+    SurfaceView {
+        id: plain(&surface.id, 60),
+        tree,
+        data: data.trim().to_owned(),
+    }
 }
 
 fn write_data(out: &mut String, value: Value<'_>, depth: usize) {
@@ -87,7 +120,13 @@ fn write_data(out: &mut String, value: Value<'_>, depth: usize) {
             Value::Written(sheet, token) if !value.kind().is_container() => {
                 _ = write!(out, " {}", plain(sheet.tape().raw(token), 80))
             }
-            _ if value.entries().next().is_none() => *out += if value.kind() == Kind::Array { " []" } else { " {}" },
+            _ if value.entries().next().is_none() => {
+                *out += if value.kind() == Kind::Array {
+                    " []"
+                } else {
+                    " {}"
+                }
+            }
             _ => write_data(out, value, depth + 1),
         }
     }

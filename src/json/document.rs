@@ -24,14 +24,21 @@ pub struct Document {
 impl Document {
     /// A copy of one complete value, whose first token it then is.
     pub fn of_value(tape: Tape<'_>, value: Index) -> Self {
-        let Token { start: offset, next, .. } = tape.token(value);
+        let Token {
+            start: offset,
+            next,
+            ..
+        } = tape.token(value);
         let moved = |token: &Token| Token {
             start: token.start - offset,
             end: token.end - offset,
             next: token.next - value,
             ..*token
         };
-        let tokens: Box<[Token]> = tape.tokens[value as usize..next as usize].iter().map(moved).collect();
+        let tokens: Box<[Token]> = tape.tokens[value as usize..next as usize]
+            .iter()
+            .map(moved)
+            .collect();
         Self {
             text: tape.raw(value).into(),
             token_count: tokens.len(),
@@ -44,7 +51,12 @@ impl Document {
     pub fn of_text(tape: Tape<'_>) -> Self {
         let end = tape.tokens.last().map_or(0, |token| token.end as usize);
         let (tokens, directory) = Default::default();
-        Self { text: tape.text[..end].into(), tokens, token_count: tape.tokens.len(), directory }
+        Self {
+            text: tape.text[..end].into(),
+            tokens,
+            token_count: tape.tokens.len(),
+            directory,
+        }
     }
 
     /// Reads one whole value. Of two members with the same key, the first counts.
@@ -52,11 +64,17 @@ impl Document {
         let mut lexer = Lexer::new(max_depth);
         lexer.reserve(text.len() / 6);
         let step = lexer.run_through(&text);
-        let is_done = step == Step::Done || (step == Step::More && lexer.finish(&text) == Step::Done);
+        let is_done =
+            step == Step::Done || (step == Step::More && lexer.finish(&text) == Step::Done);
         let whole = is_done && text[lexer.pos()..].trim_ascii().is_empty();
         let tokens = lexer.into_tokens();
         let (token_count, directory) = (tokens.len(), OnceLock::new());
-        whole.then(|| Self { text: text.into(), tokens: tokens.into_boxed_slice().into(), token_count, directory })
+        whole.then(|| Self {
+            text: text.into(),
+            tokens: tokens.into_boxed_slice().into(),
+            token_count,
+            directory,
+        })
     }
 
     #[inline]
@@ -66,7 +84,10 @@ impl Document {
             lexer.run_through(&self.text);
             lexer.into_tokens().into()
         };
-        Tape { text: &self.text, tokens: self.tokens.get_or_init(read) }
+        Tape {
+            text: &self.text,
+            tokens: self.tokens.get_or_init(read),
+        }
     }
 
     /// The bytes that it keeps, or may come to.
@@ -86,7 +107,10 @@ impl Document {
                 && let Some(keys) = self.listing(object)
             {
                 let found = keys.partition_point(|&key| *tape.bytes(key) < *name);
-                return keys.get(found).filter(|&&key| tape.says(key, name)).map(|key| key + 1);
+                return keys
+                    .get(found)
+                    .filter(|&&key| tape.says(key, name))
+                    .map(|key| key + 1);
             }
         }
         None
@@ -101,7 +125,8 @@ impl Document {
     }
 
     pub fn item_count(&self, array: Index) -> usize {
-        self.listing(array).map_or_else(|| self.tape().items(array).count(), <[Index]>::len)
+        self.listing(array)
+            .map_or_else(|| self.tape().items(array).count(), <[Index]>::len)
     }
 
     fn listing(&self, container: Index) -> Option<&[Index]> {
@@ -118,9 +143,24 @@ impl Document {
         if !is_large(&container) {
             return None;
         }
-        let is_wide = |index: &Index| tape.keys(*index).chain(tape.items(*index)).nth(FEW).is_some();
-        let all =
-            || Box::new((0..tape.len()).filter(is_large).filter(is_wide).map(|index| (index, list(index))).collect());
-        self.directory.get_or_init(all).get(&container).map(|listing| &**listing)
+        let is_wide = |index: &Index| {
+            tape.keys(*index)
+                .chain(tape.items(*index))
+                .nth(FEW)
+                .is_some()
+        };
+        let all = || {
+            Box::new(
+                (0..tape.len())
+                    .filter(is_large)
+                    .filter(is_wide)
+                    .map(|index| (index, list(index)))
+                    .collect(),
+            )
+        };
+        self.directory
+            .get_or_init(all)
+            .get(&container)
+            .map(|listing| &**listing)
     }
 }

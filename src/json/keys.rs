@@ -19,7 +19,8 @@ impl Filter {
     /// Adds the key whose quotes are at `open` and `close`, and tells whether the object may have had it already.
     #[inline(always)]
     pub fn insert(&mut self, text: &[u8], open: usize, close: usize) -> bool {
-        let hash = usize::from(text[open + 1]) + 2 * usize::from(text[close - 1]) + 4 * (close - open);
+        let hash =
+            usize::from(text[open + 1]) + 2 * usize::from(text[close - 1]) + 4 * (close - open);
         let before = self.0;
         self.0 |= 1 << (hash % 64);
         self.0 == before
@@ -51,7 +52,9 @@ impl KeyTable {
             let name = tape.bytes(newest);
             let earlier = || tape.keys(object).take_while(|&key| key < newest);
             let mut count = 0;
-            let repeats = earlier().inspect(|_| count += 1).any(|key| tape.says(key, &name));
+            let repeats = earlier()
+                .inspect(|_| count += 1)
+                .any(|key| tape.says(key, &name));
             if count <= FEW {
                 return repeats;
             }
@@ -65,7 +68,8 @@ impl KeyTable {
 
     fn insert(&mut self, tape: Tape<'_>, object: Index, key: Index) -> bool {
         let name = tape.bytes(key);
-        let hash = |&(object, key): &(Index, Index)| self.hasher.hash_one((object, tape.bytes(key)));
+        let hash =
+            |&(object, key): &(Index, Index)| self.hasher.hash_one((object, tape.bytes(key)));
         let same = |&(other, key): &(Index, Index)| other == object && tape.says(key, &name);
         match self.table.entry(hash(&(object, key)), same, hash) {
             Entry::Occupied(_) => false,

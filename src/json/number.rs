@@ -9,7 +9,10 @@ fn belongs(byte: u8) -> bool {
 /// Where the run of bytes that could belong to a number ends.
 #[inline]
 pub fn run_end(text: &[u8], from: usize) -> usize {
-    from + text[from..].iter().take_while(|&&byte| belongs(byte)).count()
+    from + text[from..]
+        .iter()
+        .take_while(|&&byte| belongs(byte))
+        .count()
 }
 
 /// Without an exponent it takes more digits than this to overflow.
@@ -18,7 +21,8 @@ const SHORT: usize = 300;
 /// The length of a short number with no exponent that `text` starts with, if another byte shows that it has ended.
 #[inline(always)]
 pub fn plain_length(text: &[u8]) -> Option<usize> {
-    mantissa_end(text).filter(|&end| end < SHORT && text.get(end).is_some_and(|&byte| !belongs(byte)))
+    mantissa_end(text)
+        .filter(|&end| end < SHORT && text.get(end).is_some_and(|&byte| !belongs(byte)))
 }
 
 /// Whether `run` is a JSON number that a renderer can hold.
@@ -35,7 +39,11 @@ pub fn is_valid(run: &[u8]) -> bool {
 #[inline(always)]
 fn mantissa_end(text: &[u8]) -> Option<usize> {
     let whole = usize::from(text.first() == Some(&b'-'));
-    let point = if text.get(whole) == Some(&b'0') { whole + 1 } else { digits_end(text, whole) };
+    let point = if text.get(whole) == Some(&b'0') {
+        whole + 1
+    } else {
+        digits_end(text, whole)
+    };
     if point == whole || text.get(point) != Some(&b'.') {
         return Some(point).filter(|&end| end > whole);
     }
@@ -54,10 +62,17 @@ fn digits_end(text: &[u8], mut at: usize) -> usize {
             others => return at + others.trailing_zeros() as usize / 8,
         }
     }
-    at + text.iter().skip(at).take_while(|byte| byte.is_ascii_digit()).count()
+    at + text
+        .iter()
+        .skip(at)
+        .take_while(|byte| byte.is_ascii_digit())
+        .count()
 }
 
 #[inline(never)]
 pub fn value(run: &[u8]) -> f64 {
-    str::from_utf8(run).ok().and_then(|text| text.parse().ok()).unwrap_or(f64::NAN)
+    str::from_utf8(run)
+        .ok()
+        .and_then(|text| text.parse().ok())
+        .unwrap_or(f64::NAN)
 }

@@ -26,7 +26,10 @@ pub fn plain_run<const ASCII: bool>(text: &[u8], mut at: usize) -> usize {
             mask => return at + mask.trailing_zeros() as usize,
         }
     }
-    while text.get(at).is_some_and(|&byte| is_plain(byte) || (!ASCII && byte >= 0x80)) {
+    while text
+        .get(at)
+        .is_some_and(|&byte| is_plain(byte) || (!ASCII && byte >= 0x80))
+    {
         at += 1;
     }
     at
@@ -52,7 +55,9 @@ impl Stops {
         }
         while let Some(window) = text.get(at..at + 64) {
             let blocks = window.as_chunks().0.iter().zip([0, 16, 32, 48]);
-            let bits = blocks.fold(0, |bits, (block, shift)| bits | u64::from(stops_in::<true>(block)) << shift);
+            let bits = blocks.fold(0, |bits, (block, shift)| {
+                bits | u64::from(stops_in::<true>(block)) << shift
+            });
             if bits != 0 {
                 *self = Self { start: at, bits };
                 return at + bits.trailing_zeros() as usize;
@@ -94,7 +99,12 @@ pub enum Scan {
 
 /// Reads on from `at` in the string that opens at `start`, through escapes and multi-byte characters.
 #[inline(never)]
-pub fn scan(text: &[u8], start: usize, mut at: usize, contents: &mut Contents) -> Result<Scan, SyntaxError> {
+pub fn scan(
+    text: &[u8],
+    start: usize,
+    mut at: usize,
+    contents: &mut Contents,
+) -> Result<Scan, SyntaxError> {
     loop {
         match text.get(at) {
             None => return Ok(Scan::Open(at)),
@@ -108,12 +118,20 @@ pub fn scan(text: &[u8], start: usize, mut at: usize, contents: &mut Contents) -
             Some(0x80..) => contents.multibyte = true,
             Some(_) => {}
         }
-        at = if contents.multibyte { plain_run::<false>(text, at) } else { plain_run::<true>(text, at) };
+        at = if contents.multibyte {
+            plain_run::<false>(text, at)
+        } else {
+            plain_run::<true>(text, at)
+        };
     }
     if contents.multibyte
         && let Err(error) = simdutf8::compat::from_utf8(&text[start..at])
     {
-        return Err(SyntaxError { start: start + error.valid_up_to(), at, problem: Problem::BadUtf8 });
+        return Err(SyntaxError {
+            start: start + error.valid_up_to(),
+            at,
+            problem: Problem::BadUtf8,
+        });
     }
     Ok(Scan::Closed(at))
 }
@@ -154,10 +172,16 @@ fn unicode_escape_length(text: &[u8], start: usize) -> Result<Option<usize>, Syn
 pub fn unescape_start(inner: &[u8], out: &mut Vec<u8>) -> (usize, bool) {
     let mut at = 0;
     loop {
-        let stop = memchr::memchr2(b'"', b'\\', &inner[at..]).map_or(inner.len(), |found| at + found);
+        let stop =
+            memchr::memchr2(b'"', b'\\', &inner[at..]).map_or(inner.len(), |found| at + found);
         out.extend_from_slice(&inner[at..stop]);
-        let escape = inner.get(stop).filter(|&&byte| byte == b'\\').and_then(|_| first_escape(&inner[stop..]));
-        let Some((said, length)) = escape else { return (stop, inner.get(stop) == Some(&b'"')) };
+        let escape = inner
+            .get(stop)
+            .filter(|&&byte| byte == b'\\')
+            .and_then(|_| first_escape(&inner[stop..]));
+        let Some((said, length)) = escape else {
+            return (stop, inner.get(stop) == Some(&b'"'));
+        };
         out.extend(said);
         at = stop + length;
     }
@@ -175,7 +199,11 @@ pub fn first_escape(text: &[u8]) -> Option<(Vec<u8>, usize)> {
 #[cold]
 #[inline(never)]
 pub fn unescape(mut inner: &[u8]) -> Vec<u8> {
-    let unit = |digits: &[u8]| digits.iter().fold(0, |unit, &d| unit << 4 | char::from(d).to_digit(16).unwrap_or(0));
+    let unit = |digits: &[u8]| {
+        digits.iter().fold(0, |unit, &d| {
+            unit << 4 | char::from(d).to_digit(16).unwrap_or(0)
+        })
+    };
     let mut out = Vec::with_capacity(inner.len());
     while let Some(at) = memchr::memchr(b'\\', inner) {
         out.extend_from_slice(&inner[..at]);
@@ -187,7 +215,10 @@ pub fn unescape(mut inner: &[u8]) -> Vec<u8> {
             b'f' => (12, 2),
             b'r' => (13, 2),
             b'u' => match unit(&inner[2..6]) {
-                high @ 0xD800..0xDC00 => (0x10000 + ((high & 0x3FF) << 10 | unit(&inner[8..12]) & 0x3FF), 12),
+                high @ 0xD800..0xDC00 => (
+                    0x10000 + ((high & 0x3FF) << 10 | unit(&inner[8..12]) & 0x3FF),
+                    12,
+                ),
                 code => (code, 6),
             },
             byte => (byte.into(), 2),

@@ -73,6 +73,10 @@ pub struct SyntaxError {
 
 impl SyntaxError {
     pub fn at(at: usize, problem: Problem) -> Self {
-        Self { start: at, at, problem }
+        Self {
+            start: at,
+            at,
+            problem,
+        }
     }
 }

@@ -24,8 +24,15 @@ pub enum Kind {
 }
 
 impl Kind {
-    pub const VALUES: [Self; 7] =
-        [Self::String, Self::Number, Self::True, Self::False, Self::Null, Self::Array, Self::Object];
+    pub const VALUES: [Self; 7] = [
+        Self::String,
+        Self::Number,
+        Self::True,
+        Self::False,
+        Self::Null,
+        Self::Array,
+        Self::Object,
+    ];
 
     pub fn is_container(self) -> bool {
         matches!(self, Self::Array | Self::Object)
@@ -105,7 +112,10 @@ impl<'a> Tape<'a> {
     /// The tape as it was when `last` was its newest token. Faults are worded from this, so that what has been read
     /// beyond the deciding token cannot show in them.
     pub fn through(self, last: Index) -> Self {
-        Self { text: self.text, tokens: &self.tokens[..self.tokens.len().min(last as usize + 1)] }
+        Self {
+            text: self.text,
+            tokens: &self.tokens[..self.tokens.len().min(last as usize + 1)],
+        }
     }
 
     /// The bytes of a value: all of it if it has closed, else its opening bracket.
@@ -124,7 +134,11 @@ impl<'a> Tape<'a> {
     pub fn bytes(self, index: Index) -> Cow<'a, [u8]> {
         let token = self.token(index);
         let inner = &self.text[token.start as usize + 1..token.end as usize - 1];
-        if token.escaped { Cow::Owned(string::unescape(inner)) } else { Cow::Borrowed(inner) }
+        if token.escaped {
+            Cow::Owned(string::unescape(inner))
+        } else {
+            Cow::Borrowed(inner)
+        }
     }
 
     /// [`Tape::bytes`] as text.
@@ -144,7 +158,10 @@ impl<'a> Tape<'a> {
         }
         let start = token.start as usize + 1;
         (token.end - token.start) as usize == name.len() + 2
-            && self.text.get(start..start + name.len()).is_some_and(|inner| same(inner, name))
+            && self
+                .text
+                .get(start..start + name.len())
+                .is_some_and(|inner| same(inner, name))
     }
 
     #[cold]
@@ -160,7 +177,11 @@ impl<'a> Tape<'a> {
     /// The keys of an object, as far as they have been read. A key's value is the token after it.
     #[inline]
     pub fn keys(self, object: Index) -> impl Iterator<Item = Index> + 'a {
-        let mut next = if self.kind(object) == Some(Kind::Object) { object + 1 } else { Token::OPEN };
+        let mut next = if self.kind(object) == Some(Kind::Object) {
+            object + 1
+        } else {
+            Token::OPEN
+        };
         iter::from_fn(move || {
             let key = Some(next).filter(|&key| self.kind(key) == Some(Kind::Key))?;
             next = self.get(key + 1).map_or(Token::OPEN, |value| value.next);
@@ -177,7 +198,11 @@ impl<'a> Tape<'a> {
     /// The items of an array, as far as they have been read.
     #[inline]
     pub fn items(self, array: Index) -> impl Iterator<Item = Index> + 'a {
-        let mut next = if self.kind(array) == Some(Kind::Array) { array + 1 } else { Token::OPEN };
+        let mut next = if self.kind(array) == Some(Kind::Array) {
+            array + 1
+        } else {
+            Token::OPEN
+        };
         iter::from_fn(move || {
             let item = self.get(next).filter(|item| item.kind != Kind::Close)?;
             Some(std::mem::replace(&mut next, item.next))
@@ -198,7 +223,8 @@ impl<'a> Tape<'a> {
     /// The value of an object's member, if it is a string.
     #[inline(always)]
     pub fn string_member(self, object: Index, name: &[u8]) -> Option<Index> {
-        self.member(object, name).filter(|&value| self.token(value).kind == Kind::String)
+        self.member(object, name)
+            .filter(|&value| self.token(value).kind == Kind::String)
     }
 
     /// The steps from the top of the value down to a token. A key leads to the same place as its value.
@@ -207,10 +233,16 @@ impl<'a> Tape<'a> {
         let mut at = 0;
         while at < target {
             let member = self.keys(at).take_while(|&key| key <= target).last();
-            let item = self.items(at).take_while(|&item| item <= target).enumerate().last();
+            let item = self
+                .items(at)
+                .take_while(|&item| item <= target)
+                .enumerate()
+                .last();
             (at, _) = match (member, item) {
                 (Some(key), _) => (key + 1, route.push(Segment::Member(key))),
-                (_, Some((position, token))) => (token, route.push(Segment::Item { position, token })),
+                (_, Some((position, token))) => {
+                    (token, route.push(Segment::Item { position, token }))
+                }
                 _ => break,
             };
         }

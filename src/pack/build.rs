@@ -22,24 +22,60 @@ pub struct Extras {
 }
 
 pub fn build(subject: &Subject<'_>, extras: &Extras) -> anyhow::Result<String> {
-    let Subject { contract, id, sha256, .. } = subject;
+    let Subject {
+        contract,
+        id,
+        sha256,
+        ..
+    } = subject;
     let mut components = contract.components();
-    if let Some(name) = extras.only.iter().find(|name| !components.contains_key(name.as_str())) {
-        bail!("the catalog has no component {}. {}", quote(name), suggest(name, components.keys().copied()));
+    if let Some(name) = extras
+        .only
+        .iter()
+        .find(|name| !components.contains_key(name.as_str()))
+    {
+        bail!(
+            "the catalog has no component {}. {}",
+            quote(name),
+            suggest(name, components.keys().copied())
+        );
     }
-    components.retain(|name, _| extras.only.is_empty() || extras.only.iter().any(|wanted| wanted == name));
+    components.retain(|name, _| {
+        extras.only.is_empty() || extras.only.iter().any(|wanted| wanted == name)
+    });
     for (number, answer) in (1..).zip(&extras.examples) {
-        let mut gate = Gate::new(subject.catalogs, Options { continued: true, ..subject.options.clone() });
+        let mut gate = Gate::new(
+            subject.catalogs,
+            Options {
+                continued: true,
+                ..subject.options.clone()
+            },
+        );
         _ = gate.push(answer.as_bytes());
-        let Summary { messages, errors, .. } = gate.end_turn().summary;
+        let Summary {
+            messages, errors, ..
+        } = gate.end_turn().summary;
         // Its errors are reported in their places, once the pack is built.
         let is_foreign = errors == 0 && answer.contains("createSurface") && !gate.paints_from(id);
-        ensure!(messages > 0 && !is_foreign, "example {number} shows nothing from the catalog {}", quote(id));
+        ensure!(
+            messages > 0 && !is_foreign,
+            "example {number} shows nothing from the catalog {}",
+            quote(id)
+        );
     }
     let mut examples = Vec::new();
     for (name, schema) in components {
-        let cannot = || format!("no valid {} could be made; give it \"examples\", or run catalog lint", quote(name));
-        examples.push((name, schema, contract.example(&[schema], "").with_context(cannot)?));
+        let cannot = || {
+            format!(
+                "no valid {} could be made; give it \"examples\", or run catalog lint",
+                quote(name)
+            )
+        };
+        examples.push((
+            name,
+            schema,
+            contract.example(&[schema], "").with_context(cannot)?,
+        ));
     }
     let stamp = Stamp {
         catalog: (*id).into(),
@@ -48,46 +84,85 @@ pub fn build(subject: &Subject<'_>, extras: &Extras) -> anyhow::Result<String> {
         only: extras.only.clone(),
     };
     let mut pack = format!("{}\n", stamp.line());
-    let forms: Vec<_> = examples.iter().flat_map(|(_, schema, _)| contract.forms(&[schema])).collect();
+    let forms: Vec<_> = examples
+        .iter()
+        .flat_map(|(_, schema, _)| contract.forms(&[schema]))
+        .collect();
     introduce(&mut pack, subject, &forms)?;
-    extras.rules.iter().try_for_each(|rules| write!(pack, "\n{}\n", rules.trim()))?;
-    pack +=
-        "\n## Components\n\nA `?` marks an optional property. `id` is a component's id, and `[T]` is an array of T.\n";
+    extras
+        .rules
+        .iter()
+        .try_for_each(|rules| write!(pack, "\n{}\n", rules.trim()))?;
+    pack += "\n## Components\n\nA `?` marks an optional property. `id` is a component's id, and `[T]` is an array of T.\n";
     for (name, schema, example) in &examples {
         describe(&mut pack, contract, name, schema)?;
-        let id = name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "_");
-        writeln!(pack, "\n```json\n{}\n```", subject.component(&id, name, example.clone()))?;
+        let id = name
+            .to_lowercase()
+            .replace(|c: char| !c.is_alphanumeric(), "_");
+        writeln!(
+            pack,
+            "\n```json\n{}\n```",
+            subject.component(&id, name, example.clone())
+        )?;
     }
     functions(&mut pack, contract)?;
-    let answers = subject.whole_answer(&examples).into_iter().chain(extras.examples.iter().cloned());
+    let answers = subject
+        .whole_answer(&examples)
+        .into_iter()
+        .chain(extras.examples.iter().cloned());
     for (number, answer) in (1..).zip(answers) {
         let fence = "`".repeat(3 + answer.matches("```").count().min(3));
-        writeln!(pack, "\n## Example answer {number}\n\n{fence}jsonl\n{}\n{fence}", answer.trim())?;
+        writeln!(
+            pack,
+            "\n## Example answer {number}\n\n{fence}jsonl\n{}\n{fence}",
+            answer.trim()
+        )?;
     }
     Ok(pack)
 }
 
-fn introduce(pack: &mut String, subject: &Subject<'_>, components: &[Form<'_>]) -> std::fmt::Result {
+fn introduce(
+    pack: &mut String,
+    subject: &Subject<'_>,
+    components: &[Form<'_>],
+) -> std::fmt::Result {
     let (contract, dialect) = (subject.contract, subject.contract.dialect);
     let (is_old, path) = (dialect == Dialect::V0_8, dialect.binding_key());
     let line = |text: String| format!("`{}`", text.trim_end());
     let (data, writing) = if is_old {
-        ("dataModelUpdate", r#""path":"/user","contents":[{"key":"name","valueString":"…"}]"#)
+        (
+            "dataModelUpdate",
+            r#""path":"/user","contents":[{"key":"name","valueString":"…"}]"#,
+        )
     } else {
         ("updateDataModel", r#""path":"/a/b","value":…"#)
     };
     writeln!(pack, "# Showing a user interface with A2UI\n")?;
-    writeln!(pack, "To show a screen, write A2UI messages: one JSON object a line, with no comments.\n")?;
+    writeln!(
+        pack,
+        "To show a screen, write A2UI messages: one JSON object a line, with no comments.\n"
+    )?;
     writeln!(pack, "1. Open a surface, once: {}", line(subject.opening()))?;
-    writeln!(pack, "2. Add components, or replace those with the same ids: {}", line(subject.showing("…")))?;
-    writeln!(pack, "3. Write data: {}\n", line(subject.message(data, writing)))?;
+    writeln!(
+        pack,
+        "2. Add components, or replace those with the same ids: {}",
+        line(subject.showing("…"))
+    )?;
+    writeln!(
+        pack,
+        "3. Write data: {}\n",
+        line(subject.message(data, writing))
+    )?;
     writeln!(
         pack,
         "Components form a flat list, and a parent names its children by id. `Bindable<T>` takes a T, or a binding"
     )?;
     writeln!(pack, "to the data such as `{{\"{path}\":\"/a/b\"}}`.")?;
     let properties = || {
-        components.iter().flat_map(|form| form.properties().into_values()).flat_map(|schemas| contract.forms(&schemas))
+        components
+            .iter()
+            .flat_map(|form| form.properties().into_values())
+            .flat_map(|schemas| contract.forms(&schemas))
     };
     if properties().any(|form| form.has_role(role::TEMPLATE)) {
         writeln!(
@@ -96,8 +171,10 @@ fn introduce(pack: &mut String, subject: &Subject<'_>, components: &[Form<'_>]) 
         )?;
         writeln!(pack, "binding with no leading slash starts from the item.")?;
     }
-    if let Some((key, schemas)) =
-        components.iter().flat_map(|form| form.properties()).find(|(key, _)| key.ends_with("checks"))
+    if let Some((key, schemas)) = components
+        .iter()
+        .flat_map(|form| form.properties())
+        .find(|(key, _)| key.ends_with("checks"))
     {
         writeln!(
             pack,
@@ -106,13 +183,22 @@ fn introduce(pack: &mut String, subject: &Subject<'_>, components: &[Form<'_>]) 
         )?;
     }
     writeln!(pack, "\n## Rules\n")?;
-    writeln!(pack, "- Every line ends with two closing braces: one for the body, and one for the envelope.")?;
-    writeln!(pack, "- Keep lines short: about six components in a message, and as many messages as it takes.")?;
+    writeln!(
+        pack,
+        "- Every line ends with two closing braces: one for the body, and one for the envelope."
+    )?;
+    writeln!(
+        pack,
+        "- Keep lines short: about six components in a message, and as many messages as it takes."
+    )?;
     writeln!(
         pack,
         "- Exactly one component has the id `root`. Every other is some component's child, and every child is sent."
     )?;
-    writeln!(pack, "- Ids are letters, digits and underscores. Use only the components and properties below.")?;
+    writeln!(
+        pack,
+        "- Ids are letters, digits and underscores. Use only the components and properties below."
+    )?;
     writeln!(
         pack,
         "- Send data for every binding. Only the first fill may leave out `path`: an update without one replaces all the data."
@@ -123,21 +209,38 @@ fn introduce(pack: &mut String, subject: &Subject<'_>, components: &[Form<'_>]) 
             "- An `action` is `{{\"event\":{{\"name\":\"save\",\"context\":{{\"id\":7}}}}}}`: `name` and `context` both go inside `event`."
         )?;
     }
-    writeln!(pack, "- If these components cannot show what is asked, say so in plain words.")
+    writeln!(
+        pack,
+        "- If these components cannot show what is asked, say so in plain words."
+    )
 }
 
-fn describe(pack: &mut String, contract: &Contract, name: &str, schema: &Value) -> std::fmt::Result {
+fn describe(
+    pack: &mut String,
+    contract: &Contract,
+    name: &str,
+    schema: &Value,
+) -> std::fmt::Result {
     let forms = contract.forms(&[schema]);
     let mut properties: Vec<_> = forms.iter().flat_map(Form::properties).collect();
     let takes_checks = properties.iter().any(|(key, _)| key.ends_with("checks"));
     let is_required = |key: &str| forms.iter().all(|form| form.required().contains(key));
-    properties
-        .retain(|(key, _)| !role::is_common_key(key) || (is_required(key) && !matches!(*key, "id" | "component")));
+    properties.retain(|(key, _)| {
+        !role::is_common_key(key) || (is_required(key) && !matches!(*key, "id" | "component"))
+    });
     properties.sort_by_key(|(key, _)| (!is_required(key), *key));
     properties.dedup_by_key(|(key, _)| *key);
-    writeln!(pack, "\n### {name}{}\n", if takes_checks { " (checks)" } else { "" })?;
-    let nesting = ["allowedParents", "allowedChildren"]
-        .map(|key| Some(format!(" {key}: {}.", json!(forms.first()?.all(key).next()?))));
+    writeln!(
+        pack,
+        "\n### {name}{}\n",
+        if takes_checks { " (checks)" } else { "" }
+    )?;
+    let nesting = ["allowedParents", "allowedChildren"].map(|key| {
+        Some(format!(
+            " {key}: {}.",
+            json!(forms.first()?.all(key).next()?)
+        ))
+    });
     writeln!(
         pack,
         "{}{}",
@@ -153,7 +256,13 @@ fn describe(pack: &mut String, contract: &Contract, name: &str, schema: &Value) 
             notation::of(contract, schemas),
             notation::description(contract, schemas),
         ];
-        writeln!(pack, "| {} |", cells.map(|cell| cell.replace(" | ", " or ").replace('|', "\\|")).join(" | "))
+        writeln!(
+            pack,
+            "| {} |",
+            cells
+                .map(|cell| cell.replace(" | ", " or ").replace('|', "\\|"))
+                .join(" | ")
+        )
     })
 }
 
@@ -165,10 +274,20 @@ fn functions(pack: &mut String, contract: &Contract) -> std::fmt::Result {
             contract.dialect.call_key()
         )?;
     }
-    contract.functions().into_iter().try_for_each(|(name, schema)| {
-        let arguments =
-            contract.forms(&[schema]).first().and_then(|call| call.properties().remove("args")).unwrap_or_default();
-        let arguments = notation::members(contract, &contract.forms(&arguments), 1);
-        writeln!(pack, "- `{name}({arguments})` {}", notation::description(contract, &[schema]))
-    })
+    contract
+        .functions()
+        .into_iter()
+        .try_for_each(|(name, schema)| {
+            let arguments = contract
+                .forms(&[schema])
+                .first()
+                .and_then(|call| call.properties().remove("args"))
+                .unwrap_or_default();
+            let arguments = notation::members(contract, &contract.forms(&arguments), 1);
+            writeln!(
+                pack,
+                "- `{name}({arguments})` {}",
+                notation::description(contract, &[schema])
+            )
+        })
 }

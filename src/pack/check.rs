@@ -17,9 +17,13 @@ use crate::{
 const OPTED_OUT: [&str; 4] = ["invalid", "wrong", "bad", "ignore"];
 
 pub fn check(subject: &Subject<'_>, pack: &str) -> Vec<Fault> {
-    let (mut findings, stamp) = (Findings::new(pack.as_bytes(), subject.options.levels), Stamp::find(pack));
-    if let Some((stamp, at)) =
-        stamp.as_ref().filter(|(stamp, _)| (&*stamp.catalog, &*stamp.sha256) != (subject.id, subject.sha256))
+    let (mut findings, stamp) = (
+        Findings::new(pack.as_bytes(), subject.options.levels),
+        Stamp::find(pack),
+    );
+    if let Some((stamp, at)) = stamp
+        .as_ref()
+        .filter(|(stamp, _)| (&*stamp.catalog, &*stamp.sha256) != (subject.id, subject.sha256))
     {
         let message = format!(
             "The pack was built from {} at {}, but the catalog is now at {}.",
@@ -27,21 +31,31 @@ pub fn check(subject: &Subject<'_>, pack: &str) -> Vec<Fault> {
             plain(&stamp.sha256, 13),
             plain(subject.sha256, 13)
         );
-        findings.add(*at..*at + 4, Code::StalePack, words(message, "Build the pack again."));
+        findings.add(
+            *at..*at + 4,
+            Code::StalePack,
+            words(message, "Build the pack again."),
+        );
     }
     let mut shown = String::new();
     for block in blocks(pack) {
         let text = &unquoted(&pack[block.clone()]);
         let has_key = |key: &str| text.contains(&format!("\"{key}\""));
-        if has_key("surfaceId") && has_key("version") || KINDS.iter().any(|kind| has_key(kind.name)) {
+        if has_key("surfaceId") && has_key("version") || KINDS.iter().any(|kind| has_key(kind.name))
+        {
             // An example may go on from an earlier one, or show how a surface opens and no more.
-            let mut options = Options { continued: true, ..subject.options.clone() };
+            let mut options = Options {
+                continued: true,
+                ..subject.options.clone()
+            };
             if !has_key("components") {
                 _ = options.levels.set(Code::MissingRoot, Level::Allow);
             }
             let mut gate = Gate::new(subject.catalogs, options);
             gate.assume_catalog(subject.id, subject.contract.dialect);
-            faults_of(gate, text).into_iter().for_each(|fault| findings.moved(fault, 0, block.clone()));
+            faults_of(gate, text)
+                .into_iter()
+                .for_each(|fault| findings.moved(fault, 0, block.clone()));
         } else if text.contains("component") || has_key("id") {
             lone_components(subject, text).for_each(|(fault, skipped, at)| {
                 findings.moved(fault, skipped, block.start + at.start..block.start + at.end)
@@ -50,8 +64,11 @@ pub fn check(subject: &Subject<'_>, pack: &str) -> Vec<Fault> {
         shown.extend(text.split_whitespace());
     }
     let only = stamp.map(|(stamp, _)| stamp.only).unwrap_or_default();
-    for name in
-        subject.contract.components().into_keys().filter(|name| only.is_empty() || only.iter().any(|kept| kept == name))
+    for name in subject
+        .contract
+        .components()
+        .into_keys()
+        .filter(|name| only.is_empty() || only.iter().any(|kept| kept == name))
     {
         let written = serde_json::json!(name);
         if !shown.contains(&format!("\"component\":{written}"))
@@ -60,7 +77,10 @@ pub fn check(subject: &Subject<'_>, pack: &str) -> Vec<Fault> {
             findings.add(
                 pack.len()..pack.len(),
                 Code::UnshownComponent,
-                words(format!("The pack never shows {}.", quote(name)), "Add an example of it."),
+                words(
+                    format!("The pack never shows {}.", quote(name)),
+                    "Add an example of it.",
+                ),
             );
         }
     }
@@ -87,24 +107,39 @@ fn blocks(pack: &str) -> Vec<Range<usize>> {
     {
         match event {
             Event::Start(Tag::CodeBlock(kind)) => {
-                let label = if let CodeBlockKind::Fenced(label) = kind { label.to_lowercase() } else { String::new() };
+                let label = if let CodeBlockKind::Fenced(label) = kind {
+                    label.to_lowercase()
+                } else {
+                    String::new()
+                };
                 // Words in quotes are a title.
-                let mut words = label.split('"').step_by(2).flat_map(|part| part.split([' ', ',']));
+                let mut words = label
+                    .split('"')
+                    .step_by(2)
+                    .flat_map(|part| part.split([' ', ',']));
                 let is_json = words.next().is_some_and(|language| {
-                    language.contains("json") || ["", "a2ui", "text", "txt", "xml"].contains(&language)
+                    language.contains("json")
+                        || ["", "a2ui", "text", "txt", "xml"].contains(&language)
                 });
                 current = (is_json && !words.any(|word| OPTED_OUT.contains(&word))).then_some(None);
             }
             Event::Text(_) if current.is_some() => {
-                current = Some(Some(current.flatten().map_or(range.start, |so_far| so_far.start)..range.end))
+                current = Some(Some(
+                    current.flatten().map_or(range.start, |so_far| so_far.start)..range.end,
+                ))
             }
             Event::End(TagEnd::CodeBlock) => blocks.extend(current.take().flatten()),
-            Event::Html(html) | Event::InlineHtml(html) if html.starts_with("<a2ui-json") => prose.push(range.start),
+            Event::Html(html) | Event::InlineHtml(html) if html.starts_with("<a2ui-json") => {
+                prose.push(range.start)
+            }
             _ => {}
         }
     }
     for start in prose {
-        let tagged = start..pack[start..].find("</a2ui-json>").map_or(start, |length| start + length);
+        let tagged = start
+            ..pack[start..]
+                .find("</a2ui-json>")
+                .map_or(start, |length| start + length);
         if !blocks.iter().any(|block| tagged.contains(&block.start)) {
             blocks.push(tagged);
         }
@@ -115,36 +150,69 @@ fn blocks(pack: &str) -> Vec<Range<usize>> {
 
 /// The faults of each component in a block that holds no message. Each comes with the length of the wrapping before
 /// its component, and that component's place.
-fn lone_components(subject: &Subject<'_>, text: &str) -> impl Iterator<Item = (Fault, usize, Range<usize>)> {
+fn lone_components(
+    subject: &Subject<'_>,
+    text: &str,
+) -> impl Iterator<Item = (Fault, usize, Range<usize>)> {
     let mut options = subject.options.clone();
-    for code in
-        [Code::MissingRoot, Code::DanglingChild, Code::Orphan, Code::UnresolvedBinding, Code::Cycle, Code::BadNesting]
-    {
+    for code in [
+        Code::MissingRoot,
+        Code::DanglingChild,
+        Code::Orphan,
+        Code::UnresolvedBinding,
+        Code::Cycle,
+        Code::BadNesting,
+    ] {
         _ = options.levels.set(code, Level::Allow);
     }
-    let (mut lexer, mut at, mut is_nested) = (Lexer::new(options.limits.nesting as usize), 0, false);
+    let (mut lexer, mut at, mut is_nested) =
+        (Lexer::new(options.limits.nesting as usize), 0, false);
     let names = subject.contract.components();
     let objects = std::iter::from_fn(move || {
         let start = at + text[at..].find('{')?;
         lexer.reset();
-        at = if lexer.run_through(&text.as_bytes()[start..]) == Step::Done { start + lexer.pos() } else { text.len() };
+        at = if lexer.run_through(&text.as_bytes()[start..]) == Step::Done {
+            start + lexer.pos()
+        } else {
+            text.len()
+        };
         // Any other object may be a list of them, or something else altogether.
-        let tape = crate::json::Tape { text: &text.as_bytes()[start..], tokens: lexer.tokens() };
-        let is_named = |key| tape.string_member(0, key).is_some_and(|name| names.contains_key(&*tape.str(name)));
+        let tape = crate::json::Tape {
+            text: &text.as_bytes()[start..],
+            tokens: lexer.tokens(),
+        };
+        let is_named = |key| {
+            tape.string_member(0, key)
+                .is_some_and(|name| names.contains_key(&*tape.str(name)))
+        };
         let is_broken = tape.token(0).next > tape.len() && text[start..].contains("component");
-        let has_both = tape.member(0, b"component").and(tape.member(0, b"id")).is_some();
-        let is_component =
-            is_broken || has_both || is_named(b"component") || (is_named(b"type") && tape.member(0, b"id").is_some());
+        let has_both = tape
+            .member(0, b"component")
+            .and(tape.member(0, b"id"))
+            .is_some();
+        let is_component = is_broken
+            || has_both
+            || is_named(b"component")
+            || (is_named(b"type") && tape.member(0, b"id").is_some());
         is_nested |= !is_component;
         // A closer too many belongs to it, unless something around it is open.
         let rest = &text[at..];
-        let range = start..if is_nested { at } else { text.len() - rest.trim_start_matches('}').len() };
+        let range = start..if is_nested {
+            at
+        } else {
+            text.len() - rest.trim_start_matches('}').len()
+        };
         at = if is_component { at } else { start + 1 };
         Some(is_component.then_some(range))
     });
     objects.flatten().flat_map(move |range| {
         let before = subject.opening() + subject.showing("").trim_end_matches(['\n', '}', ']']);
-        let faults = subject.faults(options.clone(), &format!("{before}{}]}}}}\n", &text[range.clone()]));
-        faults.into_iter().map(move |fault| (fault, before.len(), range.clone()))
+        let faults = subject.faults(
+            options.clone(),
+            &format!("{before}{}]}}}}\n", &text[range.clone()]),
+        );
+        faults
+            .into_iter()
+            .map(move |fault| (fault, before.len(), range.clone()))
     })
 }

@@ -44,6 +44,9 @@ impl Stamp {
     }
 
     fn line(&self) -> String {
-        format!("{STAMP_START}{}{STAMP_END}", serde_json::json!(self).to_string().replace('>', "\\u003e"))
+        format!(
+            "{STAMP_START}{}{STAMP_END}",
+            serde_json::json!(self).to_string().replace('>', "\\u003e")
+        )
     }
 }

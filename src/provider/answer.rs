@@ -53,7 +53,10 @@ impl Occupant {
 
     fn is_replaced_by(&self, call: Call<'_>) -> bool {
         let is_renamed = !call.name.is_empty() && !self.name.is_empty() && call.name != self.name;
-        let is_opening = matches!(call.arguments.trim_ascii_start().as_bytes(), [] | [b'{' | b'[', ..]);
+        let is_opening = matches!(
+            call.arguments.trim_ascii_start().as_bytes(),
+            [] | [b'{' | b'[', ..]
+        );
         let has_new_id = self.has_other_id(call) && !self.id.is_empty() && !self.ids_vary;
         self.has_arguments && (is_renamed || (has_new_id && is_opening))
     }
@@ -72,7 +75,10 @@ impl Occupant {
 
 impl Answer {
     pub fn new(any_arguments: bool) -> Self {
-        Self { any_arguments, ..Self::default() }
+        Self {
+            any_arguments,
+            ..Self::default()
+        }
     }
 
     pub fn take(&mut self, part: Part<'_>) {
@@ -84,8 +90,17 @@ impl Answer {
             Part::Refusal(_) => {}
             Part::Call(call) => self.append_call(call),
             Part::CallEnd { slot, arguments } => {
-                if !arguments.is_empty() && !self.slots.get(slot).is_some_and(|occupant| occupant.has_arguments) {
-                    self.append_call(Call { slot, arguments, ..Call::default() });
+                if !arguments.is_empty()
+                    && !self
+                        .slots
+                        .get(slot)
+                        .is_some_and(|occupant| occupant.has_arguments)
+                {
+                    self.append_call(Call {
+                        slot,
+                        arguments,
+                        ..Call::default()
+                    });
                 }
                 self.end_call(slot);
             }
@@ -99,31 +114,57 @@ impl Answer {
         self.in_mid_line = !text.ends_with('\n');
         match self.waiting.back_mut() {
             None => return self.text.extend_from_slice(text.as_bytes()),
-            Some(Block { call: None, held, .. }) => held.extend_from_slice(text.as_bytes()),
-            Some(_) => self.waiting.push_back(Block { slot: String::new(), call: None, held: text.into() }),
+            Some(Block {
+                call: None, held, ..
+            }) => held.extend_from_slice(text.as_bytes()),
+            Some(_) => self.waiting.push_back(Block {
+                slot: String::new(),
+                call: None,
+                held: text.into(),
+            }),
         }
         self.release();
     }
 
     fn append_call(&mut self, call: Call<'_>) {
         self.has_content = true;
-        if self.slots.get(call.slot).is_some_and(|occupant| occupant.is_replaced_by(call)) {
+        if self
+            .slots
+            .get(call.slot)
+            .is_some_and(|occupant| occupant.is_replaced_by(call))
+        {
             self.end_call(call.slot);
             self.slots.remove(call.slot);
         }
         let occupant = self.slots.entry(call.slot.to_owned()).or_default();
         occupant.update(call);
-        let open = self.waiting.iter().position(|block| block.is_open_in(call.slot));
+        let open = self
+            .waiting
+            .iter()
+            .position(|block| block.is_open_in(call.slot));
         if open.is_none() {
             if call.arguments.trim_ascii().is_empty() {
                 return;
             }
-            let held = if std::mem::take(&mut self.in_mid_line) { vec![b'\n'] } else { Vec::new() };
+            let held = if std::mem::take(&mut self.in_mid_line) {
+                vec![b'\n']
+            } else {
+                Vec::new()
+            };
             let arguments = Arguments::new(self.any_arguments);
-            self.waiting.push_back(Block { slot: call.slot.to_owned(), call: Some(arguments), held });
+            self.waiting.push_back(Block {
+                slot: call.slot.to_owned(),
+                call: Some(arguments),
+                held,
+            });
         }
         let at = open.unwrap_or(self.waiting.len() - 1);
-        if let Block { call: Some(arguments), held, .. } = &mut self.waiting[at] {
+        if let Block {
+            call: Some(arguments),
+            held,
+            ..
+        } = &mut self.waiting[at]
+        {
             arguments.tool.clone_from(&occupant.name);
             arguments.push(call.arguments.as_bytes(), held);
         }
@@ -141,9 +182,13 @@ impl Answer {
     fn release(&mut self) {
         loop {
             let count = self.waiting.len();
-            let Some(block) = self.waiting.front_mut() else { return };
+            let Some(block) = self.waiting.front_mut() else {
+                return;
+            };
             // Arguments that look whole may yet go on, so they end only to make way.
-            if count > MAX_WAITING || (count > 1 && block.call.as_ref().is_some_and(Arguments::is_whole)) {
+            if count > MAX_WAITING
+                || (count > 1 && block.call.as_ref().is_some_and(Arguments::is_whole))
+            {
                 block.end(&mut self.unread);
             }
             self.text.append(&mut block.held);
@@ -156,7 +201,9 @@ impl Answer {
 
     /// The first reason stands, unless it was that all went well.
     pub fn stop(&mut self, stop: Stop) {
-        if self.stop.is_none() || (matches!(self.stop, Some(Stop::Finished(_))) && !matches!(stop, Stop::Finished(_))) {
+        if self.stop.is_none()
+            || (matches!(self.stop, Some(Stop::Finished(_))) && !matches!(stop, Stop::Finished(_)))
+        {
             self.stop = Some(stop);
         }
     }
@@ -178,7 +225,10 @@ impl Answer {
         }
         // Nothing may follow a call that was cut, or it would seem to be part of it.
         self.release();
-        (self.text, self.unread.filter(|_| is_finished).unwrap_or(stop))
+        (
+            self.text,
+            self.unread.filter(|_| is_finished).unwrap_or(stop),
+        )
     }
 }
 

@@ -16,7 +16,8 @@ const MAX_BYTES: usize = 256 << 20;
 /// The arguments that hold messages whatever they look like.
 const OWN_KEYS: [&str; 2] = ["a2ui_json", "a2ui"];
 
-const NOT_MESSAGES: &str = "gives components in place of messages, a form that emitgate does not read";
+const NOT_MESSAGES: &str =
+    "gives components in place of messages, a form that emitgate does not read";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Reading {
@@ -57,7 +58,11 @@ impl Arguments {
             start: 0,
             lexer: Lexer::new(MAX_NESTING),
             step: Step::More,
-            reading: if take_all { Reading::All } else { Reading::Searching(1) },
+            reading: if take_all {
+                Reading::All
+            } else {
+                Reading::Searching(1)
+            },
             sent: 0,
             has_found: false,
             unread: None,
@@ -94,7 +99,10 @@ impl Arguments {
                 return;
             }
             self.judge_whole(out);
-            if self.text[self.start + self.lexer.pos()..].trim_ascii_start().is_empty() {
+            if self.text[self.start + self.lexer.pos()..]
+                .trim_ascii_start()
+                .is_empty()
+            {
                 return;
             }
         }
@@ -105,7 +113,9 @@ impl Arguments {
         match self.reading {
             Reading::All | Reading::Value(_) | Reading::Quoted(_) => out.push(b'\n'),
             _ if self.is_whole() => {}
-            _ if likeness::is_render_tool(&self.tool) && !self.has_found => self.give_up(NOT_MESSAGES),
+            _ if likeness::is_render_tool(&self.tool) && !self.has_found => {
+                self.give_up(NOT_MESSAGES)
+            }
             _ if likeness::speaks_of_ui(&self.text[self.sent..]) => self.pass_broken(out),
             _ => {}
         }
@@ -115,8 +125,12 @@ impl Arguments {
     /// The gate is to see how the text is broken, unless it would take all of it for prose.
     fn pass_broken(&mut self, out: &mut Vec<u8>) {
         let text = &self.text[self.sent..];
-        let starts_json =
-            |line: &[u8]| matches!(line.trim_ascii_start(), [b'{', ..] | [b'[', b'{', ..] | [b'<', b'a', b'2', ..]);
+        let starts_json = |line: &[u8]| {
+            matches!(
+                line.trim_ascii_start(),
+                [b'{', ..] | [b'[', b'{', ..] | [b'<', b'a', b'2', ..]
+            )
+        };
         if self.has_found || !text.split(|&byte| byte == b'\n').any(starts_json) {
             return self.give_up("has arguments that are not valid JSON");
         }
@@ -125,11 +139,15 @@ impl Arguments {
     }
 
     fn give_up(&mut self, why: &str) {
-        self.unread.get_or_insert_with(|| Stop::unread_call(&self.tool, why));
+        self.unread
+            .get_or_insert_with(|| Stop::unread_call(&self.tool, why));
     }
 
     fn tape(&self) -> Tape<'_> {
-        Tape { text: &self.text[self.start..], tokens: self.lexer.tokens() }
+        Tape {
+            text: &self.text[self.start..],
+            tokens: self.lexer.tokens(),
+        }
     }
 
     /// Goes on with what follows a whole value.
@@ -154,7 +172,9 @@ impl Arguments {
             }
             Reading::Value(key) => {
                 let next = self.tape().next_key(key);
-                let end = next.map_or(self.text.len(), |_| self.start + self.tape().span(key + 1).end);
+                let end = next.map_or(self.text.len(), |_| {
+                    self.start + self.tape().span(key + 1).end
+                });
                 self.pass_until(end, out);
                 if next.is_some() {
                     out.push(b'\n');
@@ -185,7 +205,8 @@ impl Arguments {
         let tape = self.tape();
         let next = tape.next_key(key)?;
         let said = tape.bytes(key + 1);
-        let is_prose = !said.trim_ascii().is_empty() && memchr::memchr2(b'{', b'[', &said).is_none();
+        let is_prose =
+            !said.trim_ascii().is_empty() && memchr::memchr2(b'{', b'[', &said).is_none();
         if is_prose && tape.says(key, b"a2ui_json") {
             self.give_up("has no JSON in \"a2ui_json\"");
         }
@@ -205,12 +226,18 @@ impl Arguments {
             return Some(Reading::All);
         }
         let value = key + 1;
-        let is_among =
-            |names: &[&str]| likeness::is_short(tape, key) && names.iter().any(|name| tape.says(key, name.as_bytes()));
+        let is_among = |names: &[&str]| {
+            likeness::is_short(tape, key)
+                && names.iter().any(|name| tape.says(key, name.as_bytes()))
+        };
         if is_among(&OWN_KEYS) {
             // A string has no token until it ends.
             let unfinished = Some(self.lexer.pos()).filter(|_| self.lexer.expect().takes_value());
-            let start = self.start + tape.get(value).map(|token| token.start as usize).or(unfinished)?;
+            let start = self.start
+                + tape
+                    .get(value)
+                    .map(|token| token.start as usize)
+                    .or(unfinished)?;
             match self.text.get(start)? {
                 b'"' => return self.found(Reading::Quoted(key), start + 1),
                 b'{' | b'[' => return self.found(Reading::Value(key), start),
@@ -221,13 +248,19 @@ impl Arguments {
         let is_wrapper = is_among(&WRAPPER_KEYS) && tape.kind(value) == Some(Kind::Array);
         let holds_messages = match next {
             None => likeness::starts_with_message(tape, value),
-            Some(_) => likeness::holds_messages(tape, value) || (is_wrapper && has_versioned_item(tape, value)),
+            Some(_) => {
+                likeness::holds_messages(tape, value)
+                    || (is_wrapper && has_versioned_item(tape, value))
+            }
         };
         if !holds_messages {
             return next.map(Reading::Searching);
         }
         let span = tape.span(value);
-        if next.is_some() && !likeness::starts_with_message(tape, value) && unquote(tape, value, out) {
+        if next.is_some()
+            && !likeness::starts_with_message(tape, value)
+            && unquote(tape, value, out)
+        {
             return self.found(Reading::Searching(next?), self.start + span.end);
         }
         // The strings beside the protocol's own keys are prose, which the gate hands on.
@@ -268,7 +301,8 @@ impl Arguments {
 }
 
 fn has_versioned_item(tape: Tape<'_>, list: Index) -> bool {
-    tape.items(list).any(|item| likeness::has_version(tape, item))
+    tape.items(list)
+        .any(|item| likeness::has_version(tape, item))
 }
 
 /// If a whole value is messages in a string, or a list with some in strings, writes them out as JSON and says so.

@@ -14,13 +14,21 @@ pub struct Node<'a> {
 impl<'a> Node<'a> {
     pub fn parse(lexer: &'a mut Lexer, text: &'a [u8]) -> Option<Self> {
         lexer.reset();
-        (lexer.run_through(text) == Step::Done).then(|| Self { tape: Tape { text, tokens: lexer.tokens() }, at: 0 })
+        (lexer.run_through(text) == Step::Done).then(|| Self {
+            tape: Tape {
+                text,
+                tokens: lexer.tokens(),
+            },
+            at: 0,
+        })
     }
 
     /// The value under each of these keys in turn, unless it is null.
     #[inline]
     pub fn get<const N: usize>(self, keys: [&str; N]) -> Option<Self> {
-        let at = keys.iter().try_fold(self.at, |at, key| self.tape.member(at, key.as_bytes()))?;
+        let at = keys
+            .iter()
+            .try_fold(self.at, |at, key| self.tape.member(at, key.as_bytes()))?;
         (self.tape.token(at).kind != Kind::Null).then_some(Self { at, ..self })
     }
 
@@ -41,10 +49,15 @@ impl<'a> Node<'a> {
     /// Whether it is a string, or an object with a string or a list under any key but these.
     pub fn holds_more_than(self, known: &[&str]) -> bool {
         let Self { tape, at } = self;
-        let is_filled =
-            |value| matches!(tape.kind(value), Some(Kind::String | Kind::Array)) && tape.raw(value).len() > 2;
+        let is_filled = |value| {
+            matches!(tape.kind(value), Some(Kind::String | Kind::Array))
+                && tape.raw(value).len() > 2
+        };
         let is_known = |key| known.iter().any(|name| tape.says(key, name.as_bytes()));
-        is_filled(at) || tape.keys(at).any(|key| is_filled(key + 1) && !is_known(key))
+        is_filled(at)
+            || tape
+                .keys(at)
+                .any(|key| is_filled(key + 1) && !is_known(key))
     }
 
     pub fn is_array(self) -> bool {

@@ -26,16 +26,20 @@ pub fn is_short(tape: Tape<'_>, key: Index) -> bool {
 pub fn is_operation(tape: Tape<'_>, key: Index) -> bool {
     tape.kind(key + 1) == Some(Kind::Object)
         && is_short(tape, key)
-        && MessageKind::named(&tape.bytes(key)).is_some_and(|kind| kind.operation != Operation::Remote)
+        && MessageKind::named(&tape.bytes(key))
+            .is_some_and(|kind| kind.operation != Operation::Remote)
 }
 
 /// Whether a list that is still arriving starts with a message. It takes constant time.
 pub fn starts_with_message(tape: Tape<'_>, list: Index) -> bool {
-    tape.items(list).next().is_some_and(|item| tape.keys(item).take(2).any(|key| is_operation(tape, key)))
+    tape.items(list)
+        .next()
+        .is_some_and(|item| tape.keys(item).take(2).any(|key| is_operation(tape, key)))
 }
 
 pub fn has_version(tape: Tape<'_>, object: Index) -> bool {
-    tape.string_member(object, b"version").is_some_and(|version| Dialect::of_version(&tape.bytes(version)).is_some())
+    tape.string_member(object, b"version")
+        .is_some_and(|version| Dialect::of_version(&tape.bytes(version)).is_some())
 }
 
 /// Whether a whole value was meant as a message, though its kind may be mistyped or misplaced.
@@ -58,7 +62,10 @@ pub fn is_message(tape: Tape<'_>, object: Index) -> bool {
 fn is_near_kind(key: &str) -> bool {
     KINDS.iter().any(|kind| {
         key.len().abs_diff(kind.name.len()) <= 2
-            && strsim::osa_distance(&key.replace(['_', '-'], "").to_lowercase(), &kind.name.to_lowercase()) <= 2
+            && strsim::osa_distance(
+                &key.replace(['_', '-'], "").to_lowercase(),
+                &kind.name.to_lowercase(),
+            ) <= 2
     })
 }
 
@@ -72,9 +79,14 @@ fn holds(tape: Tape<'_>, value: Index, test: fn(&[u8]) -> bool) -> bool {
     let is_quoted = |value| tape.kind(value) == Some(Kind::String) && test(&tape.bytes(value));
     match tape.kind(value) {
         Some(Kind::String) => is_quoted(value),
-        Some(Kind::Array) => tape.items(value).any(|item| is_message(tape, item) || is_quoted(item)),
+        Some(Kind::Array) => tape
+            .items(value)
+            .any(|item| is_message(tape, item) || is_quoted(item)),
         // A bare deletion is too little to go by, and the most harmful to take wrongly.
-        _ => is_message(tape, value) && (has_version(tape, value) || tape.member(value, b"deleteSurface").is_none()),
+        _ => {
+            is_message(tape, value)
+                && (has_version(tape, value) || tape.member(value, b"deleteSurface").is_none())
+        }
     }
 }
 
@@ -83,7 +95,9 @@ pub fn is_quoted_message(tape: Tape<'_>, value: Index) -> bool {
 }
 
 fn starts_as_json(text: &[u8]) -> bool {
-    [&b"["[..], b"{", b"```", b"<a2ui"].iter().any(|start| text.trim_ascii_start().starts_with(start))
+    [&b"["[..], b"{", b"```", b"<a2ui"]
+        .iter()
+        .any(|start| text.trim_ascii_start().starts_with(start))
 }
 
 fn quotes_messages(text: &[u8]) -> bool {
@@ -94,15 +108,23 @@ fn quotes_messages(text: &[u8]) -> bool {
     if lexer.run_through(text) != Step::Done {
         return speaks_of_ui(text);
     }
-    let tape = Tape { text, tokens: lexer.tokens() };
+    let tape = Tape {
+        text,
+        tokens: lexer.tokens(),
+    };
     // Strings within the string are not parsed in their turn, or there would be no bound on the depth.
-    let holds_messages = |value| holds(tape, value, |text| starts_as_json(text) && speaks_of_messages(text));
+    let holds_messages = |value| {
+        holds(tape, value, |text| {
+            starts_as_json(text) && speaks_of_messages(text)
+        })
+    };
     is_message(tape, 0) || holds_messages(0) || tape.keys(0).any(|key| holds_messages(key + 1))
 }
 
 /// The test for text that cannot be read as JSON.
 pub fn speaks_of_ui(text: &[u8]) -> bool {
-    speaks_of_messages(text) || (says(text, "surfaceId") && BODY_KEYS.iter().any(|key| says(text, key)))
+    speaks_of_messages(text)
+        || (says(text, "surfaceId") && BODY_KEYS.iter().any(|key| says(text, key)))
 }
 
 pub fn speaks_of_messages(text: &[u8]) -> bool {
@@ -116,8 +138,11 @@ fn says(text: &[u8], word: &str) -> bool {
 /// Whether whole arguments are components with no message around them.
 pub fn is_render_form(tool: &str, tape: Tape<'_>) -> bool {
     let is_component = |item| tape.member(item, b"component").is_some();
-    let has_components = tape.member(0, b"components").is_some_and(|list| tape.items(list).any(is_component));
-    is_render_tool(tool) || (has_components && (tape.member(0, b"surfaceId").is_some() || is_ui_tool(tool)))
+    let has_components = tape
+        .member(0, b"components")
+        .is_some_and(|list| tape.items(list).any(is_component));
+    is_render_tool(tool)
+        || (has_components && (tape.member(0, b"surfaceId").is_some() || is_ui_tool(tool)))
 }
 
 /// A host may put its own name before the tool's.
@@ -129,7 +154,8 @@ pub fn is_render_tool(tool: &str) -> bool {
 pub fn is_ui_tool(tool: &str) -> bool {
     let tool = tool.replace("UI", "_ui_").to_ascii_lowercase();
     let is_ui_word = |word| matches!(word, "ui" | "a2ui" | "render");
-    tool.split(|c: char| !c.is_ascii_alphanumeric()).any(is_ui_word)
+    tool.split(|c: char| !c.is_ascii_alphanumeric())
+        .any(is_ui_word)
 }
 
 /// Whether the value at the end of these keys and indices lies within a message or a component.

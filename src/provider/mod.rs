@@ -48,7 +48,13 @@ pub enum Provider {
 
 impl Provider {
     /// Every provider.
-    pub const ALL: [Self; 5] = [Self::OpenAi, Self::OpenAiResponses, Self::Anthropic, Self::Gemini, Self::Ollama];
+    pub const ALL: [Self; 5] = [
+        Self::OpenAi,
+        Self::OpenAiResponses,
+        Self::Anthropic,
+        Self::Gemini,
+        Self::Ollama,
+    ];
 }
 
 impl fmt::Display for Provider {
@@ -94,19 +100,26 @@ impl Decoder {
             has_own: false,
             unknown: None,
         };
-        Self { wire: Wire::new(provider == Provider::Ollama), events }
+        Self {
+            wire: Wire::new(provider == Provider::Ollama),
+            events,
+        }
     }
 
     /// Gives the model's text in these bytes.
     pub fn push(&mut self, bytes: &[u8]) -> &[u8] {
         self.events.answer.text.clear();
-        self.wire.push(bytes, &mut |piece| self.events.take(piece, false));
+        self.wire
+            .push(bytes, &mut |piece| self.events.take(piece, false));
         &self.events.answer.text
     }
 
     /// Gives the text that was held back and the reason why the answer ended, and makes ready for the next.
     pub fn end(&mut self) -> (Vec<u8>, Stop) {
-        let next = Self::new(self.events.reader.provider, self.events.answer.any_arguments);
+        let next = Self::new(
+            self.events.reader.provider,
+            self.events.answer.any_arguments,
+        );
         let Self { wire, mut events } = std::mem::replace(self, next);
         events.answer.text.clear();
         wire.end(&mut |piece| events.take(piece, true));
@@ -123,8 +136,12 @@ impl Events {
         match piece {
             Piece::Data(data) => self.read_data(data.trim_ascii(), is_last),
             Piece::Error(data) => {
-                let message = Node::parse(&mut self.lexer, data).map(|error| error.error().unwrap_or(error.message()));
-                self.fail(message.unwrap_or_else(|| String::from_utf8_lossy(data.trim_ascii()).into_owned()));
+                let message = Node::parse(&mut self.lexer, data)
+                    .map(|error| error.error().unwrap_or(error.message()));
+                self.fail(
+                    message
+                        .unwrap_or_else(|| String::from_utf8_lossy(data.trim_ascii()).into_owned()),
+                );
             }
             Piece::Other(line) => _ = self.unknown.get_or_insert_with(|| quote(line.trim_ascii())),
             Piece::TooLong => self.fail("an event is longer than 64 MiB".to_owned()),
@@ -134,7 +151,9 @@ impl Events {
     /// Data holds several events if the server leaves out the blank lines between them.
     fn read_data(&mut self, mut data: &[u8], is_last: bool) {
         while !data.is_empty() && !self.answer.has_failed() {
-            let Some(length) = self.read_json(data) else { return self.read_word(data, is_last) };
+            let Some(length) = self.read_json(data) else {
+                return self.read_word(data, is_last);
+            };
             data = data[length..].trim_ascii_start();
         }
     }
@@ -154,7 +173,10 @@ impl Events {
                 self.unknown.get_or_insert_with(|| quote(event.raw()));
             }
             if !is_own && let Some(speaker) = vendors::speaker(event) {
-                let reason = format!("the events are in the form of {speaker}, not of {}", self.reader.provider);
+                let reason = format!(
+                    "the events are in the form of {speaker}, not of {}",
+                    self.reader.provider
+                );
                 self.answer.stop(Stop::Failed(reason));
             }
         }
@@ -164,7 +186,9 @@ impl Events {
     /// Reads data that is not JSON.
     fn read_word(&mut self, data: &[u8], is_last: bool) {
         match data {
-            b"[DONE]" if self.reader.provider == Provider::OpenAi => self.answer.stop(Stop::default()),
+            b"[DONE]" if self.reader.provider == Provider::OpenAi => {
+                self.answer.stop(Stop::default())
+            }
             b"[DONE]" | b"ping" | b"keep-alive" | b"keepalive" => {}
             // The stream was cut within this event, which matters only if it has not said that it is over.
             [b'{' | b'[', ..] if is_last => {}
@@ -187,8 +211,12 @@ impl Events {
             Some(unknown) if !self.has_own && (is_finished || stop == Stop::unfinished()) => {
                 format!("the input is not an event stream from {provider}: {unknown}")
             }
-            Some(unknown) if is_empty && is_finished => format!("no answer could be read from events like {unknown}"),
-            None if !self.has_own && is_finished => "the stream ended with no event in it".to_owned(),
+            Some(unknown) if is_empty && is_finished => {
+                format!("no answer could be read from events like {unknown}")
+            }
+            None if !self.has_own && is_finished => {
+                "the stream ended with no event in it".to_owned()
+            }
             _ => return (text, stop),
         };
         (text, Stop::Failed(reason))

@@ -5,8 +5,12 @@ use serde::{Deserialize, Serialize};
 use crate::fault::wording::quote;
 
 /// The reasons that a vendor gives when it cannot use what the model wrote.
-const MODELS_FAILURES: [&str; 4] =
-    ["malformed_function_call", "unexpected_tool_call", "too_many_tool_calls", "malformed_response"];
+const MODELS_FAILURES: [&str; 4] = [
+    "malformed_function_call",
+    "unexpected_tool_call",
+    "too_many_tool_calls",
+    "malformed_response",
+];
 
 /// How the reason starts when a call could not be read. Recordings keep only the reason.
 const UNREAD_CALL: &str = "the model's call of ";
@@ -35,9 +39,10 @@ impl Stop {
     pub(super) fn of_reason(reason: &str) -> Option<Self> {
         let stop = match reason.to_ascii_lowercase().as_str() {
             "" | "null" | "none" | "finish_reason_unspecified" => return None,
-            "stop" | "stop_sequence" | "stop_word" | "end" | "end_turn" | "end_of_turn" | "endoftext" | "eos"
-            | "eos_token" | "tool_call" | "tool_calls" | "tool_use" | "function_call" | "complete" | "completed"
-            | "finished" | "done" | "normal" | "success" | "load" | "unload" => Self::Finished,
+            "stop" | "stop_sequence" | "stop_word" | "end" | "end_turn" | "end_of_turn"
+            | "endoftext" | "eos" | "eos_token" | "tool_call" | "tool_calls" | "tool_use"
+            | "function_call" | "complete" | "completed" | "finished" | "done" | "normal"
+            | "success" | "load" | "unload" => Self::Finished,
             "content_filter"
             | "refusal"
             | "safety"
@@ -68,7 +73,11 @@ impl Stop {
 
     /// A call holds UI that did not reach the gate. `what` goes on from the tool's name.
     pub(super) fn unread_call(tool: &str, what: &str) -> Self {
-        let tool = if tool.is_empty() { "a tool".to_owned() } else { quote(tool) };
+        let tool = if tool.is_empty() {
+            "a tool".to_owned()
+        } else {
+            quote(tool)
+        };
         Self::Failed(format!("{UNREAD_CALL}{tool} {what}"))
     }
 
@@ -78,8 +87,13 @@ impl Stop {
 
     /// Whether it is a failure that comes of what the model wrote, and not of the service.
     pub(crate) fn is_models_failure(&self) -> bool {
-        let Self::Failed(reason) = self else { return false };
-        self.is_unread_call() || MODELS_FAILURES.iter().any(|word| reason.eq_ignore_ascii_case(word))
+        let Self::Failed(reason) = self else {
+            return false;
+        };
+        self.is_unread_call()
+            || MODELS_FAILURES
+                .iter()
+                .any(|word| reason.eq_ignore_ascii_case(word))
     }
 }
 

@@ -38,7 +38,13 @@ pub struct Wire {
 impl Wire {
     pub fn new(is_jsonl: bool) -> Self {
         let sse = SseDecoder::with_limit(NonZeroUsize::MIN.saturating_add(MAX_EVENT_BYTES));
-        Self { is_jsonl, sse, line: Vec::new(), bare: Vec::new(), lexer: Lexer::new(MAX_NESTING) }
+        Self {
+            is_jsonl,
+            sse,
+            line: Vec::new(),
+            bare: Vec::new(),
+            lexer: Lexer::new(MAX_NESTING),
+        }
     }
 
     pub fn push(&mut self, bytes: &[u8], take: &mut impl FnMut(Piece<'_>)) {
@@ -82,7 +88,9 @@ impl Wire {
         let field = line.split(|&byte| byte == b':').next().unwrap_or_default();
         match field.trim_ascii_end() {
             b"" | b"data" | b"event" | b"id" | b"retry" => self.read_standard(line, take),
-            b"error" => take(Piece::Error(line.get(field.len() + 1..).unwrap_or_default())),
+            b"error" => take(Piece::Error(
+                line.get(field.len() + 1..).unwrap_or_default(),
+            )),
             _ => take(Piece::Other(line)),
         }
     }
@@ -90,7 +98,9 @@ impl Wire {
     fn read_standard(&mut self, mut line: &[u8], take: &mut impl FnMut(Piece<'_>)) {
         while let Some(event) = self.sse.next(&mut line) {
             match event {
-                Ok(SseEvent::Message(event)) if event.event == "error" => take(Piece::Error(event.data.as_bytes())),
+                Ok(SseEvent::Message(event)) if event.event == "error" => {
+                    take(Piece::Error(event.data.as_bytes()))
+                }
                 Ok(SseEvent::Message(event)) => take(Piece::Data(event.data.as_bytes())),
                 Ok(SseEvent::Retry(_)) => {}
                 Err(_) => take(Piece::TooLong),

@@ -48,19 +48,39 @@ pub struct Recorder<W> {
 
 impl<W: Write> Recorder<W> {
     pub fn begin(out: W) -> io::Result<Self> {
-        let mut recorder = Self { out, start: Instant::now() };
-        recorder.write(&Line { format: Some(FORMAT.into()), version: Some(VERSION), ..Line::default() })?;
+        let mut recorder = Self {
+            out,
+            start: Instant::now(),
+        };
+        recorder.write(&Line {
+            format: Some(FORMAT.into()),
+            version: Some(VERSION),
+            ..Line::default()
+        })?;
         Ok(recorder)
     }
 
     pub fn chunk(&mut self, bytes: &[u8]) -> io::Result<()> {
         let text = str::from_utf8(bytes).ok().map(Cow::Borrowed);
-        let line = Line { ms: self.now(), bytes: text.is_none().then_some(bytes.into()), text, ..Line::default() };
-        if bytes.is_empty() { Ok(()) } else { self.write(&line) }
+        let line = Line {
+            ms: self.now(),
+            bytes: text.is_none().then_some(bytes.into()),
+            text,
+            ..Line::default()
+        };
+        if bytes.is_empty() {
+            Ok(())
+        } else {
+            self.write(&line)
+        }
     }
 
     pub fn end(mut self, stop: &Stop) -> io::Result<W> {
-        self.write(&Line { ms: self.now(), end: Some(stop.clone()), ..Line::default() })?;
+        self.write(&Line {
+            ms: self.now(),
+            end: Some(stop.clone()),
+            ..Line::default()
+        })?;
         Ok(self.out)
     }
 
@@ -79,7 +99,10 @@ impl<W: Write> Recorder<W> {
 pub fn is_recording(start: &[u8]) -> Option<bool> {
     const REACH: usize = 256;
     let header = json!({ "format": FORMAT }).to_string();
-    let mut significant = start.iter().take(REACH).filter(|byte| byte.is_ascii_graphic());
+    let mut significant = start
+        .iter()
+        .take(REACH)
+        .filter(|byte| byte.is_ascii_graphic());
     for expected in header.trim_end_matches('}').bytes() {
         match significant.next() {
             Some(&byte) if byte == expected => {}

@@ -23,7 +23,11 @@ pub enum Cutting {
 enum Source {
     Unknown,
     Text,
-    Recording { lines: u64, in_turn: bool, is_damaged: bool },
+    Recording {
+        lines: u64,
+        in_turn: bool,
+        is_damaged: bool,
+    },
 }
 
 pub struct Player<F> {
@@ -48,9 +52,25 @@ struct Stage<F> {
 /// `watch` tells whether it wants more of the turn.
 impl<F: FnMut(Cue<'_>) -> anyhow::Result<bool>> Player<F> {
     pub fn new(decoder: Option<Decoder>, cutting: Cutting, watch: F) -> Self {
-        let rng = fastrand::Rng::with_seed(if let Cutting::Tokens(seed) = cutting { seed } else { 0 });
-        let stage = Stage { cutting, rng, partial: Vec::new(), size: 0, watch, is_sated: false };
-        Self { source: Source::Unknown, pending: Vec::new(), decoder, stage }
+        let rng = fastrand::Rng::with_seed(if let Cutting::Tokens(seed) = cutting {
+            seed
+        } else {
+            0
+        });
+        let stage = Stage {
+            cutting,
+            rng,
+            partial: Vec::new(),
+            size: 0,
+            watch,
+            is_sated: false,
+        };
+        Self {
+            source: Source::Unknown,
+            pending: Vec::new(),
+            decoder,
+            stage,
+        }
     }
 
     /// Tells whether more is wanted.
@@ -58,13 +78,20 @@ impl<F: FnMut(Cue<'_>) -> anyhow::Result<bool>> Player<F> {
         match (&self.source, &mut self.decoder) {
             (Source::Unknown, _) => {
                 let held = std::mem::take(&mut self.pending);
-                let start =
-                    if held.is_empty() { std::borrow::Cow::Borrowed(bytes) } else { [&held, bytes].concat().into() };
+                let start = if held.is_empty() {
+                    std::borrow::Cow::Borrowed(bytes)
+                } else {
+                    [&held, bytes].concat().into()
+                };
                 match is_recording(&start) {
                     None => self.pending = start.into_owned(),
                     Some(is) => {
                         self.source = if is {
-                            Source::Recording { lines: 0, in_turn: false, is_damaged: false }
+                            Source::Recording {
+                                lines: 0,
+                                in_turn: false,
+                                is_damaged: false,
+                            }
                         } else {
                             Source::Text
                         };
@@ -106,9 +133,13 @@ impl<F: FnMut(Cue<'_>) -> anyhow::Result<bool>> Player<F> {
 
     fn end_cut_turn(&mut self) -> anyhow::Result<()> {
         match &mut self.source {
-            Source::Recording { in_turn: in_turn @ true, .. } => {
+            Source::Recording {
+                in_turn: in_turn @ true,
+                ..
+            } => {
                 *in_turn = false;
-                self.stage.end(Stop::Cut("the recording stops in mid-turn".to_owned()))
+                self.stage
+                    .end(Stop::Cut("the recording stops in mid-turn".to_owned()))
             }
             _ => Ok(()),
         }
@@ -116,19 +147,34 @@ impl<F: FnMut(Cue<'_>) -> anyhow::Result<bool>> Player<F> {
 
     fn line(&mut self) -> anyhow::Result<()> {
         let bytes = std::mem::take(&mut self.pending);
-        let Source::Recording { lines, is_damaged, .. } = &mut self.source else { return Ok(()) };
+        let Source::Recording {
+            lines, is_damaged, ..
+        } = &mut self.source
+        else {
+            return Ok(());
+        };
         *lines += 1;
-        let (number, text) = (*lines, bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).trim_ascii());
+        let (number, text) = (
+            *lines,
+            bytes
+                .strip_prefix("\u{feff}".as_bytes())
+                .unwrap_or(&bytes)
+                .trim_ascii(),
+        );
         if text.is_empty() {
             return Ok(());
         }
         // A line that a crash has cut short may end the file or a turn, and nothing else.
         let parse = |text| serde_json::from_slice::<Line<'_>>(text).ok();
-        let line = parse(text).or_else(|| parse(&text[memchr::memmem::rfind(text, b"{\"format\"")?..]));
-        if (std::mem::replace(is_damaged, line.is_none()) && line.as_ref().is_none_or(|line| line.format.is_none()))
+        let line =
+            parse(text).or_else(|| parse(&text[memchr::memmem::rfind(text, b"{\"format\"")?..]));
+        if (std::mem::replace(is_damaged, line.is_none())
+            && line.as_ref().is_none_or(|line| line.format.is_none()))
             || (line.is_none() && number == 1)
         {
-            bail!("the recording is damaged at or before line {number}; each entry must be JSON on a line of its own");
+            bail!(
+                "the recording is damaged at or before line {number}; each entry must be JSON on a line of its own"
+            );
         }
         let Some(line) = line else { return Ok(()) };
         if line.format.is_some() {
@@ -139,8 +185,16 @@ impl<F: FnMut(Cue<'_>) -> anyhow::Result<bool>> Player<F> {
             );
             self.end_cut_turn()?;
         }
-        self.source = Source::Recording { lines: number, in_turn: line.end.is_none(), is_damaged: false };
-        let chunk = line.text.as_deref().map(str::as_bytes).or(line.bytes.as_deref());
+        self.source = Source::Recording {
+            lines: number,
+            in_turn: line.end.is_none(),
+            is_damaged: false,
+        };
+        let chunk = line
+            .text
+            .as_deref()
+            .map(str::as_bytes)
+            .or(line.bytes.as_deref());
         self.stage.chunk(chunk.unwrap_or_default(), line.ms, true)?;
         line.end.map_or(Ok(()), |stop| self.stage.end(stop))
     }

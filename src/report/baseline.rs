@@ -41,7 +41,10 @@ pub struct Baseline {
 }
 
 /// The events of a report that have this shape.
-pub fn events<T: serde::de::DeserializeOwned>(path: &Path, mut each: impl FnMut(T)) -> anyhow::Result<()> {
+pub fn events<T: serde::de::DeserializeOwned>(
+    path: &Path,
+    mut each: impl FnMut(T),
+) -> anyhow::Result<()> {
     let mut read = || {
         for line in BufReader::new(File::open(path)?).lines() {
             let line = line?;
@@ -51,7 +54,12 @@ pub fn events<T: serde::de::DeserializeOwned>(path: &Path, mut each: impl FnMut(
         }
         anyhow::Ok(())
     };
-    read().with_context(|| format!("cannot read {} as the output of --format json, saved as UTF-8", path.display()))
+    read().with_context(|| {
+        format!(
+            "cannot read {} as the output of --format json, saved as UTF-8",
+            path.display()
+        )
+    })
 }
 
 /// The same for `a/b` and `./a//b`.
@@ -62,23 +70,37 @@ fn key(source: &str) -> PathBuf {
 impl Baseline {
     pub fn read(path: &Path) -> anyhow::Result<Self> {
         let mut baseline = Self::default();
-        events(path, |Event { event, source, code, errors }| match (event.as_str(), code) {
-            ("fault", Some(code)) => baseline.faults.entry(code).or_default()[0] += 1,
-            ("summary", _) => {
-                baseline.answers[0] += 1;
-                baseline.passed[0] += u64::from(errors == 0);
-                baseline.verdicts.insert(key(&source), errors == 0);
-            }
-            _ => {}
-        })?;
-        anyhow::ensure!(baseline.answers[0] > 0, "{} holds no summary to compare with", path.display());
+        events(
+            path,
+            |Event {
+                 event,
+                 source,
+                 code,
+                 errors,
+             }| match (event.as_str(), code) {
+                ("fault", Some(code)) => baseline.faults.entry(code).or_default()[0] += 1,
+                ("summary", _) => {
+                    baseline.answers[0] += 1;
+                    baseline.passed[0] += u64::from(errors == 0);
+                    baseline.verdicts.insert(key(&source), errors == 0);
+                }
+                _ => {}
+            },
+        )?;
+        anyhow::ensure!(
+            baseline.answers[0] > 0,
+            "{} holds no summary to compare with",
+            path.display()
+        );
         Ok(baseline)
     }
 
     pub fn add(&mut self, source: &str, score: &Score) {
         self.answers[1] += 1;
         self.passed[1] += u64::from(score.errors == 0);
-        score.faults.iter().for_each(|(kind, count)| self.faults.entry(kind.code.to_string()).or_default()[1] += count);
+        score.faults.iter().for_each(|(kind, count)| {
+            self.faults.entry(kind.code.to_string()).or_default()[1] += count
+        });
         let before = self.verdicts.get(&key(source));
         self.in_both += u64::from(before.is_some());
         match (before, score.errors == 0) {
@@ -89,29 +111,48 @@ impl Baseline {
     }
 
     pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
-        let [before, now] = [0, 1].map(|run| 100.0 * self.passed[run] as f64 / self.answers[run].max(1) as f64);
+        let [before, now] =
+            [0, 1].map(|run| 100.0 * self.passed[run] as f64 / self.answers[run].max(1) as f64);
         writeln!(
             out,
             "\n{BOLD}Against the baseline: {before:.1}% passed then, {now:.1}% now ({:+.1}){BOLD:#}",
             now - before
         )?;
         if self.in_both == 0 {
-            writeln!(out, "No answer has the same name as one in the baseline, so only the totals are compared.")?;
+            writeln!(
+                out,
+                "No answer has the same name as one in the baseline, so only the totals are compared."
+            )?;
         }
-        for (title, sources) in [("Newly failing", &self.newly_failing), ("Newly passing", &self.newly_passing)] {
+        for (title, sources) in [
+            ("Newly failing", &self.newly_failing),
+            ("Newly passing", &self.newly_passing),
+        ] {
             if !sources.is_empty() {
                 writeln!(
                     out,
                     "{title}: {}",
-                    list(&sources.iter().map(|source| name(source)).collect::<Vec<_>>(), "and", 10)
+                    list(
+                        &sources
+                            .iter()
+                            .map(|source| name(source))
+                            .collect::<Vec<_>>(),
+                        "and",
+                        10
+                    )
                 )?;
             }
         }
-        let changed = self.faults.iter().filter(|(_, [before, now])| before != now);
+        let changed = self
+            .faults
+            .iter()
+            .filter(|(_, [before, now])| before != now);
         table(
             out,
             ["then", "now", "code"],
-            changed.map(|(code, [before, now])| [before.to_string(), now.to_string(), name(code)]).collect(),
+            changed
+                .map(|(code, [before, now])| [before.to_string(), now.to_string(), name(code)])
+                .collect(),
         )
     }
 }

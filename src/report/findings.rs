@@ -22,14 +22,29 @@ pub struct Findings<'a> {
 
 impl<'a> Findings<'a> {
     pub fn new(text: &'a [u8], levels: Levels) -> Self {
-        Self { text, levels, faults: Vec::new() }
+        Self {
+            text,
+            levels,
+            faults: Vec::new(),
+        }
     }
 
     pub fn add(&mut self, span: Range<usize>, code: Code, words: Words) {
         // What a stream can only be warned of, its catalog's author can put right.
-        let usual = if code == Code::HandlerProperty { Severity::Error } else { code.severity() };
+        let usual = if code == Code::HandlerProperty {
+            Severity::Error
+        } else {
+            code.severity()
+        };
         if let Some(severity) = self.levels.severity(code, usual) {
-            self.moved(Fault { end: span.len() as u64, ..Fault::at(Position::START, code, severity, words) }, 0, span);
+            self.moved(
+                Fault {
+                    end: span.len() as u64,
+                    ..Fault::at(Position::START, code, severity, words)
+                },
+                0,
+                span,
+            );
         }
     }
 
@@ -40,12 +55,25 @@ impl<'a> Findings<'a> {
         let before = &self.text[..start];
         let Position { line, column, .. } =
             Position::START.after(before.strip_prefix("\u{feff}".as_bytes()).unwrap_or(before));
-        self.faults.push(Fault { line, column, start: start as u64, end: end as u64, known_at: known as u64, ..fault });
+        self.faults.push(Fault {
+            line,
+            column,
+            start: start as u64,
+            end: end as u64,
+            known_at: known as u64,
+            ..fault
+        });
     }
 }
 
 /// Prints the faults and a summary, and gives the number of errors.
-pub fn write(out: &mut dyn Write, format: Format, source: &str, text: &[u8], faults: &[Fault]) -> io::Result<u64> {
+pub fn write(
+    out: &mut dyn Write,
+    format: Format,
+    source: &str,
+    text: &[u8],
+    faults: &[Fault],
+) -> io::Result<u64> {
     let (mut printer, mut summary) = (Printer::new(format, source), Summary::default());
     printer.see(text);
     for fault in faults {

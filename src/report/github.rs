@@ -11,16 +11,42 @@ pub fn defuse(text: &str) -> String {
 }
 
 fn data(text: &str) -> String {
-    defuse(text).replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")
+    defuse(text)
+        .replace('%', "%25")
+        .replace('\r', "%0D")
+        .replace('\n', "%0A")
 }
 
 /// `within` names the answer if the file holds it in another form, so that the fault's line is not the file's.
-pub fn fault(out: &mut dyn Write, file: &str, within: Option<&str>, fault: &Fault) -> io::Result<()> {
-    let (file, Fault { severity, code, line, column, .. }) =
-        (data(&name(file)).replace(':', "%3A").replace(',', "%2C"), fault);
+pub fn fault(
+    out: &mut dyn Write,
+    file: &str,
+    within: Option<&str>,
+    fault: &Fault,
+) -> io::Result<()> {
+    let (
+        file,
+        Fault {
+            severity,
+            code,
+            line,
+            column,
+            ..
+        },
+    ) = (
+        data(&name(file)).replace(':', "%3A").replace(',', "%2C"),
+        fault,
+    );
     let (place, lead) = match within {
         None => (format!(",line={line},col={column}"), String::new()),
-        Some(source) => (String::new(), format!("{}, line {line} of the answer: ", name(source))),
+        Some(source) => (
+            String::new(),
+            format!("{}, line {line} of the answer: ", name(source)),
+        ),
     };
-    writeln!(out, "::{severity} file={file}{place},title={code}::{}", data(&(lead + &fault.with_hint())))
+    writeln!(
+        out,
+        "::{severity} file={file}{place},title={code}::{}",
+        data(&(lead + &fault.with_hint()))
+    )
 }

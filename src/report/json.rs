@@ -13,8 +13,17 @@ struct Line<'a, T> {
 }
 
 /// Writes an event of this name, with the members of `fields`.
-pub fn write(out: &mut dyn Write, event: &str, source: &str, fields: impl Serialize) -> io::Result<()> {
-    let mut line = serde_json::to_vec(&Line { event, source, fields })?;
+pub fn write(
+    out: &mut dyn Write,
+    event: &str,
+    source: &str,
+    fields: impl Serialize,
+) -> io::Result<()> {
+    let mut line = serde_json::to_vec(&Line {
+        event,
+        source,
+        fields,
+    })?;
     line.push(b'\n');
     out.write_all(&line)
 }
@@ -31,6 +40,10 @@ impl<A: Serialize, B: Serialize> Serialize for Both<A, B> {
             #[serde(flatten)]
             second: B,
         }
-        Flat { first: &self.0, second: &self.1 }.serialize(serializer)
+        Flat {
+            first: &self.0,
+            second: &self.1,
+        }
+        .serialize(serializer)
     }
 }

@@ -10,8 +10,14 @@ const LISTED: usize = 100;
 
 fn escape(text: &str) -> String {
     // XML has no way at all to write most control characters.
-    let text = text.replace(|c| (c != '\n' && is_unprintable(c)) || matches!(c, '\u{fffe}' | '\u{ffff}'), "\u{fffd}");
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+    let text = text.replace(
+        |c| (c != '\n' && is_unprintable(c)) || matches!(c, '\u{fffe}' | '\u{ffff}'),
+        "\u{fffd}",
+    );
+    text.replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
+        .replace('"', "&quot;")
 }
 
 #[derive(Default)]
@@ -22,9 +28,15 @@ pub struct Case {
 
 impl Case {
     pub fn add(&mut self, fault: &Fault) {
-        self.first_error = self.first_error.take().or_else(|| fault.is_error().then(|| fault.clone()));
+        self.first_error = self
+            .first_error
+            .take()
+            .or_else(|| fault.is_error().then(|| fault.clone()));
         if self.lines.len() < LISTED {
-            self.lines.push(format!("{fault} {}", fault.hint.as_deref().unwrap_or_default()));
+            self.lines.push(format!(
+                "{fault} {}",
+                fault.hint.as_deref().unwrap_or_default()
+            ));
         }
     }
 
@@ -32,7 +44,10 @@ impl Case {
         let lines = escape(&self.lines.join("\n"));
         let inside = match &self.first_error {
             Some(Fault { code, message, .. }) => {
-                format!(r#"<failure type="{code}" message="{}">{lines}</failure>"#, escape(message))
+                format!(
+                    r#"<failure type="{code}" message="{}">{lines}</failure>"#,
+                    escape(message)
+                )
             }
             None if lines.is_empty() => lines,
             None => format!("<system-out>{lines}</system-out>"),
@@ -42,17 +57,33 @@ impl Case {
 }
 
 fn case(out: &mut dyn Write, source: &str, inside: &str) -> io::Result<()> {
-    writeln!(out, r#"<testcase classname="emitgate" name="{}">{inside}</testcase>"#, escape(&name(source)))
+    writeln!(
+        out,
+        r#"<testcase classname="emitgate" name="{}">{inside}</testcase>"#,
+        escape(&name(source))
+    )
 }
 
 pub fn unreadable(out: &mut dyn Write, source: &str, cause: &str) -> io::Result<()> {
-    case(out, source, &format!(r#"<error message="{}"/>"#, escape(cause)))
+    case(
+        out,
+        source,
+        &format!(r#"<error message="{}"/>"#, escape(cause)),
+    )
 }
 
 pub fn document(out: &mut dyn Write, tally: &Tally, cases: &mut dyn Read) -> io::Result<()> {
-    let (tests, failures, errors) = (tally.answers + tally.unreadable, tally.answers - tally.passed, tally.unreadable);
-    let counts = format!(r#"name="emitgate" tests="{tests}" failures="{failures}" errors="{errors}""#);
-    writeln!(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {counts}>\n<testsuite {counts}>")?;
+    let (tests, failures, errors) = (
+        tally.answers + tally.unreadable,
+        tally.answers - tally.passed,
+        tally.unreadable,
+    );
+    let counts =
+        format!(r#"name="emitgate" tests="{tests}" failures="{failures}" errors="{errors}""#);
+    writeln!(
+        out,
+        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {counts}>\n<testsuite {counts}>"
+    )?;
     io::copy(cases, out)?;
     writeln!(out, "</testsuite>\n</testsuites>")
 }

@@ -59,7 +59,14 @@ pub struct Printer<'a> {
 
 impl<'a> Printer<'a> {
     pub fn new(format: Format, source: &'a str) -> Self {
-        Self { format, source, file: source, is_verbatim: true, recent: <_>::default(), failures: <_>::default() }
+        Self {
+            format,
+            source,
+            file: source,
+            is_verbatim: true,
+            recent: <_>::default(),
+            failures: <_>::default(),
+        }
     }
 
     /// Takes note of the model's text, for showing a fault in its line.
@@ -75,12 +82,20 @@ impl<'a> Printer<'a> {
 
     pub fn fault(&mut self, out: &mut dyn Write, fault: &Fault, moment: Moment) -> io::Result<()> {
         match (self.format, moment.turn) {
-            (Format::Text, Some(turn @ 2..)) => {
-                text::fault(out, &format!("{}, turn {turn}", self.source), fault, &self.recent)
-            }
+            (Format::Text, Some(turn @ 2..)) => text::fault(
+                out,
+                &format!("{}, turn {turn}", self.source),
+                fault,
+                &self.recent,
+            ),
             (Format::Text, _) => text::fault(out, self.source, fault, &self.recent),
             (Format::Json, _) => json::write(out, "fault", self.source, json::Both(fault, moment)),
-            (Format::Github, _) => github::fault(out, self.file, (!self.is_verbatim).then_some(self.source), fault),
+            (Format::Github, _) => github::fault(
+                out,
+                self.file,
+                (!self.is_verbatim).then_some(self.source),
+                fault,
+            ),
             (Format::Junit, _) => {
                 self.failures.add(fault);
                 Ok(())

@@ -44,18 +44,35 @@ impl Recent {
         let (before, rest) = self.bytes.split_at_checked(start)?;
         let before = &before[before.len().saturating_sub(4 * BEFORE + 8)..];
         let before = shown(before.rsplit(|&byte| byte == b'\n').next()?);
-        let rest = rest[..rest.len().min(8 * WIDTH)].split(|byte| b"\r\n".contains(byte)).next()?;
+        let rest = rest[..rest.len().min(8 * WIDTH)]
+            .split(|byte| b"\r\n".contains(byte))
+            .next()?;
         // A fault at one byte of a longer character marks all of it.
         let length = usize::try_from(fault.end - fault.start).ok()?;
-        let length = (length..rest.len()).find(|&at| rest[at] & 0xC0 != 0x80).unwrap_or(rest.len());
+        let length = (length..rest.len())
+            .find(|&at| rest[at] & 0xC0 != 0x80)
+            .unwrap_or(rest.len());
         let (marked, after) = (shown(&rest[..length]), shown(&rest[length..]));
-        let cut =
-            |text: &[char], most: usize| text.iter().take(most).chain((text.len() > most).then_some(&'…')).collect();
+        let cut = |text: &[char], most: usize| {
+            text.iter()
+                .take(most)
+                .chain((text.len() > most).then_some(&'…'))
+                .collect()
+        };
         let skipped = before.len().saturating_sub(BEFORE);
         let room = WIDTH - (before.len() - skipped) - marked.len().min(MARKED);
-        let before = (skipped > 0).then_some(&'…').into_iter().chain(&before[skipped..]).collect();
-        let after = if marked.len() > MARKED { String::new() } else { cut(&after, room) };
-        Some([before, cut(&marked, MARKED), after]).filter(|parts| parts.iter().any(|part| !part.trim().is_empty()))
+        let before = (skipped > 0)
+            .then_some(&'…')
+            .into_iter()
+            .chain(&before[skipped..])
+            .collect();
+        let after = if marked.len() > MARKED {
+            String::new()
+        } else {
+            cut(&after, room)
+        };
+        Some([before, cut(&marked, MARKED), after])
+            .filter(|parts| parts.iter().any(|part| !part.trim().is_empty()))
     }
 }
 
@@ -65,7 +82,11 @@ fn shown(bytes: &[u8]) -> Vec<char> {
         c if is_unprintable(c) => char::REPLACEMENT_CHARACTER,
         c => c,
     };
-    String::from_utf8_lossy(bytes).trim_start_matches('\u{feff}').chars().map(safe).collect()
+    String::from_utf8_lossy(bytes)
+        .trim_start_matches('\u{feff}')
+        .chars()
+        .map(safe)
+        .collect()
 }
 
 /// A file's name, safe to print.
@@ -78,17 +99,43 @@ pub fn style_of(fault: &Fault) -> Style {
 }
 
 pub fn fault(out: &mut dyn Write, source: &str, fault: &Fault, text: &Recent) -> io::Result<()> {
-    let Fault { severity, code, message, line, column, .. } = fault;
+    let Fault {
+        severity,
+        code,
+        message,
+        line,
+        column,
+        ..
+    } = fault;
     let (style, pad) = (style_of(fault), " ".repeat(line.to_string().len()));
-    writeln!(out, "{style}{severity}[{code}]{style:#}{BOLD}: {message}{BOLD:#}")?;
-    writeln!(out, "{pad}{MARGIN}-->{MARGIN:#} {}:{line}:{column}", name(source))?;
+    writeln!(
+        out,
+        "{style}{severity}[{code}]{style:#}{BOLD}: {message}{BOLD:#}"
+    )?;
+    writeln!(
+        out,
+        "{pad}{MARGIN}-->{MARGIN:#} {}:{line}:{column}",
+        name(source)
+    )?;
     if let Some([before, marked, after]) = text.excerpt(fault) {
-        let (indent, carets) = (" ".repeat(before.width()), "^".repeat(marked.width().max(1)));
-        writeln!(out, "{pad} {MARGIN}|{MARGIN:#}\n{MARGIN}{line} |{MARGIN:#} {before}{marked}{after}")?;
-        writeln!(out, "{pad} {MARGIN}|{MARGIN:#} {indent}{style}{carets}{style:#}")?;
+        let (indent, carets) = (
+            " ".repeat(before.width()),
+            "^".repeat(marked.width().max(1)),
+        );
+        writeln!(
+            out,
+            "{pad} {MARGIN}|{MARGIN:#}\n{MARGIN}{line} |{MARGIN:#} {before}{marked}{after}"
+        )?;
+        writeln!(
+            out,
+            "{pad} {MARGIN}|{MARGIN:#} {indent}{style}{carets}{style:#}"
+        )?;
     }
     if fault.repaired {
-        writeln!(out, "{pad} {MARGIN}={MARGIN:#} {BOLD}note{BOLD:#}: Repaired.")?;
+        writeln!(
+            out,
+            "{pad} {MARGIN}={MARGIN:#} {BOLD}note{BOLD:#}: Repaired."
+        )?;
     } else if let Some(hint) = &fault.hint {
         writeln!(out, "{pad} {MARGIN}={MARGIN:#} {BOLD}help{BOLD:#}: {hint}")?;
     }
@@ -96,38 +143,80 @@ pub fn fault(out: &mut dyn Write, source: &str, fault: &Fault, text: &Recent) ->
 }
 
 pub fn verdict(source: &str, errors: u64) -> String {
-    let (style, word) = if errors == 0 { (GOOD, "ok") } else { (ERROR, "failed") };
+    let (style, word) = if errors == 0 {
+        (GOOD, "ok")
+    } else {
+        (ERROR, "failed")
+    };
     format!("{style}{word}{style:#} {}", name(source))
 }
 
 pub fn summary(out: &mut dyn Write, source: &str, summary: &Summary) -> io::Result<()> {
-    let Summary { messages, accepted, errors, warnings, blank_surfaces, .. } = summary;
-    write!(out, "{}: {accepted} of {} accepted", verdict(source, *errors), count(*messages, "message"))?;
-    for (number, noun) in [(errors, "error"), (warnings, "warning")].into_iter().filter(|(number, _)| **number > 0) {
+    let Summary {
+        messages,
+        accepted,
+        errors,
+        warnings,
+        blank_surfaces,
+        ..
+    } = summary;
+    write!(
+        out,
+        "{}: {accepted} of {} accepted",
+        verdict(source, *errors),
+        count(*messages, "message")
+    )?;
+    for (number, noun) in [(errors, "error"), (warnings, "warning")]
+        .into_iter()
+        .filter(|(number, _)| **number > 0)
+    {
         write!(out, ", {}", count(*number, noun))?;
     }
     if !blank_surfaces.is_empty() {
-        write!(out, "; blank: {}", list(&blank_surfaces.iter().map(quote).collect::<Vec<_>>(), "and", 5))?;
+        write!(
+            out,
+            "; blank: {}",
+            list(
+                &blank_surfaces.iter().map(quote).collect::<Vec<_>>(),
+                "and",
+                5
+            )
+        )?;
     }
     writeln!(out)
 }
 
 /// Columns under their titles, with numbers to the right. With no rows it prints nothing.
-pub fn table<const N: usize>(out: &mut dyn Write, titles: [&str; N], rows: Vec<[String; N]>) -> io::Result<()> {
+pub fn table<const N: usize>(
+    out: &mut dyn Write,
+    titles: [&str; N],
+    rows: Vec<[String; N]>,
+) -> io::Result<()> {
     let layout: [_; N] = std::array::from_fn(|at| {
         let cells = || rows.iter().map(|row| &row[at]);
-        let is_number = cells().all(|cell| cell.is_empty() || cell.starts_with(|c: char| c.is_ascii_digit()));
-        (cells().map(|cell| cell.width()).fold(titles[at].width(), usize::max), is_number)
+        let is_number =
+            cells().all(|cell| cell.is_empty() || cell.starts_with(|c: char| c.is_ascii_digit()));
+        (
+            cells()
+                .map(|cell| cell.width())
+                .fold(titles[at].width(), usize::max),
+            is_number,
+        )
     });
     let line = |cells: [&str; N]| {
         let padded = cells.iter().zip(layout).map(|(cell, (width, is_number))| {
             let padding = " ".repeat(width - cell.width());
-            if is_number { padding + cell + "  " } else { format!("{cell}{padding}  ") }
+            if is_number {
+                padding + cell + "  "
+            } else {
+                format!("{cell}{padding}  ")
+            }
         });
         padded.collect::<String>().trim_end().to_owned()
     };
     if !rows.is_empty() {
         writeln!(out, "\n{BOLD}{}{BOLD:#}", line(titles))?;
     }
-    rows.iter().try_for_each(|row| writeln!(out, "{}", line(row.each_ref().map(String::as_str))))
+    rows.iter()
+        .try_for_each(|row| writeln!(out, "{}", line(row.each_ref().map(String::as_str))))
 }

@@ -38,7 +38,9 @@ pub struct Timeline {
 
 /// Bytes that are not UTF-8 become question marks, so that offsets hold.
 fn as_text<S: serde::Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
-    let text = bytes.utf8_chunks().map(|chunk| chunk.valid().to_owned() + &"?".repeat(chunk.invalid().len()));
+    let text = bytes
+        .utf8_chunks()
+        .map(|chunk| chunk.valid().to_owned() + &"?".repeat(chunk.invalid().len()));
     serializer.serialize_str(&text.collect::<String>())
 }
 
@@ -46,27 +48,47 @@ impl Happening {
     pub fn accepted(message: &Message) -> Self {
         let (text, mut lexer) = (message.as_str().as_bytes(), Lexer::new(usize::MAX));
         // The start of a message nearly always says enough.
-        let described = [text.len().min(128), text.len()].into_iter().find_map(|length| {
-            lexer.run_through(&text[..length]);
-            let tape = Tape { text, tokens: lexer.tokens() };
-            let kind = tape.keys(0).find(|&key| Kind::named(&tape.bytes(key)).is_some())?;
-            match tape.string_member(kind + 1, b"surfaceId") {
-                Some(id) => Some(format!("{} on {}", tape.str(kind), quote(tape.bytes(id)))),
-                None => (length == text.len()).then(|| tape.str(kind).into_owned()),
-            }
-        });
+        let described = [text.len().min(128), text.len()]
+            .into_iter()
+            .find_map(|length| {
+                lexer.run_through(&text[..length]);
+                let tape = Tape {
+                    text,
+                    tokens: lexer.tokens(),
+                };
+                let kind = tape
+                    .keys(0)
+                    .find(|&key| Kind::named(&tape.bytes(key)).is_some())?;
+                match tape.string_member(kind + 1, b"surfaceId") {
+                    Some(id) => Some(format!("{} on {}", tape.str(kind), quote(tape.bytes(id)))),
+                    None => (length == text.len()).then(|| tape.str(kind).into_owned()),
+                }
+            });
         Self::Accepted(described.unwrap_or_else(|| "a value".to_owned()))
     }
 }
 
 impl Timeline {
     pub fn seconds(&self, chunks: usize) -> f64 {
-        chunks.checked_sub(1).map_or(0.0, |last| f64::from(self.chunks[last].1) / 1000.0)
+        chunks
+            .checked_sub(1)
+            .map_or(0.0, |last| f64::from(self.chunks[last].1) / 1000.0)
     }
 
     pub fn write(&self, out: &mut dyn Write, source: &str, turn: u64) -> io::Result<()> {
-        let (all, turn) = (self.chunks.len(), if turn > 1 { format!(", turn {turn}") } else { String::new() });
-        let note = if self.assumed { " at an assumed rate" } else { "" };
+        let (all, turn) = (
+            self.chunks.len(),
+            if turn > 1 {
+                format!(", turn {turn}")
+            } else {
+                String::new()
+            },
+        );
+        let note = if self.assumed {
+            " at an assumed rate"
+        } else {
+            ""
+        };
         writeln!(
             out,
             "{BOLD}{}{turn}{BOLD:#}: {}, {:.2} s{note}",
@@ -81,10 +103,26 @@ impl Timeline {
                 Happening::Paint(()) => writeln!(out, "{when} {GOOD}first paint{GOOD:#}")?,
                 Happening::Screen(_) => {}
                 Happening::Fault(fault) => {
-                    let (style, Fault { severity, code, line, column, message, .. }) = (style_of(fault), &**fault);
-                    writeln!(out, "{when} {style}{severity}[{code}]{style:#} at {line}:{column}: {message}")?;
+                    let (
+                        style,
+                        Fault {
+                            severity,
+                            code,
+                            line,
+                            column,
+                            message,
+                            ..
+                        },
+                    ) = (style_of(fault), &**fault);
+                    writeln!(
+                        out,
+                        "{when} {style}{severity}[{code}]{style:#} at {line}:{column}: {message}"
+                    )?;
                     if fault.is_error() && *chunks < all {
-                        let (tokens, seconds) = ((all - chunks) as u64, self.seconds(all) - self.seconds(*chunks));
+                        let (tokens, seconds) = (
+                            (all - chunks) as u64,
+                            self.seconds(all) - self.seconds(*chunks),
+                        );
                         writeln!(
                             out,
                             "{:19}stopping here would have saved {} and {seconds:.2} s",

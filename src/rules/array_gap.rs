@@ -14,8 +14,18 @@ pub const EXPLANATION: Explanation = Explanation::new(
     fill!(r#""path":"/boats/1","value":"Gull""#),
 );
 
-pub fn describe(path: &[u8], Gap { depth, length, index }: Gap) -> Words {
-    let (array, items) = (quote(path::prefix(path, depth)), count(length as u64, "item"));
+pub fn describe(
+    path: &[u8],
+    Gap {
+        depth,
+        length,
+        index,
+    }: Gap,
+) -> Words {
+    let (array, items) = (
+        quote(path::prefix(path, depth)),
+        count(length as u64, "item"),
+    );
     words(
         format!("{array} has {items}, so writing at index {index} leaves a gap."),
         format!("Use index {length} to append."),

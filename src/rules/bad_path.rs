@@ -26,7 +26,10 @@ pub fn check_text(findings: &mut Findings, token: Index, path: &[u8]) -> bool {
     let letters = |text: &[u8]| text.iter().fold(0_u64, |set, byte| set | 1 << (byte % 64));
     let has = letters(path);
     let may_hold = |part: &[u8]| letters(part) & !has == 0;
-    let suspect = may_hold(b"~") || may_hold(unsafe_key::PROTO) || may_hold(b"constructor") || may_hold(b"prototype");
+    let suspect = may_hold(b"~")
+        || may_hold(unsafe_key::PROTO)
+        || may_hold(b"constructor")
+        || may_hold(b"prototype");
     !suspect || check_closely(findings, token, path)
 }
 
@@ -35,12 +38,29 @@ fn check_closely(findings: &mut Findings, token: Index, path: &[u8]) -> bool {
     let has = |name: &[u8]| path::segments(path).any(|segment| *segment == *name);
     if has(unsafe_key::PROTO) {
         findings.add(Code::UnsafeKey, token, unsafe_key::in_path);
-    } else if let Some(name) = ["constructor", "prototype"].into_iter().find(|name| has(name.as_bytes())) {
-        let message = format!("the path {} has the segment \"{name}\", which renderers forbid.", quote(path));
-        findings.add(Code::BadPath, token, || words(message, "Use another name for that key."));
-    } else if path.split(|&byte| byte == b'~').skip(1).any(|after| !matches!(after, [b'0' | b'1', ..])) {
+    } else if let Some(name) = ["constructor", "prototype"]
+        .into_iter()
+        .find(|name| has(name.as_bytes()))
+    {
+        let message = format!(
+            "the path {} has the segment \"{name}\", which renderers forbid.",
+            quote(path)
+        );
+        findings.add(Code::BadPath, token, || {
+            words(message, "Use another name for that key.")
+        });
+    } else if path
+        .split(|&byte| byte == b'~')
+        .skip(1)
+        .any(|after| !matches!(after, [b'0' | b'1', ..]))
+    {
         let message = format!("the path {} has a ~ that is not an escape.", quote(path));
-        findings.add(Code::BadPath, token, || words(message, "Write ~0 for a tilde, and ~1 for a slash within a key."));
+        findings.add(Code::BadPath, token, || {
+            words(
+                message,
+                "Write ~0 for a tilde, and ~1 for a slash within a key.",
+            )
+        });
     } else {
         return true;
     }
@@ -55,12 +75,18 @@ pub fn relative(path: &[u8]) -> Words {
 }
 
 pub fn blocked(path: &[u8], obstacle: Obstacle) -> Words {
-    let (Obstacle::Primitive(depth, _) | Obstacle::NotAnIndex(depth) | Obstacle::TooFar(depth)) = obstacle;
-    let (within, segment) =
-        (quote(path::prefix(path, depth)), quote(path::segments(path).nth(depth).unwrap_or_default()));
+    let (Obstacle::Primitive(depth, _) | Obstacle::NotAnIndex(depth) | Obstacle::TooFar(depth)) =
+        obstacle;
+    let (within, segment) = (
+        quote(path::prefix(path, depth)),
+        quote(path::segments(path).nth(depth).unwrap_or_default()),
+    );
     match obstacle {
         Obstacle::Primitive(_, kind) => words(
-            format!("{within} holds {}, so nothing can be written inside it.", kind.noun()),
+            format!(
+                "{within} holds {}, so nothing can be written inside it.",
+                kind.noun()
+            ),
             format!("Replace {within} as a whole."),
         ),
         Obstacle::NotAnIndex(_) => words(
@@ -68,7 +94,9 @@ pub fn blocked(path: &[u8], obstacle: Obstacle) -> Words {
             "Use a number. To append, use the array's length.",
         ),
         Obstacle::TooFar(_) => words(
-            format!("the index {segment} in {within} is over 10,000, the most that renderers allow."),
+            format!(
+                "the index {segment} in {within} is over 10,000, the most that renderers allow."
+            ),
             "Use the array's length to append, or a key that is not a number.",
         ),
     }

@@ -19,8 +19,12 @@ pub const EXPLANATION: Explanation = Explanation::new(
      take `+` or `*` in a repeated group, repeated branches that start alike, or two repetitions in a row that share \
      a character, as `\\d+\\.?\\d*` has.",
     create!(),
-    show!(r#"{"id":"root","component":"TextField","label":"Berth","validationRegexp":"^([A-Z]{2}$"}"#),
-    show!(r#"{"id":"root","component":"TextField","label":"Berth","validationRegexp":"^[A-Z]{2}$"}"#),
+    show!(
+        r#"{"id":"root","component":"TextField","label":"Berth","validationRegexp":"^([A-Z]{2}$"}"#
+    ),
+    show!(
+        r#"{"id":"root","component":"TextField","label":"Berth","validationRegexp":"^[A-Z]{2}$"}"#
+    ),
 );
 
 pub fn check(findings: &mut Findings, tape: Tape<'_>, token: Index) {
@@ -30,10 +34,19 @@ pub fn check(findings: &mut Findings, tape: Tape<'_>, token: Index) {
         Verdict::Invalid(flaw) => (Severity::Error, flaw, "JavaScript cannot compile"),
         Verdict::Refused(_) if !is_argument(tape, token) => return,
         Verdict::Explosive(_) if !outranks_unsafe(findings, tape, token) => return,
-        Verdict::Refused(flaw) | Verdict::Explosive(flaw) => (Severity::Warning, flaw, "the official renderer refuses"),
+        Verdict::Refused(flaw) | Verdict::Explosive(flaw) => {
+            (Severity::Warning, flaw, "the official renderer refuses")
+        }
     };
     findings.add_as(Code::BadPattern, severity, token, || {
-        words(format!("{outcome} the pattern {}: it has {}.", quote(&*pattern), flaw.what), flaw.hint)
+        words(
+            format!(
+                "{outcome} the pattern {}: it has {}.",
+                quote(&*pattern),
+                flaw.what
+            ),
+            flaw.hint,
+        )
     });
 }
 

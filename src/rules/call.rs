@@ -12,14 +12,21 @@ use crate::{
 };
 
 /// Checks that `caller` may call the function whose name is in the string at `token`.
-pub fn check_caller(findings: &mut Findings, token: Index, name: &str, function: &Function, caller: Caller) {
+pub fn check_caller(
+    findings: &mut Findings,
+    token: Index,
+    name: &str,
+    function: &Function,
+    caller: Caller,
+) {
     if function.only_caller.is_none_or(|only| only == caller) {
         return;
     }
     findings.add(Code::Constraint, token, || match caller {
-        Caller::Renderer => {
-            words(format!("only the agent may call {}.", quote(name)), "Send the value itself, or bind to data.")
-        }
+        Caller::Renderer => words(
+            format!("only the agent may call {}.", quote(name)),
+            "Send the value itself, or bind to data.",
+        ),
         Caller::Agent => words(
             format!("Only the renderer may call {}.", quote(name)),
             "Call it from a component, or leave the message out.",
@@ -37,10 +44,24 @@ pub fn check_arguments(
     given: &[&str],
 ) {
     let is_closed = table.others.iter().all(|other| other.forbidden);
-    let unknown = given.iter().find(|argument| is_closed && !table.declares(argument.as_bytes()));
-    let unused = || table.legal().filter(|(argument, _)| !given.contains(argument));
-    let missing = unused().find(|(_, slot)| slot.required).map(|(argument, _)| argument);
-    let call = || format!("the template in {} calls {}", Site::holder(tape, token), quote(name));
+    let unknown = given
+        .iter()
+        .find(|argument| is_closed && !table.declares(argument.as_bytes()));
+    let unused = || {
+        table
+            .legal()
+            .filter(|(argument, _)| !given.contains(argument))
+    };
+    let missing = unused()
+        .find(|(_, slot)| slot.required)
+        .map(|(argument, _)| argument);
+    let call = || {
+        format!(
+            "the template in {} calls {}",
+            Site::holder(tape, token),
+            quote(name)
+        )
+    };
     match (unknown, missing) {
         (Some(unknown), _) => findings.add(Code::UnknownProperty, token, || {
             let all: Vec<_> = table.legal().map(|(argument, _)| quote(argument)).collect();
@@ -49,10 +70,20 @@ pub fn check_arguments(
                 None if all.is_empty() => "It takes no arguments.".to_owned(),
                 None => format!("Its arguments are named {}.", list(&all, "and", 12)),
             };
-            words(format!("{} with {}, which is not one of its arguments.", call(), quote(unknown)), hint)
+            words(
+                format!(
+                    "{} with {}, which is not one of its arguments.",
+                    call(),
+                    quote(unknown)
+                ),
+                hint,
+            )
         }),
         (None, Some(missing)) => findings.add(Code::MissingProperty, token, || {
-            words(format!("{} without the required {}.", call(), quote(missing)), format!("Add {}.", quote(missing)))
+            words(
+                format!("{} without the required {}.", call(), quote(missing)),
+                format!("Add {}.", quote(missing)),
+            )
         }),
         (None, None) => {}
     }

@@ -22,7 +22,9 @@ pub const OPEN_OBJECT: Explanation = lint(
     "A component, or an object that declares properties, also takes keys that it does not declare. A misspelt key then \
      passes and does nothing.",
     with!(r#""range":{"description":"Its ends.","properties":{"to":{"type":"number"}}}"#),
-    with!(r#""range":{"description":"Its ends.","properties":{"to":{"type":"number"}},"additionalProperties":false}"#),
+    with!(
+        r#""range":{"description":"Its ends.","properties":{"to":{"type":"number"}},"additionalProperties":false}"#
+    ),
 );
 
 pub const UNBINDABLE_VALUE: Explanation = lint(

@@ -13,21 +13,42 @@ use crate::{
 pub const EXPLANATION: Explanation = Explanation::new(
     "A component would contain itself, directly, through others or through a template. The official renderers accept \
      this by default and then recurse without end. A later update can close a cycle too.",
-    concat!(create!(), show!(r#"{"id":"root","component":"Card","child":"inner"}"#)),
+    concat!(
+        create!(),
+        show!(r#"{"id":"root","component":"Card","child":"inner"}"#)
+    ),
     show!(r#"{"id":"inner","component":"Card","child":"root"}"#),
     show!(r#"{"id":"inner","component":"Divider"}"#),
 );
 
 /// Reports a cycle at the last of its links that the message makes. `is_new` tells the components that it defines.
-pub fn report(findings: &mut Findings, graph: &Graph, cycle: &[NodeId], is_new: impl Fn(NodeId) -> bool) {
+pub fn report(
+    findings: &mut Findings,
+    graph: &Graph,
+    cycle: &[NodeId],
+    is_new: impl Fn(NodeId) -> bool,
+) {
     let link = |at: usize| -> Option<(Index, usize)> {
         let next = cycle[(at + 1) % cycle.len()];
-        let marks = graph.definition(cycle[at]).filter(|_| is_new(cycle[at]))?.marks();
-        marks.iter().find(|mark| mark.child() == Some(next)).map(|mark| (mark.token, at))
+        let marks = graph
+            .definition(cycle[at])
+            .filter(|_| is_new(cycle[at]))?
+            .marks();
+        marks
+            .iter()
+            .find(|mark| mark.child() == Some(next))
+            .map(|mark| (mark.token, at))
     };
     if let Some((token, at)) = (0..cycle.len()).filter_map(link).max() {
         findings.add(Code::Cycle, token, || {
-            describe(cycle.iter().cycle().skip(at).take(cycle.len() + 1).map(|&node| graph.name(node)))
+            describe(
+                cycle
+                    .iter()
+                    .cycle()
+                    .skip(at)
+                    .take(cycle.len() + 1)
+                    .map(|&node| graph.name(node)),
+            )
         });
     }
 }

@@ -14,7 +14,9 @@ pub const EXPLANATION: Explanation = Explanation::new(
      then a forward reference is legal.",
     create!(),
     show!(r#"{"id":"root","component":"Card","child":"tide"}"#),
-    show!(r#"{"id":"root","component":"Card","child":"tide"},{"id":"tide","component":"Text","text":"High"}"#),
+    show!(
+        r#"{"id":"root","component":"Card","child":"tide"},{"id":"tide","component":"Text","text":"High"}"#
+    ),
 );
 
 #[inline]
@@ -25,16 +27,27 @@ pub fn check(settling: &mut Settling<'_>, visit: &Visit<'_, '_>, child: NodeId) 
         return;
     }
     let id = graph.name(child);
-    settling.report_mark(Code::DanglingChild, visit, surface.notes.explain_id(id), || {
-        let unused = surface.unplaced().take(256);
-        let hint = match nearest(
-            &String::from_utf8_lossy(id),
-            unused.filter_map(|node| str::from_utf8(graph.name(node)).ok()),
-        ) {
-            Some(near) => format!("Did you mean {}?", quote(near)),
-            None => format!("Send a component with the id {}, or remove the reference.", quote(id)),
-        };
-        let holder = Site::holder(visit.definition.sheet.tape(), visit.mark.token);
-        words(format!("{holder} refers to {}, which never arrives.", quote(id)), hint)
-    });
+    settling.report_mark(
+        Code::DanglingChild,
+        visit,
+        surface.notes.explain_id(id),
+        || {
+            let unused = surface.unplaced().take(256);
+            let hint = match nearest(
+                &String::from_utf8_lossy(id),
+                unused.filter_map(|node| str::from_utf8(graph.name(node)).ok()),
+            ) {
+                Some(near) => format!("Did you mean {}?", quote(near)),
+                None => format!(
+                    "Send a component with the id {}, or remove the reference.",
+                    quote(id)
+                ),
+            };
+            let holder = Site::holder(visit.definition.sheet.tape(), visit.mark.token);
+            words(
+                format!("{holder} refers to {}, which never arrives.", quote(id)),
+                hint,
+            )
+        },
+    );
 }

@@ -13,7 +13,10 @@ pub const EXPLANATION: Explanation = Explanation::new(
 
 pub fn describe(id: &[u8]) -> Words {
     words(
-        format!("an earlier component in this message has the id {} too.", quote(id)),
+        format!(
+            "an earlier component in this message has the id {} too.",
+            quote(id)
+        ),
         "Give each component an id of its own.",
     )
 }

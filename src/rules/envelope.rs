@@ -39,9 +39,15 @@ pub fn bad_version(tape: Tape<'_>, value: Index, dialect: Dialect) -> Words {
     let message = match tape.token(value).kind {
         _ if dialect == Dialect::V0_8 => "A v0.8 message has a version.".to_owned(),
         Kind::String if Dialect::of_version(&tape.bytes(value)).is_some() => {
-            format!("The version is {}, but this stream is {dialect}.", quote(tape.bytes(value)))
+            format!(
+                "The version is {}, but this stream is {dialect}.",
+                quote(tape.bytes(value))
+            )
         }
-        Kind::String => format!("{} is not a version that a message can carry.", quote(tape.bytes(value))),
+        Kind::String => format!(
+            "{} is not a version that a message can carry.",
+            quote(tape.bytes(value))
+        ),
         kind => format!("The version is {}, not a string.", kind.noun()),
     };
     words(message, write_version(dialect))
@@ -49,24 +55,42 @@ pub fn bad_version(tape: Tape<'_>, value: Index, dialect: Dialect) -> Words {
 
 fn use_a_kind(dialect: Dialect) -> String {
     let kinds: Vec<_> = dialect.kinds().map(|kind| kind.name).collect();
-    format!("Give it exactly one of {}.", list(&kinds, "or", kinds.len()))
+    format!(
+        "Give it exactly one of {}.",
+        list(&kinds, "or", kinds.len())
+    )
 }
 
 pub fn no_kind(dialect: Dialect) -> Words {
-    words("The object has no key that says what the message does.", use_a_kind(dialect))
+    words(
+        "The object has no key that says what the message does.",
+        use_a_kind(dialect),
+    )
 }
 
 /// The words for a key that the envelope does not allow. `first` is the message's kind, if it has one.
 pub fn bad_key(key: &str, first: Option<&MessageKind>, dialect: Dialect) -> Words {
-    let name_of = |operation| dialect.kinds().find(|kind| kind.operation == operation).map(|kind| kind.name);
+    let name_of = |operation| {
+        dialect
+            .kinds()
+            .find(|kind| kind.operation == operation)
+            .map(|kind| kind.name)
+    };
     match (MessageKind::named(key.as_bytes()), first) {
         (Some(kind), _) if !kind.dialects.contains(&dialect) => {
-            let same = name_of(if kind.operation == Operation::Begin { Operation::Create } else { kind.operation });
+            let same = name_of(if kind.operation == Operation::Begin {
+                Operation::Create
+            } else {
+                kind.operation
+            });
             let hint = same.map_or_else(
                 || use_a_kind(dialect),
                 |name| format!("Use {name}, in the form that {dialect} gives it."),
             );
-            words(format!("{} is not a kind of message in {dialect}.", quote(key)), hint)
+            words(
+                format!("{} is not a kind of message in {dialect}.", quote(key)),
+                hint,
+            )
         }
         (Some(kind), Some(first)) => words(
             format!("One message holds both {} and {}.", first.name, kind.name),
@@ -79,12 +103,23 @@ pub fn bad_key(key: &str, first: Option<&MessageKind>, dialect: Dialect) -> Word
                 name_of(Operation::Components).unwrap_or_default()
             ),
         ),
-        (_, None) if matches!(key, "surfaceId" | "catalogId" | "components" | "path" | "value") => words(
-            format!("{} is not a key of the envelope.", quote(key)),
-            "Move it inside the object under the message's kind.",
-        ),
+        (_, None)
+            if matches!(
+                key,
+                "surfaceId" | "catalogId" | "components" | "path" | "value"
+            ) =>
+        {
+            words(
+                format!("{} is not a key of the envelope.", quote(key)),
+                "Move it inside the object under the message's kind.",
+            )
+        }
         (_, Some(first)) if WRAPPER_KEYS.contains(&key) => words(
-            format!("{} stands beside the list under {}.", first.name, quote(key)),
+            format!(
+                "{} stands beside the list under {}.",
+                first.name,
+                quote(key)
+            ),
             "Write each operation as a message of its own, inside the list.",
         ),
         (_, Some(first)) => words(

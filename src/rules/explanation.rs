@@ -23,23 +23,44 @@ impl Explanation {
         bad: &'static str,
         good: &'static str,
     ) -> Self {
-        Self { meaning, before, bad, good, catalog: None }
+        Self {
+            meaning,
+            before,
+            bad,
+            good,
+            catalog: None,
+        }
     }
 
     pub(super) const fn with_catalog(self, catalog: &'static str) -> Self {
-        Self { catalog: Some(catalog), ..self }
+        Self {
+            catalog: Some(catalog),
+            ..self
+        }
     }
 }
 
 macro_rules! create {
     () => {
-        create!("v0.9", "https://a2ui.org/specification/v0_9/catalogs/basic/catalog.json")
+        create!(
+            "v0.9",
+            "https://a2ui.org/specification/v0_9/catalogs/basic/catalog.json"
+        )
     };
     ("1.0") => {
-        create!("1.0", "https://a2ui.org/specification/v1_0/catalogs/basic/catalog.json")
+        create!(
+            "1.0",
+            "https://a2ui.org/specification/v1_0/catalogs/basic/catalog.json"
+        )
     };
     ($version:literal, $catalog:literal) => {
-        concat!(r#"{"version":""#, $version, r#"","createSurface":{"surfaceId":"s","catalogId":""#, $catalog, "\"}}\n")
+        concat!(
+            r#"{"version":""#,
+            $version,
+            r#"","createSurface":{"surfaceId":"s","catalogId":""#,
+            $catalog,
+            "\"}}\n"
+        )
     };
 }
 
@@ -60,7 +81,11 @@ macro_rules! show {
 
 macro_rules! fill {
     ($members:literal) => {
-        concat!(r#"{"version":"v0.9","updateDataModel":{"surfaceId":"s","#, $members, "}}\n")
+        concat!(
+            r#"{"version":"v0.9","updateDataModel":{"surfaceId":"s","#,
+            $members,
+            "}}\n"
+        )
     };
 }
 

@@ -44,7 +44,16 @@ pub struct Checkpoint {
 impl Findings {
     pub fn new(levels: Levels, most: u32) -> Self {
         let (fresh, listed) = (Vec::new(), Vec::new());
-        Self { levels, most: most as usize, fresh, listed, replayed: 0, horizon: 0, errors: 0, unlisted: None }
+        Self {
+            levels,
+            most: most as usize,
+            fresh,
+            listed,
+            replayed: 0,
+            horizon: 0,
+            errors: 0,
+            unlisted: None,
+        }
     }
 
     #[inline]
@@ -69,7 +78,12 @@ impl Findings {
     }
 
     pub fn checkpoint(&self) -> Checkpoint {
-        Checkpoint { fresh: self.fresh.len(), listed: self.listed.len(), errors: self.errors, unlisted: self.unlisted }
+        Checkpoint {
+            fresh: self.fresh.len(),
+            listed: self.listed.len(),
+            errors: self.errors,
+            unlisted: self.unlisted,
+        }
     }
 
     /// Forgets what has been found since a checkpoint.
@@ -96,15 +110,29 @@ impl Findings {
 
     /// Adds a finding whose severity by default is not its code's.
     #[cold]
-    pub fn add_as(&mut self, code: Code, usual: Severity, token: Index, words: impl FnOnce() -> Words) {
-        let Some(severity) = self.levels.severity(code, usual) else { return };
+    pub fn add_as(
+        &mut self,
+        code: Code,
+        usual: Severity,
+        token: Index,
+        words: impl FnOnce() -> Words,
+    ) {
+        let Some(severity) = self.levels.severity(code, usual) else {
+            return;
+        };
         self.errors += u64::from(severity == Severity::Error);
         if self.listed[..self.replayed].contains(&(code, token)) {
             return;
         }
         if self.has_room() {
             self.listed.push((code, token));
-            self.fresh.push(Finding { code, severity, token, known: self.horizon.max(token), words: words() });
+            self.fresh.push(Finding {
+                code,
+                severity,
+                token,
+                known: self.horizon.max(token),
+                words: words(),
+            });
         } else {
             let (count, worst) = self.unlisted.unwrap_or((0, severity));
             self.unlisted = Some((count + 1, worst.max(severity)));

@@ -22,7 +22,10 @@ fn better_name(name: &str) -> String {
 
 pub fn describe(name: &str) -> Words {
     words(
-        format!("some renderers strip {}, since it is named like an event handler.", quote(name)),
+        format!(
+            "some renderers strip {}, since it is named like an event handler.",
+            quote(name)
+        ),
         format!("Have the catalog call it {}.", quote(better_name(name))),
     )
 }

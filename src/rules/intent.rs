@@ -98,7 +98,12 @@ impl Explained {
                 && rename.meant.iter().any(|meant| **meant == *missing)
                 && has_key(tape, object, &rename.written)
         };
-        let Some(rename) = self.renames.iter_mut().filter(fits).min_by_key(|rename| rename.meant.len()) else {
+        let Some(rename) = self
+            .renames
+            .iter_mut()
+            .filter(fits)
+            .min_by_key(|rename| rename.meant.len())
+        else {
             return false;
         };
         rename.spent_on = Some(object);
@@ -107,18 +112,25 @@ impl Explained {
 
     /// Whether an object has a key that has been reported as standing for another.
     pub fn has_renamed_key(&self, tape: Tape<'_>, object: Index) -> bool {
-        self.renames.iter().any(|rename| has_key(tape, object, &rename.written))
+        self.renames
+            .iter()
+            .any(|rename| has_key(tape, object, &rename.written))
     }
 
     /// Whether an earlier key of the object was surely meant as this one.
     fn claims(&self, object: Index, key: &str) -> bool {
-        let mut own = self.renames.iter().filter(|rename| rename.is_by_name && rename.object == object);
+        let mut own = self
+            .renames
+            .iter()
+            .filter(|rename| rename.is_by_name && rename.object == object);
         own.any(|rename| matches!(&*rename.meant, [only] if **only == *key))
     }
 }
 
 fn has_key(tape: Tape<'_>, object: Index, name: &str) -> bool {
-    tape.keys(object).take(MAX_KEYS).any(|key| tape.says(key, name.as_bytes()))
+    tape.keys(object)
+        .take(MAX_KEYS)
+        .any(|key| tape.says(key, name.as_bytes()))
 }
 
 impl<'a> UnknownKey<'a> {
@@ -133,15 +145,23 @@ impl<'a> UnknownKey<'a> {
     }
 
     /// Reports the key. `follows_another` says that its object has had such a key already.
-    pub fn report(&self, findings: &mut Findings, explained: &mut Explained, follows_another: bool) {
-        let intent = if findings.has_room() { self.intent(explained) } else { Intent::Invented(Vec::new()) };
+    pub fn report(
+        &self,
+        findings: &mut Findings,
+        explained: &mut Explained,
+        follows_another: bool,
+    ) {
+        let intent = if findings.has_room() {
+            self.intent(explained)
+        } else {
+            Intent::Invented(Vec::new())
+        };
         let code = match intent {
             Intent::Inside(_) | Intent::Outside(_) => Code::MisplacedProperty,
             _ => Code::UnknownProperty,
         };
         // Several keys that belong inside the same one are one mistake.
-        let is_same_mistake =
-            matches!(intent, Intent::Inside(holder) if follows_another && explained.has_noted(holder));
+        let is_same_mistake = matches!(intent, Intent::Inside(holder) if follows_another && explained.has_noted(holder));
         // A fault that the user lets pass must not hide one that rejects.
         if findings.has_room() && findings.levels.rejects(code) {
             self.explain(&intent, explained);
@@ -157,8 +177,11 @@ impl<'a> UnknownKey<'a> {
 
     /// The list that the object is an item of, unless it is a component: each of those gets its own faults.
     fn list(&self) -> Option<Index> {
-        let [.., outer, own] = self.frames else { return None };
-        let is_item = self.tape.kind(outer.open) == Some(Kind::Array) && !own.tag.has(role::COMPONENT);
+        let [.., outer, own] = self.frames else {
+            return None;
+        };
+        let is_item =
+            self.tape.kind(outer.open) == Some(Kind::Array) && !own.tag.has(role::COMPONENT);
         is_item.then_some(outer.open)
     }
 
@@ -173,7 +196,9 @@ impl<'a> UnknownKey<'a> {
         let object = self.object();
         let is_unused = |(legal, _): &Member<'_>| {
             let is_written = |key: &str| has_key(self.tape, object, key);
-            !is_written(legal) && !explained.claims(object, legal) && !role::is_legacy_key(self.table, legal)
+            !is_written(legal)
+                && !explained.claims(object, legal)
+                && !role::is_legacy_key(self.table, legal)
         };
         let unused: Vec<_> = self.table.legal().filter(is_unused).collect();
         let names = || unused.iter().map(|(legal, _)| *legal);
@@ -185,8 +210,12 @@ impl<'a> UnknownKey<'a> {
             return Intent::Misspelt(near);
         }
         // These have a message of their own, which the hint says.
-        let is_sent_apart = self.table.tag.has(role::BODY) && matches!(&*name, "components" | "dataModel");
-        let required = unused.iter().filter(|(_, slot)| slot.required && !is_sent_apart).map(|(legal, _)| *legal);
+        let is_sent_apart =
+            self.table.tag.has(role::BODY) && matches!(&*name, "components" | "dataModel");
+        let required = unused
+            .iter()
+            .filter(|(_, slot)| slot.required && !is_sent_apart)
+            .map(|(legal, _)| *legal);
         self.inside(&name)
             .or_else(|| self.outside(&name))
             .or_else(|| self.renamed_inside(&name, explained))
@@ -195,20 +224,38 @@ impl<'a> UnknownKey<'a> {
 
     /// In v0.8 a component's properties lie under its type's name. This is for a key one or two levels short of them.
     fn beside_v0_8_properties(&self, name: &str) -> Option<Intent<'a>> {
-        let depth = self.frames.iter().rev().take(2).position(|frame| frame.tag.has(role::COMPONENT))?;
+        let depth = self
+            .frames
+            .iter()
+            .rev()
+            .take(2)
+            .position(|frame| frame.tag.has(role::COMPONENT))?;
         let component = self.frames[self.frames.len() - 1 - depth];
-        let wrapper =
-            self.tape.member(component.open, b"component").filter(|_| self.grammar.dialect == Dialect::V0_8)?;
+        let wrapper = self
+            .tape
+            .member(component.open, b"component")
+            .filter(|_| self.grammar.dialect == Dialect::V0_8)?;
         let type_name = self.tape.keys(wrapper).next()?;
-        let types = self.tables(component.table(&self.grammar.shapes)?.members.get(b"component")?).pop()?;
-        let (holder, slot) = types.legal().find(|(legal, _)| self.tape.says(type_name, legal.as_bytes()))?;
+        let types = self
+            .tables(
+                component
+                    .table(&self.grammar.shapes)?
+                    .members
+                    .get(b"component")?,
+            )
+            .pop()?;
+        let (holder, slot) = types
+            .legal()
+            .find(|(legal, _)| self.tape.says(type_name, legal.as_bytes()))?;
         let properties = self.tables(slot).pop()?;
         let is_unused = |(legal, _): &Member<'_>| !has_key(self.tape, type_name + 1, legal);
         let unused: Vec<_> = properties.legal().filter(is_unused).collect();
         if unused.iter().any(|(legal, _)| *legal == name) {
             return Some(Intent::Inside(holder));
         }
-        let renamed = other_names(name, &unused).first().map(|&meant| Intent::RenamedInside { holder, meant });
+        let renamed = other_names(name, &unused)
+            .first()
+            .map(|&meant| Intent::RenamedInside { holder, meant });
         // Beside the type's name only other types are legal, and none of them is meant.
         let beside_type = || self.outside(name).unwrap_or(Intent::Invented(Vec::new()));
         renamed.or_else(|| (depth == 1).then(beside_type))
@@ -221,27 +268,42 @@ impl<'a> UnknownKey<'a> {
 
     fn inside(&self, name: &str) -> Option<Intent<'a>> {
         // Every component has these, so a `label` or a `description` would always seem to belong in them.
-        let is_common = |holder: &str| holder.ends_with("accessibility") || holder.ends_with("metadata");
+        let is_common =
+            |holder: &str| holder.ends_with("accessibility") || holder.ends_with("metadata");
         let holds = |(holder, slot): &Member<'_>| {
-            let is_likely = |inner: &Table| !inner.tag.has(role::CALL) || slot.required || self.table.is_stray;
+            let is_likely =
+                |inner: &Table| !inner.tag.has(role::CALL) || slot.required || self.table.is_stray;
             let is_there = self.tape.member(self.object(), holder.as_bytes());
             !is_common(holder)
                 && !is_there.is_some_and(|value| has_key(self.tape, value, name))
-                && self.tables(slot).iter().any(|inner| inner.declares(name.as_bytes()) && is_likely(inner))
+                && self
+                    .tables(slot)
+                    .iter()
+                    .any(|inner| inner.declares(name.as_bytes()) && is_likely(inner))
         };
-        let rank = |(holder, slot): &Member<'_>| (has_key(self.tape, self.object(), holder), !slot.required);
-        self.table.legal().filter(holds).min_by_key(rank).map(|(holder, _)| Intent::Inside(holder))
+        let rank = |(holder, slot): &Member<'_>| {
+            (has_key(self.tape, self.object(), holder), !slot.required)
+        };
+        self.table
+            .legal()
+            .filter(holds)
+            .min_by_key(rank)
+            .map(|(holder, _)| Intent::Inside(holder))
     }
 
     fn outside(&self, name: &str) -> Option<Intent<'a>> {
         let takes = |outer: &Frame| {
-            outer.table(&self.grammar.shapes).is_some_and(|table| table.declares(name.as_bytes()))
+            outer
+                .table(&self.grammar.shapes)
+                .is_some_and(|table| table.declares(name.as_bytes()))
                 && !has_key(self.tape, outer.open, name)
         };
         match self.frames {
             [.., outer, own] if takes(outer) => Some(Intent::Outside(own.open)),
             [.., component, wrapper, _]
-                if self.grammar.dialect == Dialect::V0_8 && component.tag.has(role::COMPONENT) && takes(component) =>
+                if self.grammar.dialect == Dialect::V0_8
+                    && component.tag.has(role::COMPONENT)
+                    && takes(component) =>
             {
                 Some(Intent::Outside(wrapper.open))
             }
@@ -252,12 +314,25 @@ impl<'a> UnknownKey<'a> {
     /// For an object that only chooses between others, such as an action.
     fn renamed_inside(&self, name: &str, explained: &Explained) -> Option<Intent<'a>> {
         let is_first = self.key == self.object() + 1;
-        let may_hold = |(holder, _): &Member<'_>| self.table.required == 0 && (is_first || explained.has_noted(holder));
-        self.table.legal().filter(may_hold).find_map(|(holder, slot)| {
-            let tables = self.tables(slot).into_iter().filter(|inner| !inner.tag.has(role::BINDING | role::CALL));
-            let required: Vec<_> = tables.flat_map(Table::legal).filter(|(_, slot)| slot.required).collect();
-            other_names(name, &required).first().map(|&meant| Intent::RenamedInside { holder, meant })
-        })
+        let may_hold = |(holder, _): &Member<'_>| {
+            self.table.required == 0 && (is_first || explained.has_noted(holder))
+        };
+        self.table
+            .legal()
+            .filter(may_hold)
+            .find_map(|(holder, slot)| {
+                let tables = self
+                    .tables(slot)
+                    .into_iter()
+                    .filter(|inner| !inner.tag.has(role::BINDING | role::CALL));
+                let required: Vec<_> = tables
+                    .flat_map(Table::legal)
+                    .filter(|(_, slot)| slot.required)
+                    .collect();
+                other_names(name, &required)
+                    .first()
+                    .map(|&meant| Intent::RenamedInside { holder, meant })
+            })
     }
 
     fn explain(&self, intent: &Intent<'_>, explained: &mut Explained) {
@@ -301,14 +376,24 @@ impl<'a> UnknownKey<'a> {
             Some(within) => format!("{name} is not a property of {within}."),
             None => format!("{name} is not a known property."),
         };
-        let in_each = if self.list().is_some() { " The same goes for every item." } else { "" };
+        let in_each = if self.list().is_some() {
+            " The same goes for every item."
+        } else {
+            ""
+        };
         let hint = match intent {
             Intent::Inside(holder) => {
                 let holder = quote(holder);
-                return words(format!("{name} belongs inside {holder}."), format!("Write {holder}:{{…,{name}:…}}."));
+                return words(
+                    format!("{name} belongs inside {holder}."),
+                    format!("Write {holder}:{{…,{name}:…}}."),
+                );
             }
             Intent::Outside(object) => {
-                let here = match object.checked_sub(1).filter(|&key| self.tape.kind(key) == Some(Kind::Key)) {
+                let here = match object
+                    .checked_sub(1)
+                    .filter(|&key| self.tape.kind(key) == Some(Kind::Key))
+                {
                     Some(key) => quote(self.tape.bytes(key)),
                     None => "this object".to_owned(),
                 };
@@ -318,9 +403,16 @@ impl<'a> UnknownKey<'a> {
             Intent::Misspelt(near) => format!("Did you mean {}?{in_each}", quote(near)),
             Intent::Renamed(members) => self.rename_hint(&written, members) + in_each,
             Intent::RenamedInside { holder, meant } => {
-                format!("Write {}:{{{}:…}} in its place.{}", quote(holder), quote(meant.0), self.takes(*meant))
+                format!(
+                    "Write {}:{{{}:…}} in its place.{}",
+                    quote(holder),
+                    quote(meant.0),
+                    self.takes(*meant)
+                )
             }
-            Intent::Invented(required) if !required.is_empty() && !self.is_old_wrapper(&written) => {
+            Intent::Invented(required)
+                if !required.is_empty() && !self.is_old_wrapper(&written) =>
+            {
                 let required = list(&required.iter().map(quote).collect::<Vec<_>>(), "and", 8);
                 format!(
                     "This object needs {required}. Rename {name} if it stands for that, and otherwise leave it out."
@@ -338,21 +430,44 @@ impl<'a> UnknownKey<'a> {
     }
 
     fn is_old_wrapper(&self, key: &str) -> bool {
-        self.grammar.dialect != Dialect::V0_8 && !self.grammar.vocabularies.is_empty() && value::is_v0_8_wrapper(key)
+        self.grammar.dialect != Dialect::V0_8
+            && !self.grammar.vocabularies.is_empty()
+            && value::is_v0_8_wrapper(key)
     }
 
     fn is_beside_v0_8_type(&self) -> bool {
-        self.grammar.dialect == Dialect::V0_8 && matches!(self.frames, [.., outer, _] if outer.tag.has(role::COMPONENT))
+        self.grammar.dialect == Dialect::V0_8
+            && matches!(self.frames, [.., outer, _] if outer.tag.has(role::COMPONENT))
     }
 
     fn rename_hint(&self, written: &str, members: &[Member<'_>]) -> String {
-        let names = list(&members.iter().map(|(meant, _)| quote(meant)).collect::<Vec<_>>(), "or", 6);
-        let rename = format!("Did you mean {names}? Write it in place of {}.", quote(written));
+        let names = list(
+            &members
+                .iter()
+                .map(|(meant, _)| quote(meant))
+                .collect::<Vec<_>>(),
+            "or",
+            6,
+        );
+        let rename = format!(
+            "Did you mean {names}? Write it in place of {}.",
+            quote(written)
+        );
         match members {
             [(_, slot)] if slot.tag.has(role::CHILD) && synonyms::holds_text(written) => {
-                let has_text = self.grammar.vocabularies.iter().any(|all| all.components.get(b"Text").is_some());
-                let shown_by = if has_text { "a Text component" } else { "a component" };
-                format!("Send the text as {shown_by} of its own, and make that a child: {names} takes an id, not text.")
+                let has_text = self
+                    .grammar
+                    .vocabularies
+                    .iter()
+                    .any(|all| all.components.get(b"Text").is_some());
+                let shown_by = if has_text {
+                    "a Text component"
+                } else {
+                    "a component"
+                };
+                format!(
+                    "Send the text as {shown_by} of its own, and make that a child: {names} takes an id, not text."
+                )
             }
             [only] => rename + &self.takes(*only),
             _ => rename,
@@ -361,7 +476,9 @@ impl<'a> UnknownKey<'a> {
 
     /// A further sentence on a key's value, unless plain text will do.
     fn takes(&self, (_, slot): Member<'_>) -> String {
-        value::form(&self.grammar.shapes, slot).map(|form| format!(" It takes {form}.")).unwrap_or_default()
+        value::form(&self.grammar.shapes, slot)
+            .map(|form| format!(" It takes {form}."))
+            .unwrap_or_default()
     }
 }
 
@@ -369,9 +486,13 @@ impl<'a> UnknownKey<'a> {
 fn other_names<'a>(written: &str, members: &[Member<'a>]) -> Vec<Member<'a>> {
     let is_meant = |(legal, slot): &Member<'_>| {
         // v0.8 keeps what is typed under `text`.
-        let is_typed = written == "text" && slot.tag.has(role::INPUT) && role::wants(slot.tag).has(Kind::String);
+        let is_typed = written == "text"
+            && slot.tag.has(role::INPUT)
+            && role::wants(slot.tag).has(Kind::String);
         // A `fontWeight` is no `weight`, so a last word alone is trusted only where that key must come anyway.
-        is_typed || synonyms::is_key_for(written, legal) || (slot.required && synonyms::is_qualified(written, legal))
+        is_typed
+            || synonyms::is_key_for(written, legal)
+            || (slot.required && synonyms::is_qualified(written, legal))
     };
     let mut meant: Vec<_> = members.iter().copied().filter(is_meant).collect();
     // What names an object is never optional.

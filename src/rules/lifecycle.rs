@@ -19,7 +19,10 @@ pub const DUPLICATE_SURFACE: Explanation = Explanation::new(
      first.",
     screen!(),
     screen!(),
-    concat!("{\"version\":\"v0.9\",\"deleteSurface\":{\"surfaceId\":\"s\"}}\n", screen!()),
+    concat!(
+        "{\"version\":\"v0.9\",\"deleteSurface\":{\"surfaceId\":\"s\"}}\n",
+        screen!()
+    ),
 );
 
 /// The most surfaces that are searched for a likely slip.
@@ -27,8 +30,14 @@ const SEARCHED: usize = 64;
 
 pub fn unknown(id: &str, conversation: &Conversation) -> Words {
     let few = conversation.surfaces().nth(SEARCHED).is_none();
-    let existing = conversation.surfaces().take_while(|_| few).filter(|surface| surface.exists());
-    let hint = match nearest(id, existing.filter_map(|surface| str::from_utf8(&surface.id).ok())) {
+    let existing = conversation
+        .surfaces()
+        .take_while(|_| few)
+        .filter(|surface| surface.exists());
+    let hint = match nearest(
+        id,
+        existing.filter_map(|surface| str::from_utf8(&surface.id).ok()),
+    ) {
         Some(near) => format!("Did you mean {}?", quote(near)),
         None => "Send createSurface for it first.".to_owned(),
     };

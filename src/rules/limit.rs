@@ -27,38 +27,66 @@ pub const EXPLANATION: Explanation = Explanation::new(
 );
 
 pub fn message_bytes(limits: &Limits) -> Words {
-    words(format!("The message is longer than {} bytes.", limits.message_bytes), "Split it into several messages.")
+    words(
+        format!("The message is longer than {} bytes.", limits.message_bytes),
+        "Split it into several messages.",
+    )
 }
 
 pub fn nesting(limits: &Limits) -> Words {
-    words(format!("The JSON nests more than {} levels deep.", limits.nesting), "Flatten it.")
+    words(
+        format!("The JSON nests more than {} levels deep.", limits.nesting),
+        "Flatten it.",
+    )
 }
 
 pub fn path_depth(most: usize) -> Words {
-    words(format!("the path has more than {most} segments."), "Flatten the data.")
+    words(
+        format!("the path has more than {most} segments."),
+        "Flatten the data.",
+    )
 }
 
 pub fn state_bytes(limits: &Limits) -> Words {
-    let message = format!("the conversation would hold more than {} bytes of state.", limits.state_bytes);
+    let message = format!(
+        "the conversation would hold more than {} bytes of state.",
+        limits.state_bytes
+    );
     words(message, "Delete surfaces that are no longer needed.")
 }
 
 pub fn unlisted(faults: u64) -> Words {
     words(
-        format!("The list is cut short here, with {} not shown.", count(faults, "more fault")),
+        format!(
+            "The list is cut short here, with {} not shown.",
+            count(faults, "more fault")
+        ),
         "Fix those shown, and check again.",
     )
 }
 
 /// Checks a graph that has just been measured. `token_of` gives the id of a component that the message defines.
-pub fn check_tree(findings: &mut Findings, graph: &Graph, limits: &Limits, token_of: impl Fn(NodeId) -> Index) {
+pub fn check_tree(
+    findings: &mut Findings,
+    graph: &Graph,
+    limits: &Limits,
+    token_of: impl Fn(NodeId) -> Index,
+) {
     let tallest = graph.extents().map(|(node, depth, _)| (depth, node)).max();
     let largest = graph.extents().map(|(node, _, size)| (size, node)).max();
     if let Some((depth, node)) = tallest.filter(|(depth, _)| *depth > limits.tree_depth) {
-        let message = format!("the tree would be {depth} levels deep, and renderers stop at {}.", limits.tree_depth);
-        findings.add(Code::LimitExceeded, token_of(node), || words(message, "Flatten the layout."));
+        let message = format!(
+            "the tree would be {depth} levels deep, and renderers stop at {}.",
+            limits.tree_depth
+        );
+        findings.add(Code::LimitExceeded, token_of(node), || {
+            words(message, "Flatten the layout.")
+        });
     } else if let Some((_, node)) = largest.filter(|(size, _)| *size > limits.tree_nodes) {
-        let message = format!("the tree would expand to more than {} nodes.", limits.tree_nodes);
+        let message = format!(
+            "the tree would expand to more than {} nodes.",
+            limits.tree_nodes
+        );
         findings.add(Code::LimitExceeded, token_of(node), || {
             words(message, "Do not list the same container many times over.")
         });

@@ -20,7 +20,9 @@ pub fn check(settling: &mut Settling<'_>) {
         return;
     }
     let graph = &surface.graph;
-    let excused = surface.root.map_or(surface.notes.all_ids, |root| surface.notes.explain_id(graph.name(root)));
+    let excused = surface.root.map_or(surface.notes.all_ids, |root| {
+        surface.notes.explain_id(graph.name(root))
+    });
     let standing = (Code::MissingRoot, 0, 0);
     settling.report(standing, 0, excused, || {
         let id = quote(&surface.id);
@@ -35,11 +37,17 @@ pub fn check(settling: &mut Settling<'_>) {
         let mut tops = surface.unplaced();
         let hint = match (tops.next(), tops.next()) {
             (Some(top), None) if is_first_time => {
-                format!("Give the top component, {}, the id {root}.", quote(graph.name(top)))
+                format!(
+                    "Give the top component, {}, the id {root}.",
+                    quote(graph.name(top))
+                )
             }
             (Some(_), _) => format!("Send a component with the id {root} that holds the rest."),
             (None, _) => format!("Send a component with the id {root}."),
         };
-        words(format!("The surface {id} has no component {root}, so it stays blank."), hint)
+        words(
+            format!("The surface {id} has no component {root}, so it stays blank."),
+            hint,
+        )
     });
 }

@@ -16,8 +16,12 @@ pub const EXPLANATION: Explanation = Explanation::new(
      update has swapped out is not an orphan. In a catalog of your own, any plain string that equals the id counts as \
      a reference.",
     create!(),
-    show!(r#"{"id":"root","component":"Row","children":[]},{"id":"tide","component":"Text","text":"High"}"#),
-    show!(r#"{"id":"root","component":"Row","children":["tide"]},{"id":"tide","component":"Text","text":"High"}"#),
+    show!(
+        r#"{"id":"root","component":"Row","children":[]},{"id":"tide","component":"Text","text":"High"}"#
+    ),
+    show!(
+        r#"{"id":"root","component":"Row","children":["tide"]},{"id":"tide","component":"Text","text":"High"}"#
+    ),
 );
 
 /// Reports the orphans, and gives the components that are on the screen though no known edge leads to them.
@@ -32,16 +36,33 @@ pub fn check(settling: &mut Settling<'_>) -> Vec<NodeId> {
     }
     let mut mentioned = HashSet::new();
     for (node, definition) in graph.definitions() {
-        let mentions = definition.marks().iter().filter(|mark| matches!(mark.role, Role::Mention));
-        let named = mentions.filter_map(|mark| graph.find(&definition.sheet.tape().bytes(mark.token)));
+        let mentions = definition
+            .marks()
+            .iter()
+            .filter(|mark| matches!(mark.role, Role::Mention));
+        let named =
+            mentions.filter_map(|mark| graph.find(&definition.sheet.tape().bytes(mark.token)));
         mentioned.extend(named.filter(|&other| other != node));
     }
     for node in surface.unplaced().filter(|node| !mentioned.contains(node)) {
-        let Some(definition) = graph.definition(node) else { continue };
-        settling.report((Code::Orphan, node, 0), definition.id, surface.notes.any_components(), || {
-            let hint = format!("Add {} to a parent's children, or leave it out.", quote(graph.name(node)));
-            words("nothing refers to it, so it is never shown.", hint)
-        });
+        let Some(definition) = graph.definition(node) else {
+            continue;
+        };
+        settling.report(
+            (Code::Orphan, node, 0),
+            definition.id,
+            surface.notes.any_components(),
+            || {
+                let hint = format!(
+                    "Add {} to a parent's children, or leave it out.",
+                    quote(graph.name(node))
+                );
+                words("nothing refers to it, so it is never shown.", hint)
+            },
+        );
     }
-    surface.unplaced().filter(|node| mentioned.contains(node)).collect()
+    surface
+        .unplaced()
+        .filter(|node| mentioned.contains(node))
+        .collect()
 }

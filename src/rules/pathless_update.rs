@@ -49,7 +49,10 @@ pub fn check(findings: &mut Findings, surface: &Surface, update: &Replacement<'_
     let (old, new) = (surface.data.root(), update.value);
     if !update.meant && new.kind() != Kind::Object {
         findings.add(Code::PathlessUpdate, update.token, || {
-            let message = format!("with no \"path\", this replaces the whole data model with {}.", new.kind().noun());
+            let message = format!(
+                "with no \"path\", this replaces the whole data model with {}.",
+                new.kind().noun()
+            );
             words(message, add_a_path(surface, new))
         });
         return Vec::new();
@@ -62,15 +65,25 @@ pub fn check(findings: &mut Findings, surface: &Surface, update: &Replacement<'_
     let severity = match update.meant {
         true if blanked.is_empty() => return blanked,
         true => Severity::Warning,
-        false if !blanked.is_empty() || dropped().any(|(_, value)| value.turn() == update.turn) => Severity::Error,
+        false if !blanked.is_empty() || dropped().any(|(_, value)| value.turn() == update.turn) => {
+            Severity::Error
+        }
         false if dropped().next().is_some() => Severity::Warning,
         false => return blanked,
     };
     findings.add_as(Code::PathlessUpdate, severity, update.token, || {
         let is_many = blanked.len().max(components.len()) >= COUNTED;
-        let mut lost: Vec<_> = blanked.iter().filter(|_| !is_many).map(|path| plain(path, 32)).collect();
+        let mut lost: Vec<_> = blanked
+            .iter()
+            .filter(|_| !is_many)
+            .map(|path| plain(path, 32))
+            .collect();
         if lost.is_empty() {
-            lost.extend(dropped().take(COUNTED).map(|(key, _)| format!("/{}", plain(key, 32))));
+            lost.extend(
+                dropped()
+                    .take(COUNTED)
+                    .map(|(key, _)| format!("/{}", plain(key, 32))),
+            );
         }
         let lost = match lost.len() {
             0 => "what is bound".to_owned(),
@@ -88,7 +101,10 @@ pub fn check(findings: &mut Findings, surface: &Surface, update: &Replacement<'_
             1 => format!(", so {} goes blank", components[0]),
             _ => format!(", so {} go blank", list(&components, "and", LISTED)),
         };
-        words(format!("{cause} and loses {lost}{effect}."), add_a_path(surface, new))
+        words(
+            format!("{cause} and loses {lost}{effect}."),
+            add_a_path(surface, new),
+        )
     });
     blanked
 }
@@ -103,12 +119,14 @@ fn blanked(surface: &Surface, new: Value<'_>) -> (Vec<Path>, Vec<String>) {
         surface.unplaced(),
         |_| true,
         |visit| {
-            let Some(path) =
-                visit.path().filter(|path| visit.scope.shown && (path.starts_with(b"/") || !visit.in_template()))
-            else {
+            let Some(path) = visit.path().filter(|path| {
+                visit.scope.shown && (path.starts_with(b"/") || !visit.in_template())
+            }) else {
                 return;
             };
-            let holds_data = old.get(path).is_some_and(|value| value.kind() != Kind::Null)
+            let holds_data = old
+                .get(path)
+                .is_some_and(|value| value.kind() != Kind::Null)
                 || surface.inputs.contains(&path::general(path));
             if holds_data && new.get(path).is_none() {
                 paths.push(visit.absolute(path));
@@ -120,7 +138,13 @@ fn blanked(surface: &Surface, new: Value<'_>) -> (Vec<Path>, Vec<String>) {
     paths.dedup();
     nodes.sort_unstable();
     nodes.dedup();
-    (paths, nodes.into_iter().map(|node| format!("\"{}\"", plain(surface.graph.name(node), 24))).collect())
+    (
+        paths,
+        nodes
+            .into_iter()
+            .map(|node| format!("\"{}\"", plain(surface.graph.name(node), 24)))
+            .collect(),
+    )
 }
 
 /// The hint, with the path that was most likely meant.
@@ -130,7 +154,10 @@ fn add_a_path(surface: &Surface, new: Value<'_>) -> String {
     let is_like = |value: Value<'_>| match new.kind() {
         Kind::Object => {
             value.kind() == Kind::Object
-                && new.entries().take(16).any(|(key, _)| value.child(&key).is_some() && old.child(&key).is_none())
+                && new
+                    .entries()
+                    .take(16)
+                    .any(|(key, _)| value.child(&key).is_some() && old.child(&key).is_none())
         }
         kind => value.kind() == kind,
     };
@@ -148,9 +175,19 @@ fn add_a_path(surface: &Surface, new: Value<'_>) -> String {
     while let Some((key, value)) = new.entries().next().filter(|_| new.kind() == Kind::Object) {
         path += &step(&key);
         is_alone &= new.entries().nth(1).is_none();
-        match old.child(&key).filter(|old| old.kind() == Kind::Object && value.kind() == Kind::Object) {
-            Some(inner) if value.entries().next().is_some() && !value.covers(inner) => (old, new) = (inner, value),
-            _ if is_alone => return format!("Write \"path\":{} and send only that key's value.", quote(path)),
+        match old
+            .child(&key)
+            .filter(|old| old.kind() == Kind::Object && value.kind() == Kind::Object)
+        {
+            Some(inner) if value.entries().next().is_some() && !value.covers(inner) => {
+                (old, new) = (inner, value)
+            }
+            _ if is_alone => {
+                return format!(
+                    "Write \"path\":{} and send only that key's value.",
+                    quote(path)
+                );
+            }
             _ => {
                 return format!(
                     "Send one update for each key, such as \"path\":{}, or send all the data.",
@@ -164,14 +201,20 @@ fn add_a_path(surface: &Surface, new: Value<'_>) -> String {
 
 /// Notes the paths that a rejected update, with or without a path, would have written.
 pub fn note_paths(paths: &mut PathSet, tape: Tape<'_>, body: Index, dialect: Dialect) {
-    let value = tape.member(body, b"value").filter(|&value| tape.token(value).kind == Kind::Object);
-    let is_plain = tape.keys(body).all(|key| matches!(&*tape.bytes(key), b"surfaceId" | b"value"));
+    let value = tape
+        .member(body, b"value")
+        .filter(|&value| tape.token(value).kind == Kind::Object);
+    let is_plain = tape
+        .keys(body)
+        .all(|key| matches!(&*tape.bytes(key), b"surfaceId" | b"value"));
     match (tape.string_member(body, b"path"), value) {
-        (Some(token), _) if dialect == Dialect::V0_8 => paths.insert(&path::from_v0_8(&tape.bytes(token))),
-        (Some(token), _) => paths.insert(&tape.bytes(token)),
-        (None, Some(value)) if is_plain => {
-            tape.keys(value).for_each(|key| paths.insert(escape_segment(&tape.str(key)).as_bytes()))
+        (Some(token), _) if dialect == Dialect::V0_8 => {
+            paths.insert(&path::from_v0_8(&tape.bytes(token)))
         }
+        (Some(token), _) => paths.insert(&tape.bytes(token)),
+        (None, Some(value)) if is_plain => tape
+            .keys(value)
+            .for_each(|key| paths.insert(escape_segment(&tape.str(key)).as_bytes())),
         (None, _) => paths.insert(b""),
     }
 }

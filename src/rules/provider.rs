@@ -24,25 +24,49 @@ pub const REFUSAL: Explanation = Explanation::new(
     FINE,
 );
 
-const FINE: &str = "data: {\"choices\":[{\"delta\":{\"content\":\"[]\"},\"finish_reason\":\"stop\"}]}\n\n";
+const FINE: &str =
+    "data: {\"choices\":[{\"delta\":{\"content\":\"[]\"},\"finish_reason\":\"stop\"}]}\n\n";
 
 pub fn describe(stop: &Stop) -> Option<(Code, Words)> {
     let (code, what, reason, hint) = match stop {
         Stop::Finished(_) => return None,
-        Stop::Cut(reason) => (Code::Truncated, "The answer was cut short", reason, super::syntax::SEND_THE_REST),
-        Stop::Refused(reason) => (Code::Refusal, "The model declined to answer", reason, "Change the request."),
+        Stop::Cut(reason) => (
+            Code::Truncated,
+            "The answer was cut short",
+            reason,
+            super::syntax::SEND_THE_REST,
+        ),
+        Stop::Refused(reason) => (
+            Code::Refusal,
+            "The model declined to answer",
+            reason,
+            "Change the request.",
+        ),
         Stop::Failed(reason) if stop.is_unread_call() => {
-            let hint = "Have the model send whole A2UI messages, as text or as a list under one argument.";
+            let hint =
+                "Have the model send whole A2UI messages, as text or as a list under one argument.";
             (Code::ProviderError, "UI was not forwarded", reason, hint)
         }
-        Stop::Failed(reason) if stop.is_models_failure() => {
-            (Code::ProviderError, "The provider could not use what the model wrote", reason, "Try again.")
-        }
-        Stop::Failed(reason) => {
-            (Code::ProviderError, "The provider failed", reason, "Check the request, or try again.")
-        }
+        Stop::Failed(reason) if stop.is_models_failure() => (
+            Code::ProviderError,
+            "The provider could not use what the model wrote",
+            reason,
+            "Try again.",
+        ),
+        Stop::Failed(reason) => (
+            Code::ProviderError,
+            "The provider failed",
+            reason,
+            "Check the request, or try again.",
+        ),
     };
-    Some((code, words(format!("{what}: {}.", plain(reason.trim_end_matches('.'), 160)), hint)))
+    Some((
+        code,
+        words(
+            format!("{what}: {}.", plain(reason.trim_end_matches('.'), 160)),
+            hint,
+        ),
+    ))
 }
 
 pub fn event_stream() -> Words {

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use hashbrown::{HashMap, HashSet};
 
 use super::{
-    Finding, Findings, bad_expression, bad_nesting, binding_type, dangling_child, missing_root, orphan, unbound_path,
-    unresolved_binding,
+    Finding, Findings, bad_expression, bad_nesting, binding_type, dangling_child, missing_root,
+    orphan, unbound_path, unresolved_binding,
 };
 use crate::{
     dialect::Dialect,
@@ -30,7 +30,13 @@ pub struct Settling<'a> {
 }
 
 impl Settling<'_> {
-    pub(super) fn report(&mut self, standing: Standing, token: Index, excused: bool, words: impl FnOnce() -> Words) {
+    pub(super) fn report(
+        &mut self,
+        standing: Standing,
+        token: Index,
+        excused: bool,
+        words: impl FnOnce() -> Words,
+    ) {
         self.report_as(standing.0.severity(), standing, token, excused, words);
     }
 
@@ -59,7 +65,12 @@ impl Settling<'_> {
             && (is_error || sent_again || !self.surface.standing.contains(&standing))
         {
             self.findings.add_as(code, usual, token, words);
-            self.found.extend(self.findings.fresh.pop().map(|finding| (sheet.cloned(), finding)));
+            self.found.extend(
+                self.findings
+                    .fresh
+                    .pop()
+                    .map(|finding| (sheet.cloned(), finding)),
+            );
         }
     }
 
@@ -70,7 +81,12 @@ impl Settling<'_> {
         excused: bool,
         words: impl FnOnce() -> Words,
     ) {
-        self.report((code, visit.node, visit.number), visit.mark.token, excused, words);
+        self.report(
+            (code, visit.node, visit.number),
+            visit.mark.token,
+            excused,
+            words,
+        );
     }
 
     pub(super) fn rejects(&self, code: Code) -> bool {
@@ -105,25 +121,39 @@ pub fn settle(
     let mentioned: Vec<NodeId> = orphan::check(&mut settling);
     let surface_ref = settling.surface;
     let mut unresolved = unresolved_binding::Pending::new(settling.surface);
-    let current =
-        |node| !surface_ref.notes.any_components() || !surface_ref.notes.explain_id(surface_ref.graph.name(node));
-    walk(surface_ref, surface_ref.data.root(), mentioned.into_iter(), current, |visit| {
-        if let Some(child) = visit.mark.child() {
-            dangling_child::check(&mut settling, &visit, child);
-            bad_nesting::check_late(&mut settling, &visit, child);
-        }
-        match (&visit.mark.role, visit.path()) {
-            (Role::Literal(path), _) => unbound_path::check(&mut settling, &visit, visit.definition.sheet.path(path)),
-            (Role::RowIndex, _) => bad_expression::check_row_index(&mut settling, &visit),
-            (_, Some(path)) => {
-                let resolves = binding_type::check(&mut settling, &visit, path);
-                unresolved.note(&visit, path, resolves);
-                unresolved.report(&mut settling);
+    let current = |node| {
+        !surface_ref.notes.any_components()
+            || !surface_ref.notes.explain_id(surface_ref.graph.name(node))
+    };
+    walk(
+        surface_ref,
+        surface_ref.data.root(),
+        mentioned.into_iter(),
+        current,
+        |visit| {
+            if let Some(child) = visit.mark.child() {
+                dangling_child::check(&mut settling, &visit, child);
+                bad_nesting::check_late(&mut settling, &visit, child);
             }
-            _ => {}
-        }
-    });
-    let Settling { mut standing, found, .. } = settling;
+            match (&visit.mark.role, visit.path()) {
+                (Role::Literal(path), _) => {
+                    unbound_path::check(&mut settling, &visit, visit.definition.sheet.path(path))
+                }
+                (Role::RowIndex, _) => bad_expression::check_row_index(&mut settling, &visit),
+                (_, Some(path)) => {
+                    let resolves = binding_type::check(&mut settling, &visit, path);
+                    unresolved.note(&visit, path, resolves);
+                    unresolved.report(&mut settling);
+                }
+                _ => {}
+            }
+        },
+    );
+    let Settling {
+        mut standing,
+        found,
+        ..
+    } = settling;
     // What lies under a component that was to be replaced has not been looked at, so it may still stand.
     if surface.notes.any_components() {
         standing.extend(surface.standing.drain());

@@ -23,13 +23,17 @@ impl<'a> Site<'a> {
         let route = tape.route(token);
         let is = |at: usize, name: &[u8]| matches!(route.get(at), Some(&Segment::Member(key)) if tape.says(key, name));
         let body = match route.first() {
-            Some(&Segment::Member(key)) if token > key && MessageKind::named(&tape.bytes(key)).is_some() => {
+            Some(&Segment::Member(key))
+                if token > key && MessageKind::named(&tape.bytes(key)).is_some() =>
+            {
                 Some(key + 1)
             }
             _ => None,
         };
         let component = match route.get(2) {
-            Some(&Segment::Item { token, .. }) if body.is_some() && is(1, b"components") => Some(token),
+            Some(&Segment::Item { token, .. }) if body.is_some() && is(1, b"components") => {
+                Some(token)
+            }
             _ => None,
         }
         .filter(|&item| tape.kind(item) == Some(Kind::Object));
@@ -39,7 +43,13 @@ impl<'a> Site<'a> {
             Some(_) => 3,
             None => usize::from(body.is_some()),
         };
-        Self { tape, route, body, component, base }
+        Self {
+            tape,
+            route,
+            body,
+            component,
+            base,
+        }
     }
 
     pub fn pointer(&self) -> Option<String> {
@@ -47,17 +57,28 @@ impl<'a> Site<'a> {
     }
 
     pub fn surface(&self) -> Option<String> {
-        Some(self.tape.str(self.tape.string_member(self.body?, b"surfaceId")?).into_owned())
+        Some(
+            self.tape
+                .str(self.tape.string_member(self.body?, b"surfaceId")?)
+                .into_owned(),
+        )
     }
 
     pub fn component(&self) -> Option<String> {
-        Some(self.tape.str(self.tape.string_member(self.component?, b"id")?).into_owned())
+        Some(
+            self.tape
+                .str(self.tape.string_member(self.component?, b"id")?)
+                .into_owned(),
+        )
     }
 
     pub fn component_type(&self) -> Option<String> {
         let value = self.tape.member(self.component?, b"component")?;
-        let name =
-            self.tape.keys(value).next().or(Some(value).filter(|&value| self.tape.kind(value) == Some(Kind::String)));
+        let name = self
+            .tape
+            .keys(value)
+            .next()
+            .or(Some(value).filter(|&value| self.tape.kind(value) == Some(Kind::String)));
         Some(self.tape.str(name?).into_owned())
     }
 
@@ -71,10 +92,14 @@ impl<'a> Site<'a> {
 
     /// What a fault here is about, such as `Button "save"` or `updateDataModel`.
     pub fn subject(&self) -> Option<String> {
-        let type_name = self.component_type().map_or("Component".to_owned(), |name| plain(name, 32));
+        let type_name = self
+            .component_type()
+            .map_or("Component".to_owned(), |name| plain(name, 32));
         match (self.component, self.component(), self.route.get(2)) {
             (Some(_), Some(id), _) => Some(format!("{type_name} {}", quote(id))),
-            (Some(_), None, Some(Segment::Item { position, .. })) => Some(format!("{type_name} at index {position}")),
+            (Some(_), None, Some(Segment::Item { position, .. })) => {
+                Some(format!("{type_name} at index {position}"))
+            }
             _ => self.body.map(|body| self.tape.str(body - 1).into_owned()),
         }
     }
@@ -85,7 +110,9 @@ impl<'a> Site<'a> {
         let route = &self.route[self.base..];
         for segment in &route[route.len().saturating_sub(4)..] {
             _ = match *segment {
-                Segment::Member(key) if name.is_empty() => write!(name, "{}", plain(self.tape.bytes(key), 40)),
+                Segment::Member(key) if name.is_empty() => {
+                    write!(name, "{}", plain(self.tape.bytes(key), 40))
+                }
                 Segment::Member(key) => write!(name, ".{}", plain(self.tape.bytes(key), 40)),
                 Segment::Item { position, .. } => write!(name, "[{position}]"),
             };
@@ -95,7 +122,9 @@ impl<'a> Site<'a> {
 
     /// The token's name as the subject of a sentence.
     pub fn name(tape: Tape<'_>, token: Index) -> String {
-        Site::of(tape, token).property().unwrap_or_else(|| "the value".to_owned())
+        Site::of(tape, token)
+            .property()
+            .unwrap_or_else(|| "the value".to_owned())
     }
 
     /// The name of the property whose binding or template holds the string at `token`.

@@ -21,8 +21,14 @@ pub const EXPLANATION: Explanation = Explanation::new(
         create!("1.0"),
         "{\"version\":\"1.0\",\"updateDataModel\":{\"surfaceId\":\"s\",\"value\":{\"tide\":\"High\"}}}\n"
     ),
-    show!("1.0", r#"{"id":"root","component":"Text","text":{"path":"/tide"}}"#),
-    show!("1.0", r#"{"id":"root","component":"Text","text":{"@path":"/tide"}}"#),
+    show!(
+        "1.0",
+        r#"{"id":"root","component":"Text","text":{"path":"/tide"}}"#
+    ),
+    show!(
+        "1.0",
+        r#"{"id":"root","component":"Text","text":{"@path":"/tide"}}"#
+    ),
 );
 
 /// The same key in the other spelling, if it is one that has two.
@@ -38,12 +44,16 @@ pub fn other(key: &[u8]) -> Option<&'static str> {
 
 /// The key that makes a plain object look like a binding or a call, in either spelling.
 pub fn telling_key(tape: Tape<'_>, object: Index) -> Option<Index> {
-    let key = tape.keys(object).find(|&key| other(&tape.bytes(key)).is_some())?;
+    let key = tape
+        .keys(object)
+        .find(|&key| other(&tape.bytes(key)).is_some())?;
     let is_call = tape.bytes(key).ends_with(b"call");
     let belongs = |other: Index| {
-        other == key || (is_call && matches!(&*tape.bytes(other), b"args" | b"returnType" | b"catalogId"))
+        other == key
+            || (is_call && matches!(&*tape.bytes(other), b"args" | b"returnType" | b"catalogId"))
     };
-    (tape.string_member(object, &tape.bytes(key)).is_some() && tape.keys(object).all(belongs)).then_some(key)
+    (tape.string_member(object, &tape.bytes(key)).is_some() && tape.keys(object).all(belongs))
+        .then_some(key)
 }
 
 pub fn describe(tape: Tape<'_>, key: Index, dialect: Dialect) -> Words {
@@ -79,14 +89,25 @@ impl LegacyKeys {
 
 #[cold]
 fn legacy_key(findings: &mut Findings, tape: Tape<'_>, component: Index, key: &str) {
-    let Some(value) = tape.member(component, key.as_bytes()) else { return };
-    if tape.member(component, format!("@{key}").as_bytes()).is_some() {
+    let Some(value) = tape.member(component, key.as_bytes()) else {
+        return;
+    };
+    if tape
+        .member(component, format!("@{key}").as_bytes())
+        .is_some()
+    {
         findings.add(Code::WrongSpelling, value - 1, || {
-            words(format!("it has both \"{key}\" and \"@{key}\"."), format!("Merge them under \"@{key}\"."))
+            words(
+                format!("it has both \"{key}\" and \"@{key}\"."),
+                format!("Merge them under \"@{key}\"."),
+            )
         });
     } else {
         findings.add_as(Code::WrongSpelling, Severity::Warning, value - 1, || {
-            words(format!("\"{key}\" is the older spelling of \"@{key}\"."), format!("Write \"@{key}\"."))
+            words(
+                format!("\"{key}\" is the older spelling of \"@{key}\"."),
+                format!("Write \"@{key}\"."),
+            )
         });
     }
 }

@@ -30,7 +30,10 @@ const COMPONENTS: &[&str] = &[
 
 /// A key, and those that are written in its place, all folded.
 const KEYS: &[(&str, &str)] = &[
-    ("action", "onclick onpress ontap onsubmit onaction handler actions"),
+    (
+        "action",
+        "onclick onpress ontap onsubmit onaction handler actions",
+    ),
     ("align", "alignment alignitems crossaxisalignment"),
     ("alignment", "align alignitems crossaxisalignment"),
     ("alttext", "alt description"),
@@ -38,7 +41,10 @@ const KEYS: &[(&str, &str)] = &[
     ("axis", "direction orientation"),
     ("call", "function fn name"),
     ("child", "content body children label text caption"),
-    ("children", "items child content contents components elements"),
+    (
+        "children",
+        "items child content contents components elements",
+    ),
     ("componentid", "component id child template"),
     ("content", "contentchild child body"),
     ("contentchild", "content child body"),
@@ -71,12 +77,25 @@ const KEYS: &[(&str, &str)] = &[
     ("url", "src source href uri link image"),
     ("usagehint", "variant"),
     ("validationregexp", "pattern regex regexp"),
-    ("value", "id key checked selected selections template data contents datamodel"),
+    (
+        "value",
+        "id key checked selected selections template data contents datamodel",
+    ),
     ("variant", "usagehint textfieldtype type inputtype kind"),
 ];
 
 /// Words that add nothing to the name that they follow, as in `minValue` and `childId`.
-const FILLERS: [&str; 9] = ["value", "text", "name", "id", "ids", "list", "items", "component", "child"];
+const FILLERS: [&str; 9] = [
+    "value",
+    "text",
+    "name",
+    "id",
+    "ids",
+    "list",
+    "items",
+    "component",
+    "child",
+];
 
 /// The component that a catalog has for one that it lacks.
 pub fn component<'a>(wrong: &str, names: impl Iterator<Item = &'a str> + Clone) -> Option<&'a str> {
@@ -96,10 +115,13 @@ pub fn component<'a>(wrong: &str, names: impl Iterator<Item = &'a str> + Clone) 
 /// Whether `written` is a common other name for the key `legal`.
 pub fn is_key_for(written: &str, legal: &str) -> bool {
     let is_padded = |long: &str, short: &str| {
-        split_last_word(long).is_some_and(|(head, last)| fold(head) == fold(short) && FILLERS.contains(&&*fold(last)))
+        split_last_word(long).is_some_and(|(head, last)| {
+            fold(head) == fold(short) && FILLERS.contains(&&*fold(last))
+        })
     };
     let (folded, legal_folded) = (fold(written), fold(legal));
-    KEYS.iter().any(|(key, others)| *key == legal_folded && lists(others, &folded))
+    KEYS.iter()
+        .any(|(key, others)| *key == legal_folded && lists(others, &folded))
         || (is_typed_value(legal) && (is_typed_value(written) || lists("value literal", &folded)))
         || is_padded(written, legal)
         || is_padded(legal, written)
@@ -118,7 +140,8 @@ pub fn holds_text(key: &str) -> bool {
 /// Whether a key is like v0.8's `literalString` and `valueNumber`.
 fn is_typed_value(key: &str) -> bool {
     split_last_word(key).is_some_and(|(head, last)| {
-        lists("literal value", head) && lists("string number boolean bool int array list map", &fold(last))
+        lists("literal value", head)
+            && lists("string number boolean bool int array list map", &fold(last))
     })
 }
 
@@ -128,7 +151,8 @@ fn lists(names: &str, name: &str) -> bool {
 
 /// A name in camel, snake or kebab case, cut before its last word.
 fn split_last_word(name: &str) -> Option<(&str, &str)> {
-    let is_start =
-        |pair: &[u8]| b"_-".contains(&pair[0]) || (pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase());
+    let is_start = |pair: &[u8]| {
+        b"_-".contains(&pair[0]) || (pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase())
+    };
     name.split_at_checked(name.as_bytes().windows(2).rposition(is_start)? + 1)
 }

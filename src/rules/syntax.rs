@@ -68,26 +68,41 @@ pub const NO_MESSAGES: Explanation = Explanation::new(
     "I cannot show that as a screen.\n[]\n",
 );
 
-pub(super) const SEND_THE_REST: &str = "Send the rest in shorter messages, or allow more output tokens.";
+pub(super) const SEND_THE_REST: &str =
+    "Send the rest in shorter messages, or allow more output tokens.";
 
 pub fn duplicate_key(key: &[u8]) -> Words {
-    words(format!("the key {} appears twice in one object.", quote(key)), "Write each key once.")
+    words(
+        format!("the key {} appears twice in one object.", quote(key)),
+        "Write each key once.",
+    )
 }
 
 pub fn no_messages(bad_utf8: bool) -> Words {
     match bad_utf8 {
-        true => {
-            words("The input is not UTF-8 text, and no message could be read from it.", "Save it as UTF-8, not UTF-16.")
-        }
-        false => words("The answer holds no message.", "Write each message as a JSON object that starts a line."),
+        true => words(
+            "The input is not UTF-8 text, and no message could be read from it.",
+            "Save it as UTF-8, not UTF-16.",
+        ),
+        false => words(
+            "The answer holds no message.",
+            "Write each message as a JSON object that starts a line.",
+        ),
     }
 }
 
 /// The code and the words for a flaw. `text` is the faulty bytes.
 pub fn describe(flaw: Flaw, text: &[u8], limits: &Limits) -> (Code, Words) {
-    let unbalanced = |message: String, hint: String| (Code::UnbalancedBrackets, words(message, hint));
+    let unbalanced =
+        |message: String, hint: String| (Code::UnbalancedBrackets, words(message, hint));
     let invalid = |message: &str, hint: &str| (Code::InvalidJson, words(message, hint));
-    let container = |closer: u8| if closer == b']' { "An array" } else { "An object" };
+    let container = |closer: u8| {
+        if closer == b']' {
+            "An array"
+        } else {
+            "An object"
+        }
+    };
     match flaw {
         Flaw::MissingEnvelopeBrace => (
             Code::MissingEnvelopeBrace,
@@ -97,24 +112,44 @@ pub fn describe(flaw: Flaw, text: &[u8], limits: &Limits) -> (Code, Words) {
             ),
         ),
         Flaw::Unclosed(closer) => unbalanced(
-            format!("{} is never closed: a {} is missing here or earlier.", container(closer), char::from(closer)),
+            format!(
+                "{} is never closed: a {} is missing here or earlier.",
+                container(closer),
+                char::from(closer)
+            ),
             "Close every { and [ before the next item begins.".to_owned(),
         ),
         Flaw::Mismatched { found, wanted } => unbalanced(
-            format!("{} is open here, so {} cannot close it.", container(wanted), char::from(found)),
-            format!("Add the missing {}, or remove the extra {}.", char::from(wanted), char::from(found)),
+            format!(
+                "{} is open here, so {} cannot close it.",
+                container(wanted),
+                char::from(found)
+            ),
+            format!(
+                "Add the missing {}, or remove the extra {}.",
+                char::from(wanted),
+                char::from(found)
+            ),
         ),
-        Flaw::ExtraCloser(closer) => {
-            unbalanced(format!("An extra {} follows a complete message.", char::from(closer)), "Remove it.".to_owned())
-        }
+        Flaw::ExtraCloser(closer) => unbalanced(
+            format!(
+                "An extra {} follows a complete message.",
+                char::from(closer)
+            ),
+            "Remove it.".to_owned(),
+        ),
         Flaw::EndedEarly => unbalanced(
             "The message has closed already, so the keys from here on are lost.".to_owned(),
             "Remove the extra } before this, and send the message again.".to_owned(),
         ),
-        Flaw::TrailingComma => invalid("A trailing comma comes before a closing bracket.", "Remove the comma."),
-        Flaw::MissingComma => {
-            invalid("A comma is missing here.", "Put a comma between items, and write a quote inside a string as \\\".")
-        }
+        Flaw::TrailingComma => invalid(
+            "A trailing comma comes before a closing bracket.",
+            "Remove the comma.",
+        ),
+        Flaw::MissingComma => invalid(
+            "A comma is missing here.",
+            "Put a comma between items, and write a quote inside a string as \\\".",
+        ),
         Flaw::NotAMessage => (
             Code::BadEnvelope,
             words(
@@ -142,7 +177,10 @@ pub fn describe(flaw: Flaw, text: &[u8], limits: &Limits) -> (Code, Words) {
         ),
         Flaw::EmptyBlock => (
             Code::NoMessages,
-            words("The tags hold no message.", "Write the messages between the tags, or [] if there are none."),
+            words(
+                "The tags hold no message.",
+                "Write the messages between the tags, or [] if there are none.",
+            ),
         ),
         Flaw::NotInBlock => invalid(
             "The <a2ui-json> block holds something other than JSON messages.",
@@ -155,9 +193,13 @@ pub fn describe(flaw: Flaw, text: &[u8], limits: &Limits) -> (Code, Words) {
         Flaw::Unexpected(byte, expect) => (Code::InvalidJson, unexpected(byte, expect)),
         Flaw::Lexeme(Problem::TooDeep) => (Code::LimitExceeded, super::limit::nesting(limits)),
         Flaw::Lexeme(problem) => (Code::InvalidJson, lexeme(problem, text)),
-        Flaw::StrayText(0xFE | 0xFF) => {
-            (Code::StrayText, words("The line is not UTF-8 text.", "Save the input as UTF-8, not UTF-16."))
-        }
+        Flaw::StrayText(0xFE | 0xFF) => (
+            Code::StrayText,
+            words(
+                "The line is not UTF-8 text.",
+                "Save the input as UTF-8, not UTF-16.",
+            ),
+        ),
         Flaw::StrayText(_) => (
             Code::StrayText,
             words(
@@ -165,7 +207,10 @@ pub fn describe(flaw: Flaw, text: &[u8], limits: &Limits) -> (Code, Words) {
                 "Write one JSON object a line, and nothing else.",
             ),
         ),
-        Flaw::Truncated => (Code::Truncated, words("The answer ends before its JSON does.", SEND_THE_REST)),
+        Flaw::Truncated => (
+            Code::Truncated,
+            words("The answer ends before its JSON does.", SEND_THE_REST),
+        ),
         Flaw::EventStream => (Code::NoMessages, super::provider::event_stream()),
         Flaw::TooLarge => (Code::LimitExceeded, super::limit::message_bytes(limits)),
     }
@@ -181,7 +226,10 @@ fn unexpected(byte: u8, expect: Expect) -> Words {
     let at_value = matches!(expect, Expect::Value | Expect::FirstItem | Expect::Item);
     match byte {
         b'/' | b'#' => words("JSON has no comments.", "Remove the comment."),
-        b'\'' | b'`' => words("JSON strings take double quotes, not single quotes.", "Write \"…\"."),
+        b'\'' | b'`' => words(
+            "JSON strings take double quotes, not single quotes.",
+            "Write \"…\".",
+        ),
         b'\\' if expect == Expect::FirstKey => words(
             "The JSON is written as a string, with its quotes escaped.",
             "Write the object itself, with no quotes around it and no backslashes before its own.",
@@ -190,16 +238,22 @@ fn unexpected(byte: u8, expect: Expect) -> Words {
             "A curly quote or another typographic character stands outside a string.",
             "Write straight double quotes.",
         ),
-        0 => words("A NUL byte stands outside a string, as it would in UTF-16.", "Save the input as UTF-8."),
-        b'N' | b'I' if at_value => {
-            words("NaN, Infinity and None are not JSON values.", "Write a number or null, or put text in quotes.")
-        }
-        b'T' | b'F' if at_value => {
-            words("True and False, and bare words, are not JSON values.", "Write true or false, or put text in quotes.")
-        }
-        b'.' if expect != Expect::Separator => {
-            words("A dot cannot start a value.", "Write everything out, and a number as 0.5.")
-        }
+        0 => words(
+            "A NUL byte stands outside a string, as it would in UTF-16.",
+            "Save the input as UTF-8.",
+        ),
+        b'N' | b'I' if at_value => words(
+            "NaN, Infinity and None are not JSON values.",
+            "Write a number or null, or put text in quotes.",
+        ),
+        b'T' | b'F' if at_value => words(
+            "True and False, and bare words, are not JSON values.",
+            "Write true or false, or put text in quotes.",
+        ),
+        b'.' if expect != Expect::Separator => words(
+            "A dot cannot start a value.",
+            "Write everything out, and a number as 0.5.",
+        ),
         b'_' | b'a'..=b'z' | b'A'..=b'Z' if expect.takes_key() => {
             words("A key has no quotes.", "Put every key in double quotes.")
         }
@@ -207,33 +261,49 @@ fn unexpected(byte: u8, expect: Expect) -> Words {
             "Text follows a complete value, as it does after an unescaped quote.",
             "Write a quote inside a string as \\\".",
         ),
-        b'!'..=b'~' => {
-            words(format!("Expected {wanted}, found {}.", char::from(byte)), format!("Write {wanted} here."))
-        }
-        _ => words(format!("Expected {wanted}, found the byte 0x{byte:02X}."), format!("Write {wanted} here.")),
+        b'!'..=b'~' => words(
+            format!("Expected {wanted}, found {}.", char::from(byte)),
+            format!("Write {wanted} here."),
+        ),
+        _ => words(
+            format!("Expected {wanted}, found the byte 0x{byte:02X}."),
+            format!("Write {wanted} here."),
+        ),
     }
 }
 
 fn lexeme(problem: Problem, text: &[u8]) -> Words {
     match problem {
         Problem::BadNumber => words(
-            format!("{} is not a JSON number that a renderer can hold.", quote(text)),
+            format!(
+                "{} is not a JSON number that a renderer can hold.",
+                quote(text)
+            ),
             "Write a plain finite number such as 12.5, or put text in quotes.",
         ),
         Problem::BadEscape => words(
             "A string has a bad escape.",
             r#"Use only \" \\ \/ \b \f \n \r \t and \uXXXX; write a backslash as \\."#,
         ),
-        Problem::LoneSurrogate => {
-            words("An escape gives half of a surrogate pair.", "Write the character itself, or both halves.")
-        }
-        Problem::LineBreakInString => {
-            words("A string is still open at the end of the line.", r#"Close it with ", and write a line break as \n."#)
-        }
-        Problem::ControlInString => {
-            words("A string holds a raw tab or another control character.", r"Escape it, as in \t.")
-        }
-        Problem::BadUtf8 => words("A string holds bytes that are not UTF-8.", "Save the input as UTF-8."),
-        _ => words("A bare word is not a JSON value.", "Write true, false or null, or put text in double quotes."),
+        Problem::LoneSurrogate => words(
+            "An escape gives half of a surrogate pair.",
+            "Write the character itself, or both halves.",
+        ),
+        Problem::LineBreakInString => words(
+            "A string is still open at the end of the line.",
+            r#"Close it with ", and write a line break as \n."#,
+        ),
+        Problem::ControlInString => words(
+            "A string holds a raw tab or another control character.",
+            r"Escape it, as in \t.",
+        ),
+        Problem::BadUtf8 => words(
+            "A string holds bytes that are not UTF-8.",
+            "Save the input as UTF-8.",
+        ),
+        _ => words(
+            "A bare word is not a JSON value.",
+            "Write true, false or null, or put text in double quotes.",
+        ),
     }
 }

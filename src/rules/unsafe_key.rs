@@ -15,9 +15,15 @@ pub const PROTO: &[u8] = b"__proto__";
 const HINT: &str = "Use another name.";
 
 pub fn as_key() -> Words {
-    words("the key \"__proto__\" can pollute a renderer's prototypes.", HINT)
+    words(
+        "the key \"__proto__\" can pollute a renderer's prototypes.",
+        HINT,
+    )
 }
 
 pub fn in_path() -> Words {
-    words("the path segment \"__proto__\" can pollute a renderer's prototypes.", HINT)
+    words(
+        "the path segment \"__proto__\" can pollute a renderer's prototypes.",
+        HINT,
+    )
 }

@@ -27,18 +27,26 @@ pub struct Starts {
 
 /// Browsers pass over spaces and control characters, and code that trims text passes over more.
 fn letters(text: &str) -> impl Iterator<Item = char> + Clone {
-    let is_padding = |c: char| c.is_whitespace() || c.is_control() || matches!(c, '\u{feff}' | '\u{200b}');
-    text.chars().filter(move |&c| !is_padding(c)).map(|c| c.to_ascii_lowercase())
+    let is_padding =
+        |c: char| c.is_whitespace() || c.is_control() || matches!(c, '\u{feff}' | '\u{200b}');
+    text.chars()
+        .filter(move |&c| !is_padding(c))
+        .map(|c| c.to_ascii_lowercase())
 }
 
 pub fn is_script(url: &[u8]) -> bool {
     let letters = url.utf8_chunks().flat_map(|chunk| letters(chunk.valid()));
-    SCHEMES.iter().any(|scheme| letters.clone().take(scheme.len()).eq(scheme.chars()))
+    SCHEMES
+        .iter()
+        .any(|scheme| letters.clone().take(scheme.len()).eq(scheme.chars()))
 }
 
 /// The starts of a template, with each path filled by `fill`. That is not called once the start is settled.
 pub fn of_template(template: &str, fill: &mut dyn FnMut(&str) -> Filling) -> Starts {
-    let mut starts = Starts { open: vec![String::new()], script: None };
+    let mut starts = Starts {
+        open: vec![String::new()],
+        script: None,
+    };
     starts.add_template(template, 0, fill);
     starts
 }
@@ -48,12 +56,23 @@ impl Starts {
         const LONGEST: usize = SCHEMES[2].len();
         for start in &mut self.open {
             start.extend(letters(text).take(LONGEST));
-            self.script = self.script.or(SCHEMES.into_iter().find(|scheme| start.starts_with(scheme)));
+            self.script = self
+                .script
+                .or(SCHEMES.into_iter().find(|scheme| start.starts_with(scheme)));
         }
-        self.open.retain(|start| SCHEMES.iter().any(|scheme| scheme.starts_with(start.as_str())));
+        self.open.retain(|start| {
+            SCHEMES
+                .iter()
+                .any(|scheme| scheme.starts_with(start.as_str()))
+        });
     }
 
-    fn add_template(&mut self, template: &str, nesting: usize, fill: &mut dyn FnMut(&str) -> Filling) {
+    fn add_template(
+        &mut self,
+        template: &str,
+        nesting: usize,
+        fill: &mut dyn FnMut(&str) -> Filling,
+    ) {
         if nesting > MAX_NESTING {
             self.script = self.script.or(Some(SCHEMES[0]));
             return;
@@ -81,7 +100,9 @@ impl Starts {
             Some(Part::Text(text)) => Filling::Text((*text).to_owned()),
             Some(Part::Quoted(text)) => Filling::Text(expression::unquote(text)),
             Some(Part::Path(path)) => fill(path),
-            Some(Part::Call(name)) => return self.add_call(name, parts, is_template, nesting, fill),
+            Some(Part::Call(name)) => {
+                return self.add_call(name, parts, is_template, nesting, fill);
+            }
             Some(Part::Argument(_) | Part::EndCall) | None => return,
         };
         *parts = &parts[1..];
@@ -144,9 +165,13 @@ mod tests {
 
     #[test]
     fn a_scheme_that_is_not_at_the_start_is_harmless() {
-        for template in
-            ["https://a.test/${/java}script:", "${/rows}javascript:", "${1}javascript:", "${/inner}", "${/java}"]
-        {
+        for template in [
+            "https://a.test/${/java}script:",
+            "${/rows}javascript:",
+            "${1}javascript:",
+            "${/inner}",
+            "${/java}",
+        ] {
             assert!(!runs_script(template), "{template}");
         }
     }

@@ -45,11 +45,16 @@ fn shown(tape: Tape<'_>, token: Index) -> String {
 
 pub fn wrong_type(tape: Tape<'_>, token: Index, kinds: Kinds, tag: Tag, dialect: Dialect) -> Words {
     let (name, found) = (Site::name(tape, token), tape.token(token).kind);
-    let literal =
-        if tag.has(role::BINDING) && dialect != Dialect::V0_8 { Kinds(kinds.0 & role::wants(tag).0) } else { kinds };
+    let literal = if tag.has(role::BINDING) && dialect != Dialect::V0_8 {
+        Kinds(kinds.0 & role::wants(tag).0)
+    } else {
+        kinds
+    };
     let binding = format!("{{\"{}\":\"/…\"}}", dialect.binding_key());
     let hint = match found {
-        _ if kinds == Kinds::NONE => return words(format!("{name} can have no value here."), "Remove it."),
+        _ if kinds == Kinds::NONE => {
+            return words(format!("{name} can have no value here."), "Remove it.");
+        }
         Kind::Object if tag.has(role::CHILD) => {
             "Write the child's id here, and send the child as a component of its own.".to_owned()
         }
@@ -60,15 +65,30 @@ pub fn wrong_type(tape: Tape<'_>, token: Index, kinds: Kinds, tag: Tag, dialect:
         _ if tag.has(role::BINDING) && kinds == Kinds::NONE.with(Kind::Object) => {
             format!("Write a binding, {binding}.")
         }
-        _ if tag.has(role::BINDING) => format!("Write {}, or a binding such as {binding}.", literal.nouns()),
+        _ if tag.has(role::BINDING) => {
+            format!("Write {}, or a binding such as {binding}.", literal.nouns())
+        }
         _ => format!("Write {}.", kinds.nouns()),
     };
-    let wanted = if literal == Kinds::NONE { kinds } else { literal };
-    words(format!("{name} must be {}, not {}.", wanted.nouns(), found.noun()), hint)
+    let wanted = if literal == Kinds::NONE {
+        kinds
+    } else {
+        literal
+    };
+    words(
+        format!("{name} must be {}, not {}.", wanted.nouns(), found.noun()),
+        hint,
+    )
 }
 
 /// [`wrong_type`], with a hint that shows the object if only an object will do.
-pub fn wrong_kind(tape: Tape<'_>, token: Index, grammar: &Grammar, shape: &Shape, tag: Tag) -> Words {
+pub fn wrong_kind(
+    tape: Tape<'_>,
+    token: Index,
+    grammar: &Grammar,
+    shape: &Shape,
+    tag: Tag,
+) -> Words {
     let mut words = wrong_type(tape, token, shape.kinds, tag, grammar.dialect);
     let found = tape.token(token).kind;
     if found != Kind::Null
@@ -81,13 +101,19 @@ pub fn wrong_kind(tape: Tape<'_>, token: Index, grammar: &Grammar, shape: &Shape
 
 /// Whether v0.8 puts plain values under this key.
 pub(super) fn is_v0_8_wrapper(key: &str) -> bool {
-    matches!(key, "literalString" | "literalNumber" | "literalBoolean" | "literalArray" | "explicitList")
+    matches!(
+        key,
+        "literalString" | "literalNumber" | "literalBoolean" | "literalArray" | "explicitList"
+    )
 }
 
 /// What a slot takes, as the object of a sentence, unless any text will do.
 pub(super) fn form(shapes: &Shapes, slot: &Slot) -> Option<String> {
     let shape = shapes.shape(slot.shape);
-    let items = shape.list.map(|list| shapes.lists[list as usize].rest).unwrap_or_default();
+    let items = shape
+        .list
+        .map(|list| shapes.lists[list as usize].rest)
+        .unwrap_or_default();
     if shape.kinds.has(Kind::Array) && (slot.tag | items.tag).has(role::CHILD) {
         return Some("a list of the ids of components, each sent on its own".to_owned());
     }
@@ -98,9 +124,17 @@ pub(super) fn form(shapes: &Shapes, slot: &Slot) -> Option<String> {
         return Some(format!("a list, each item {item}"));
     }
     if let Some(names) = &shape.names {
-        return Some(list(&names.names().map(quote).collect::<Vec<_>>(), "or", 12));
+        return Some(list(
+            &names.names().map(quote).collect::<Vec<_>>(),
+            "or",
+            12,
+        ));
     }
-    let kinds = if slot.tag.has(role::BINDING) { role::wants(slot.tag) } else { shape.kinds };
+    let kinds = if slot.tag.has(role::BINDING) {
+        role::wants(slot.tag)
+    } else {
+        shape.kinds
+    };
     object_form(shapes, shape, None).or_else(|| (!kinds.has(Kind::String)).then(|| kinds.nouns()))
 }
 
@@ -111,15 +145,26 @@ fn object_form(shapes: &Shapes, shape: &Shape, found: Option<Kind>) -> Option<St
     }
     let tables = shapes.branches(shape.object);
     let members = || tables.iter().flat_map(|table| table.legal());
-    let wraps_another = |slot: &Slot| !found.is_some_and(|kind| shapes.shape(slot.shape).kinds.has(kind));
-    let wrapper = members().filter(|(key, _)| is_v0_8_wrapper(key)).min_by_key(|(_, slot)| wraps_another(slot));
+    let wraps_another =
+        |slot: &Slot| !found.is_some_and(|kind| shapes.shape(slot.shape).kinds.has(kind));
+    let wrapper = members()
+        .filter(|(key, _)| is_v0_8_wrapper(key))
+        .min_by_key(|(_, slot)| wraps_another(slot));
     match wrapper {
-        Some(("explicitList", _)) => Some(r#"{"explicitList":[…]}, with the ids of components"#.to_owned()),
-        Some((key, _)) => Some(format!(r#"{{"{key}":…}}, or {{"path":"/…"}} to read the data"#)),
+        Some(("explicitList", _)) => {
+            Some(r#"{"explicitList":[…]}, with the ids of components"#.to_owned())
+        }
+        Some((key, _)) => Some(format!(
+            r#"{{"{key}":…}}, or {{"path":"/…"}} to read the data"#
+        )),
         None if shape.tag.has(role::BINDING | role::CALL) => None,
         None => {
             let required = |table: &&Table| {
-                let keys: Vec<_> = table.legal().filter(|(_, slot)| slot.required).map(|(key, _)| quote(key)).collect();
+                let keys: Vec<_> = table
+                    .legal()
+                    .filter(|(_, slot)| slot.required)
+                    .map(|(key, _)| quote(key))
+                    .collect();
                 (!keys.is_empty()).then(|| list(&keys, "and", 6))
             };
             let mut choices: Vec<_> = tables.iter().map(required).collect::<Option<_>>()?;
@@ -129,29 +174,53 @@ fn object_form(shapes: &Shapes, shape: &Shape, found: Option<Kind>) -> Option<St
     }
 }
 
-pub fn bad_enum<'a>(tape: Tape<'_>, token: Index, names: impl IntoIterator<Item = &'a str>) -> Words {
+pub fn bad_enum<'a>(
+    tape: Tape<'_>,
+    token: Index,
+    names: impl IntoIterator<Item = &'a str>,
+) -> Words {
     let hint = match tape.token(token).kind {
         Kind::String => suggest(&tape.str(token), names),
         _ => suggest("", names),
     };
-    words(format!("{} is not allowed as {}.", shown(tape, token), Site::name(tape, token)), hint)
+    words(
+        format!(
+            "{} is not allowed as {}.",
+            shown(tape, token),
+            Site::name(tape, token)
+        ),
+        hint,
+    )
 }
 
 pub fn other_boolean(tape: Tape<'_>, token: Index) -> Words {
     let other = tape.token(token).kind == Kind::False;
-    words(format!("{} must be {other}.", Site::name(tape, token)), format!("Write {other}."))
+    words(
+        format!("{} must be {other}.", Site::name(tape, token)),
+        format!("Write {other}."),
+    )
 }
 
 /// A call whose function returns what the property cannot use.
 pub fn wrong_return(tape: Tape<'_>, token: Index) -> Words {
     words(
-        format!("{} cannot use what this function returns.", Site::holder(tape, token)),
+        format!(
+            "{} cannot use what this function returns.",
+            Site::holder(tape, token)
+        ),
         "Call a function whose result suits the property.",
     )
 }
 
 pub fn too_many_items(tape: Tape<'_>, array: Index, most: u64) -> Words {
-    words(format!("{} may hold at most {}.", Site::name(tape, array), count(most, "item")), "Remove the rest.")
+    words(
+        format!(
+            "{} may hold at most {}.",
+            Site::name(tape, array),
+            count(most, "item")
+        ),
+        "Remove the rest.",
+    )
 }
 
 pub fn code_of(check: &Check) -> Code {
@@ -166,10 +235,16 @@ pub fn failed(tape: Tape<'_>, token: Index, check: &Check) -> Words {
     let need = match check {
         Check::Integer { .. } => "be a whole number".to_owned(),
         Check::Minimum { limit, exclusive } => {
-            format!("be {} {limit}", if *exclusive { "more than" } else { "at least" })
+            format!(
+                "be {} {limit}",
+                if *exclusive { "more than" } else { "at least" }
+            )
         }
         Check::Maximum { limit, exclusive } => {
-            format!("be {} {limit}", if *exclusive { "less than" } else { "at most" })
+            format!(
+                "be {} {limit}",
+                if *exclusive { "less than" } else { "at most" }
+            )
         }
         Check::MinLength(limit) => format!("have at least {}", count(*limit, "character")),
         Check::MaxLength(limit) => format!("have at most {}", count(*limit, "character")),
@@ -184,13 +259,22 @@ pub fn failed(tape: Tape<'_>, token: Index, check: &Check) -> Words {
         true => format!("{name} must {need}."),
         false => format!("{name} is {}, but must {need}.", shown(tape, token)),
     };
-    words(message, format!("Make it {}.", need.strip_prefix("be ").unwrap_or(&need)))
+    words(
+        message,
+        format!("Make it {}.", need.strip_prefix("be ").unwrap_or(&need)),
+    )
 }
 
 /// The key that an object lacks, if that is all that an `if` can ask of it.
 fn lacks_on_condition(tape: Tape<'_>, object: Index, handover: &Handover) -> Option<String> {
-    let then = handover.argument("then").filter(|_| handover.keyword == "if" && handover.argument("else").is_none())?;
-    let mut required = then.get("required")?.as_array()?.iter().filter_map(|key| key.as_str());
+    let then = handover
+        .argument("then")
+        .filter(|_| handover.keyword == "if" && handover.argument("else").is_none())?;
+    let mut required = then
+        .get("required")?
+        .as_array()?
+        .iter()
+        .filter_map(|key| key.as_str());
     let absent = required.find(|key| tape.member(object, key.as_bytes()).is_none())?;
     Some(format!("have {}, given its other values", quote(absent)))
 }
@@ -198,24 +282,37 @@ fn lacks_on_condition(tape: Tape<'_>, object: Index, handover: &Handover) -> Opt
 /// The formats that a string could have, if that is all that a union or a condition asks of it.
 fn formats(tape: Tape<'_>, token: Index, handover: &Handover) -> Option<String> {
     let branches = match handover.keyword {
-        "if" => handover.argument("then").and_then(|then| then.get("oneOf").or(then.get("anyOf"))),
+        "if" => handover
+            .argument("then")
+            .and_then(|then| then.get("oneOf").or(then.get("anyOf"))),
         keyword => handover.argument(keyword),
     };
-    let branches = branches.filter(|_| tape.kind(token) == Some(Kind::String))?.as_array()?;
-    let names: Vec<_> = branches.iter().map(|branch| branch.get("format")?.as_str()).collect::<Option<_>>()?;
+    let branches = branches
+        .filter(|_| tape.kind(token) == Some(Kind::String))?
+        .as_array()?;
+    let names: Vec<_> = branches
+        .iter()
+        .map(|branch| branch.get("format")?.as_str())
+        .collect::<Option<_>>()?;
     Some(valid(&list(&names, "or", 6)))
 }
 
 fn valid(format: &str) -> String {
-    let note = if format.ends_with("time") { "; a time needs seconds and a zone, as in 09:30:00Z" } else { "" };
+    let note = if format.ends_with("time") {
+        "; a time needs seconds and a zone, as in 09:30:00Z"
+    } else {
+        ""
+    };
     format!("be a valid {}{note}", plain(format, 120))
 }
 
 fn need(handover: &Handover) -> String {
-    let argument = handover.argument(handover.keyword).map_or(String::new(), |value| match value.as_str() {
-        Some(text) => plain(text, 120),
-        None => plain(value.to_string(), 120),
-    });
+    let argument = handover
+        .argument(handover.keyword)
+        .map_or(String::new(), |value| match value.as_str() {
+            Some(text) => plain(text, 120),
+            None => plain(value.to_string(), 120),
+        });
     match handover.keyword {
         "enum" => format!("be one of {argument}"),
         "pattern" => format!("match {argument}"),
@@ -239,18 +336,29 @@ fn need(handover: &Handover) -> String {
 pub fn wrong_type_name(tape: Tape<'_>, token: Index, kinds: Kinds, dialect: Dialect) -> Words {
     let hint = match (dialect, tape.token(token).kind) {
         (Dialect::V0_8, Kind::String) => {
-            format!(r#"Write "component":{{{}:{{…}}}}, with the properties inside."#, shown(tape, token))
+            format!(
+                r#"Write "component":{{{}:{{…}}}}, with the properties inside."#,
+                shown(tape, token)
+            )
         }
         (Dialect::V0_8, _) => {
-            "Write an object whose one key is the type's name, with the properties inside.".to_owned()
+            "Write an object whose one key is the type's name, with the properties inside."
+                .to_owned()
         }
-        _ => r#"Write only the type's name under "component", with the properties beside it."#.to_owned(),
+        _ => r#"Write only the type's name under "component", with the properties beside it."#
+            .to_owned(),
     };
-    words(wrong_type(tape, token, kinds, Tag::NONE, dialect).message, hint)
+    words(
+        wrong_type(tape, token, kinds, Tag::NONE, dialect).message,
+        hint,
+    )
 }
 
 pub fn two_types() -> Words {
-    words("it has more than one type.", "Send each as a component of its own.")
+    words(
+        "it has more than one type.",
+        "Send each as a component of its own.",
+    )
 }
 
 /// How deep the official v0.8 processor lets entries nest.

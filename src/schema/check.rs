@@ -37,18 +37,31 @@ impl Check {
         let length = || bytecount::num_chars(&tape.bytes(at)) as u64;
         match self {
             Check::Integer { strict } => {
-                !tape.raw(at).iter().any(|byte| b".eE".contains(byte)) || (!strict && tape.number(at).fract() == 0.0)
+                !tape.raw(at).iter().any(|byte| b".eE".contains(byte))
+                    || (!strict && tape.number(at).fract() == 0.0)
             }
-            Check::Minimum { limit, exclusive: true } => tape.number(at) > *limit,
+            Check::Minimum {
+                limit,
+                exclusive: true,
+            } => tape.number(at) > *limit,
             Check::Minimum { limit, .. } => tape.number(at) >= *limit,
-            Check::Maximum { limit, exclusive: true } => tape.number(at) < *limit,
+            Check::Maximum {
+                limit,
+                exclusive: true,
+            } => tape.number(at) < *limit,
             Check::Maximum { limit, .. } => tape.number(at) <= *limit,
             Check::MinLength(limit) => length() >= *limit,
             Check::MaxLength(limit) => length() <= *limit,
             Check::MinItems(limit) => u64::from(items) >= *limit,
-            Check::Keys { groups, exactly_one } => {
+            Check::Keys {
+                groups,
+                exactly_one,
+            } => {
                 let has = |key: &str| tape.member(at, key.as_bytes()).is_some();
-                let whole = groups.iter().filter(|group| group.iter().all(|key| has(key))).count();
+                let whole = groups
+                    .iter()
+                    .filter(|group| group.iter().all(|key| has(key)))
+                    .count();
                 whole == 1 || (whole > 1 && !exactly_one)
             }
             Check::HandedOver(handover) if tape.token(at).kind == Kind::String => {

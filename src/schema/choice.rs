@@ -35,14 +35,32 @@ enum Constant<'s> {
 
 impl<'s> Compiler<'s> {
     pub(super) fn object(&mut self, forms: &[Form<'s>]) -> Result<Object, TooHard> {
-        let mut telling = if forms.len() > 1 { forms.to_vec() } else { Vec::new() };
-        telling.iter_mut().for_each(|form| form.members.retain(|members| !members.closes_branch));
-        let mut union = Union { whole: forms, forms: &telling, rules: HashMap::new(), steps: 0 };
+        let mut telling = if forms.len() > 1 {
+            forms.to_vec()
+        } else {
+            Vec::new()
+        };
+        telling
+            .iter_mut()
+            .for_each(|form| form.members.retain(|members| !members.closes_branch));
+        let mut union = Union {
+            whole: forms,
+            forms: &telling,
+            rules: HashMap::new(),
+            steps: 0,
+        };
         self.narrow(&mut union, (0..forms.len()).collect(), false)
     }
 
-    fn narrow(&mut self, union: &mut Union<'_, 's>, branches: Vec<usize>, hosted: bool) -> Result<Object, TooHard> {
-        let shared = branches.iter().fold(Tag(u64::MAX), |tag, &branch| tag & union.whole[branch].tag);
+    fn narrow(
+        &mut self,
+        union: &mut Union<'_, 's>,
+        branches: Vec<usize>,
+        hosted: bool,
+    ) -> Result<Object, TooHard> {
+        let shared = branches
+            .iter()
+            .fold(Tag(u64::MAX), |tag, &branch| tag & union.whole[branch].tag);
         if !hosted && shared.has(self.normalizer.tagging.hosted) {
             let usual = self.narrow(union, branches, true)?;
             return Ok(self.hosted(shared, usual));
@@ -79,7 +97,10 @@ impl<'s> Compiler<'s> {
             let mut groups = BTreeMap::<Constant<'s>, Vec<usize>>::new();
             let listed = branches.iter().all(|&branch| {
                 let constants = self.constants(&forms[branch], key);
-                constants.iter().flatten().for_each(|&constant| groups.entry(constant).or_default().push(branch));
+                constants
+                    .iter()
+                    .flatten()
+                    .for_each(|&constant| groups.entry(constant).or_default().push(branch));
                 constants.is_some()
             });
             if !listed || groups.values().any(|group| group.len() == branches.len()) {
@@ -93,7 +114,12 @@ impl<'s> Compiler<'s> {
                     Constant::Boolean(value) => booleans[usize::from(value)] = Some(rule),
                 }
             }
-            return Ok(Some(Choice::ByValue { key: key.into(), tag, names: Names::new(names), booleans }));
+            return Ok(Some(Choice::ByValue {
+                key: key.into(),
+                tag,
+                names: Names::new(names),
+                booleans,
+            }));
         }
         Ok(None)
     }
@@ -104,17 +130,29 @@ impl<'s> Compiler<'s> {
         let schemas = self.member(form, key);
         let mut constants = Vec::new();
         for kind in Kind::VALUES {
-            match (kind, self.normalizer.forms(&schemas, kind, false).ok()?.pop()) {
+            match (
+                kind,
+                self.normalizer.forms(&schemas, kind, false).ok()?.pop(),
+            ) {
                 (_, None) => {}
-                (Kind::String, Some(form)) => constants.extend(form.names?.into_iter().map(Constant::Name)),
-                (Kind::True | Kind::False, _) => constants.push(Constant::Boolean(kind == Kind::True)),
+                (Kind::String, Some(form)) => {
+                    constants.extend(form.names?.into_iter().map(Constant::Name))
+                }
+                (Kind::True | Kind::False, _) => {
+                    constants.push(Constant::Boolean(kind == Kind::True))
+                }
                 _ => return None,
             }
         }
         Some(constants)
     }
 
-    fn by_key(&mut self, union: &mut Union<'_, 's>, branches: &[usize], hosted: bool) -> Result<Choice, TooHard> {
+    fn by_key(
+        &mut self,
+        union: &mut Union<'_, 's>,
+        branches: &[usize],
+        hosted: bool,
+    ) -> Result<Choice, TooHard> {
         let forms = union.forms;
         let (mut telling, mut legal) = (Vec::new(), Vec::new());
         for key in sorted(branches.iter().flat_map(|&branch| keys(&forms[branch]))) {
@@ -127,9 +165,18 @@ impl<'s> Compiler<'s> {
             };
             legal.push((key, self.slot(schemas)));
             let tells = allowing.len() < branches.len();
-            telling.push((key, tells.then(|| self.narrow(union, allowing, hosted)).transpose()?));
+            telling.push((
+                key,
+                tells
+                    .then(|| self.narrow(union, allowing, hosted))
+                    .transpose()?,
+            ));
         }
-        let tells = |key: &&str| telling.iter().any(|(name, rule)| name == key && rule.is_some());
+        let tells = |key: &&str| {
+            telling
+                .iter()
+                .any(|(name, rule)| name == key && rule.is_some())
+        };
         let mut remaining = branches.to_vec();
         remaining.retain(|&branch| !forms[branch].required.iter().any(tells));
         if remaining.len() == branches.len() {
@@ -137,20 +184,38 @@ impl<'s> Compiler<'s> {
         }
         let mut groups: Vec<Vec<Box<str>>> = Vec::new();
         for &branch in branches {
-            let group: Vec<_> =
-                sorted(forms[branch].required.iter().copied().filter(tells)).into_iter().map(Box::from).collect();
+            let group: Vec<_> = sorted(forms[branch].required.iter().copied().filter(tells))
+                .into_iter()
+                .map(Box::from)
+                .collect();
             if !groups.contains(&group) {
                 groups.push(group);
             }
         }
-        let closed = vec![Slot { forbidden: true, ..Slot::default() }];
-        let needs = vec![Check::Keys { groups: groups.into(), exactly_one: false }];
+        let closed = vec![Slot {
+            forbidden: true,
+            ..Slot::default()
+        }];
+        let needs = vec![Check::Keys {
+            groups: groups.into(),
+            exactly_one: false,
+        }];
         let stray = self.push_table(Tag::NONE, legal, &[], closed, needs);
         self.shapes.tables[stray as usize].is_stray = true;
-        let fallback = if remaining.is_empty() { Object::Table(stray) } else { self.narrow(union, remaining, hosted)? };
-        let is_open =
-            |form: &Form<'_>| !patterns(form).is_empty() || !schemas_for(form, None, |_| false).contains(&&FALSE);
+        let fallback = if remaining.is_empty() {
+            Object::Table(stray)
+        } else {
+            self.narrow(union, remaining, hosted)?
+        };
+        let is_open = |form: &Form<'_>| {
+            !patterns(form).is_empty() || !schemas_for(form, None, |_| false).contains(&&FALSE)
+        };
         let open = branches.iter().any(|&branch| is_open(&forms[branch]));
-        Ok(Choice::ByKey { keys: Names::new(telling), open, fallback, stray })
+        Ok(Choice::ByKey {
+            keys: Names::new(telling),
+            open,
+            fallback,
+            stray,
+        })
     }
 }

@@ -6,7 +6,8 @@ use hashbrown::HashMap;
 use serde_json::{Map, Value, json};
 
 use super::{
-    Check, Handover, Hosted, Kinds, Names, Object, Shape, ShapeId, Shapes, Slot, Source, Table, Tag,
+    Check, Handover, Hosted, Kinds, Names, Object, Shape, ShapeId, Shapes, Slot, Source, Table,
+    Tag,
     normal::{FALSE, Form, Normalizer, TRUE, TooHard, is_annotation},
     shape::List,
 };
@@ -28,7 +29,11 @@ pub struct Tagging {
 }
 
 impl Tagging {
-    pub const NONE: Self = Self { tag: |_| Tag::NONE, deferred: Tag::NONE, hosted: Tag::NONE };
+    pub const NONE: Self = Self {
+        tag: |_| Tag::NONE,
+        deferred: Tag::NONE,
+        hosted: Tag::NONE,
+    };
 }
 
 /// Adds the schemas of one source to a set of shapes.
@@ -47,7 +52,14 @@ impl<'s> Compiler<'s> {
     pub fn new(shapes: &'s mut Shapes, source: &'s Arc<Source>, tagging: Tagging) -> Self {
         let (first_table, first_list) = (shapes.tables.len(), shapes.lists.len());
         let normalizer = Normalizer::new(source, tagging);
-        Self { shapes, normalizer, known: HashMap::new(), queue: Vec::new(), first_table, first_list }
+        Self {
+            shapes,
+            normalizer,
+            known: HashMap::new(),
+            queue: Vec::new(),
+            first_table,
+            first_list,
+        }
     }
 
     /// The id that a schema within the source will have once [`Compiler::finish`] has run.
@@ -57,14 +69,30 @@ impl<'s> Compiler<'s> {
 
     pub fn finish(mut self) {
         while let Some((id, schemas)) = self.queue.pop() {
-            let built = if self.known.len() > MAX_SHAPES { Err(TooHard) } else { self.build(&schemas) };
-            self.shapes.shapes[id as usize] = built.unwrap_or_else(|TooHard| self.hand_over(&schemas));
+            let built = if self.known.len() > MAX_SHAPES {
+                Err(TooHard)
+            } else {
+                self.build(&schemas)
+            };
+            self.shapes.shapes[id as usize] =
+                built.unwrap_or_else(|TooHard| self.hand_over(&schemas));
         }
-        let Shapes { shapes, tables, lists, .. } = self.shapes;
-        let members = tables[self.first_table..]
+        let Shapes {
+            shapes,
+            tables,
+            lists,
+            ..
+        } = self.shapes;
+        let members = tables[self.first_table..].iter_mut().flat_map(|table| {
+            table
+                .members
+                .iter_mut()
+                .map(|(_, slot)| slot)
+                .chain(&mut table.others)
+        });
+        let items = lists[self.first_list..]
             .iter_mut()
-            .flat_map(|table| table.members.iter_mut().map(|(_, slot)| slot).chain(&mut table.others));
-        let items = lists[self.first_list..].iter_mut().flat_map(|list| list.prefix.iter_mut().chain([&mut list.rest]));
+            .flat_map(|list| list.prefix.iter_mut().chain([&mut list.rest]));
         for slot in members.chain(items) {
             let shape = &shapes[slot.shape as usize];
             (slot.tag, slot.passing) = (shape.tag, shape.passing());
@@ -73,14 +101,24 @@ impl<'s> Compiler<'s> {
 
     /// The slot for a value that must fit all of `schemas`.
     pub(super) fn slot(&mut self, mut schemas: Vec<&'s Value>) -> Slot {
-        schemas.iter_mut().for_each(|schema| *schema = self.through_aliases(schema));
-        schemas.retain(|schema| **schema != TRUE && schema.as_object().is_none_or(|map| !map.is_empty()));
-        let mut addresses: Vec<_> = schemas.iter().map(|schema| std::ptr::from_ref(*schema)).collect();
+        schemas
+            .iter_mut()
+            .for_each(|schema| *schema = self.through_aliases(schema));
+        schemas.retain(|schema| {
+            **schema != TRUE && schema.as_object().is_none_or(|map| !map.is_empty())
+        });
+        let mut addresses: Vec<_> = schemas
+            .iter()
+            .map(|schema| std::ptr::from_ref(*schema))
+            .collect();
         addresses.sort_unstable();
         addresses.dedup();
         let forbidden = schemas.contains(&&FALSE);
         if schemas.is_empty() {
-            return Slot { shape: Shapes::ANY, ..Slot::default() };
+            return Slot {
+                shape: Shapes::ANY,
+                ..Slot::default()
+            };
         }
         let shape = *self.known.entry(addresses).or_insert_with(|| {
             let id = self.shapes.shapes.len() as ShapeId;
@@ -88,14 +126,24 @@ impl<'s> Compiler<'s> {
             self.queue.push((id, schemas));
             id
         });
-        Slot { shape, forbidden, ..Slot::default() }
+        Slot {
+            shape,
+            forbidden,
+            ..Slot::default()
+        }
     }
 
     /// Follows references that add nothing, so that every use of a definition shares its shape.
     fn through_aliases(&mut self, mut schema: &'s Value) -> &'s Value {
         for _ in 0..16 {
-            let alias = schema.as_object().filter(|map| map.keys().all(|key| key == "$ref" || is_annotation(key)));
-            let Some(target) = alias.and_then(|map| self.normalizer.target(map.get("$ref")?.as_str()?)) else { break };
+            let alias = schema
+                .as_object()
+                .filter(|map| map.keys().all(|key| key == "$ref" || is_annotation(key)));
+            let Some(target) =
+                alias.and_then(|map| self.normalizer.target(map.get("$ref")?.as_str()?))
+            else {
+                break;
+            };
             schema = target;
         }
         schema
@@ -103,15 +151,24 @@ impl<'s> Compiler<'s> {
 
     fn build(&mut self, schemas: &[&'s Value]) -> Result<Shape, TooHard> {
         let tagging = self.normalizer.tagging;
-        let mut tags = schemas.iter().filter_map(|schema| schema.as_object().map(tagging.tag));
+        let mut tags = schemas
+            .iter()
+            .filter_map(|schema| schema.as_object().map(tagging.tag));
         if let Some(tag) = tags.find(|tag| tag.has(tagging.deferred)) {
             let object = self.hosted(tag, Object::Free);
-            return Ok(Shape { kinds: Kinds::NONE.with(Kind::Object), tag, object, ..Shape::default() });
+            return Ok(Shape {
+                kinds: Kinds::NONE.with(Kind::Object),
+                tag,
+                object,
+                ..Shape::default()
+            });
         }
         let mut shape = Shape::default();
         for kind in Kind::VALUES {
             let mut forms = self.normalizer.forms(schemas, kind, true)?;
-            shape.tag = forms.iter().fold(shape.tag, |tag, form| tag | form.tag | form.loose);
+            shape.tag = forms
+                .iter()
+                .fold(shape.tag, |tag, form| tag | form.tag | form.loose);
             let Some(form) = forms.first() else { continue };
             shape.kinds = shape.kinds.with(kind);
             match kind {
@@ -123,10 +180,13 @@ impl<'s> Compiler<'s> {
                     })?;
                 }
                 _ => {
-                    shape.names = shape
+                    shape.names = shape.names.or(form
                         .names
-                        .or(form.names.as_ref().map(|names| Names::new(names.iter().map(|name| (*name, ())))));
-                    shape.checks.extend(in_order(form).into_iter().map(|check| (kind, check)));
+                        .as_ref()
+                        .map(|names| Names::new(names.iter().map(|name| (*name, ())))));
+                    shape
+                        .checks
+                        .extend(in_order(form).into_iter().map(|check| (kind, check)));
                 }
             }
         }
@@ -138,13 +198,17 @@ impl<'s> Compiler<'s> {
         if schemas.contains(&&FALSE) {
             return Shape::default();
         }
-        let whole = |schema: &&Value| Check::HandedOver(Handover::whole(self.normalizer.source, schema, "$ref"));
+        let whole = |schema: &&Value| {
+            Check::HandedOver(Handover::whole(self.normalizer.source, schema, "$ref"))
+        };
         let mut form = Form::default();
         form.checks = schemas.iter().map(whole).collect();
         let scalars = Kind::VALUES.into_iter().filter(|kind| !kind.is_container());
         Shape {
             kinds: Kinds::ANY,
-            checks: scalars.flat_map(|kind| form.checks.iter().map(move |check| (kind, check.clone()))).collect(),
+            checks: scalars
+                .flat_map(|kind| form.checks.iter().map(move |check| (kind, check.clone())))
+                .collect(),
             list: self.list(&form),
             object: self.table(&form).unwrap_or_default(),
             ..Shape::default()
@@ -156,12 +220,31 @@ impl<'s> Compiler<'s> {
             return None;
         }
         let mut at = |position: usize| {
-            self.slot(form.items.iter().map(|items| items.prefix.get(position).unwrap_or(items.rest)).collect())
+            self.slot(
+                form.items
+                    .iter()
+                    .map(|items| items.prefix.get(position).unwrap_or(items.rest))
+                    .collect(),
+            )
         };
-        let length = form.items.iter().map(|items| items.prefix.len()).max().unwrap_or(0);
+        let length = form
+            .items
+            .iter()
+            .map(|items| items.prefix.len())
+            .max()
+            .unwrap_or(0);
         let (prefix, rest): (Vec<_>, _) = ((0..length).map(&mut at).collect(), at(length));
-        let max_items = form.max_items.unwrap_or(u64::MAX).min(if rest.forbidden { length as u64 } else { u64::MAX });
-        self.shapes.lists.push(List { prefix, rest, max_items, checks: in_order(form) });
+        let max_items = form.max_items.unwrap_or(u64::MAX).min(if rest.forbidden {
+            length as u64
+        } else {
+            u64::MAX
+        });
+        self.shapes.lists.push(List {
+            prefix,
+            rest,
+            max_items,
+            checks: in_order(form),
+        });
         Some(self.shapes.lists.len() as u32 - 1)
     }
 
@@ -176,32 +259,65 @@ impl<'s> Compiler<'s> {
         let mut members = Vec::new();
         for key in keys(form) {
             let schemas = self.member(form, key);
-            members.push((key, Slot { required: form.required.contains(&key), ..self.slot(schemas) }));
+            members.push((
+                key,
+                Slot {
+                    required: form.required.contains(&key),
+                    ..self.slot(schemas)
+                },
+            ));
         }
         for &(key, schema) in &form.loose_members {
             if self.member(form, key).iter().all(|schema| **schema == TRUE) {
                 // Where the branches disagree, only the key's name can give it a role.
-                let is_agreed = form.loose_members.iter().all(|other| other.0 != key || other.1 == schema);
+                let is_agreed = form
+                    .loose_members
+                    .iter()
+                    .all(|other| other.0 != key || other.1 == schema);
                 let schema = if is_agreed { schema } else { &TRUE };
                 members.retain(|(other, _)| *other != key);
-                members.push((key, Slot { required: form.required.contains(&key), ..self.tags_only(schema) }));
+                members.push((
+                    key,
+                    Slot {
+                        required: form.required.contains(&key),
+                        ..self.tags_only(schema)
+                    },
+                ));
             }
         }
         let others = (0..1_usize << patterns.len()).map(|set| {
             let matches = |pattern: &str| {
-                patterns.iter().position(|known| *known == pattern).is_some_and(|at| set >> at & 1 == 1)
+                patterns
+                    .iter()
+                    .position(|known| *known == pattern)
+                    .is_some_and(|at| set >> at & 1 == 1)
             };
             self.slot(schemas_for(form, None, matches))
         });
         let others = others.collect();
-        Ok(Object::Table(self.push_table(form.tag, members, &patterns, others, in_order(form))))
+        Ok(Object::Table(self.push_table(
+            form.tag,
+            members,
+            &patterns,
+            others,
+            in_order(form),
+        )))
     }
 
     /// A slot that takes any value, with the tags of a schema.
     fn tags_only(&mut self, schema: &'s Value) -> Slot {
-        let forms = [Kind::String, Kind::Object].map(|kind| self.normalizer.forms(&[schema], kind, true));
-        let tag = forms.iter().flatten().flatten().fold(Tag::NONE, |tag, form| tag | form.tag | form.loose);
-        self.shapes.shapes.push(Shape { kinds: Kinds::ANY, tag, ..Shape::default() });
+        let forms =
+            [Kind::String, Kind::Object].map(|kind| self.normalizer.forms(&[schema], kind, true));
+        let tag = forms
+            .iter()
+            .flatten()
+            .flatten()
+            .fold(Tag::NONE, |tag, form| tag | form.tag | form.loose);
+        self.shapes.shapes.push(Shape {
+            kinds: Kinds::ANY,
+            tag,
+            ..Shape::default()
+        });
         self.shapes.slot(self.shapes.shapes.len() as ShapeId - 1)
     }
 
@@ -214,7 +330,10 @@ impl<'s> Compiler<'s> {
         checks: Vec<Check>,
     ) -> u32 {
         let required = members.iter().filter(|(_, slot)| slot.required).count() as u32;
-        let patterns = patterns.iter().map(|pattern| self.pattern(pattern)).collect();
+        let patterns = patterns
+            .iter()
+            .map(|pattern| self.pattern(pattern))
+            .collect();
         self.shapes.tables.push(Table {
             tag,
             members: Names::new(members),
@@ -233,30 +352,42 @@ impl<'s> Compiler<'s> {
     }
 
     fn pattern(&mut self, pattern: &str) -> Arc<Handover> {
-        self.normalizer.leaf("pattern", json!({ "pattern": pattern }))
+        self.normalizer
+            .leaf("pattern", json!({ "pattern": pattern }))
     }
 
     /// The schemas that the value under a key must fit.
     pub(super) fn member(&mut self, form: &Form<'s>, key: &str) -> Vec<&'s Value> {
-        schemas_for(form, Some(key), |pattern| self.pattern(pattern).accepts_string(key))
+        schemas_for(form, Some(key), |pattern| {
+            self.pattern(pattern).accepts_string(key)
+        })
     }
 }
 
 /// The checks of a form, the specific ones first.
 fn in_order(form: &Form<'_>) -> Vec<Check> {
     let mut checks = form.checks.clone();
-    checks.sort_by_key(|check| matches!(check, Check::HandedOver(handover) if handover.is_compound()));
+    checks.sort_by_key(
+        |check| matches!(check, Check::HandedOver(handover) if handover.is_compound()),
+    );
     checks
 }
 
 /// Every key that a form names or requires, once.
 pub(super) fn keys<'s>(form: &Form<'s>) -> Vec<&'s str> {
-    let named = form.members.iter().flat_map(|members| members.named.iter().map(|(key, _)| *key));
+    let named = form
+        .members
+        .iter()
+        .flat_map(|members| members.named.iter().map(|(key, _)| *key));
     sorted(named.chain(form.required.iter().copied()))
 }
 
 pub(super) fn patterns<'s>(form: &Form<'s>) -> Vec<&'s str> {
-    sorted(form.members.iter().flat_map(|members| members.patterns.iter().map(|(pattern, _)| *pattern)))
+    sorted(
+        form.members
+            .iter()
+            .flat_map(|members| members.patterns.iter().map(|(pattern, _)| *pattern)),
+    )
 }
 
 pub(super) fn sorted<'s>(names: impl Iterator<Item = &'s str>) -> Vec<&'s str> {
@@ -275,8 +406,20 @@ pub(super) fn schemas_for<'s>(
     let mut schemas = Vec::new();
     for members in &form.members {
         let before = schemas.len();
-        schemas.extend(members.named.iter().filter(|(name, _)| Some(*name) == key).map(|(_, schema)| *schema));
-        schemas.extend(members.patterns.iter().filter(|(pattern, _)| matches(pattern)).map(|(_, schema)| *schema));
+        schemas.extend(
+            members
+                .named
+                .iter()
+                .filter(|(name, _)| Some(*name) == key)
+                .map(|(_, schema)| *schema),
+        );
+        schemas.extend(
+            members
+                .patterns
+                .iter()
+                .filter(|(pattern, _)| matches(pattern))
+                .map(|(_, schema)| *schema),
+        );
         if schemas.len() == before {
             schemas.extend(members.other);
         }

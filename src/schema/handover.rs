@@ -8,7 +8,9 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
-use jsonschema::{Draft, PatternOptions, Registry, Retrieve, ValidationOptions, Validator, json::Json};
+use jsonschema::{
+    Draft, PatternOptions, Registry, Retrieve, ValidationOptions, Validator, json::Json,
+};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use serde_json::{Map, Value, json};
 
@@ -21,7 +23,11 @@ const BACKTRACK_STEPS: usize = 100_000;
 const BASE: &str = "json-schema:///";
 /// The key under which a schema is put into a copy of the root. No draft gives it a meaning.
 const PART: &str = "x-emitgate-part";
-const IN_FRAGMENT: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'~').remove(b'$').remove(b'.');
+const IN_FRAGMENT: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'/')
+    .remove(b'~')
+    .remove(b'$')
+    .remove(b'.');
 
 /// How the crate reads values. Its text reader is the faster, but it needs `Value` as well, and a second copy of every
 /// keyword would be a sixth of the WebAssembly module.
@@ -51,18 +57,30 @@ pub struct Source {
 impl Source {
     pub fn new(root: Arc<Value>, others: Vec<(String, Arc<Value>)>) -> Self {
         let draft = Draft::default().detect(&root);
-        Self { root, draft, uri: format!("{BASE}root-schema"), others, registry: OnceLock::new() }
+        Self {
+            root,
+            draft,
+            uri: format!("{BASE}root-schema"),
+            others,
+            registry: OnceLock::new(),
+        }
     }
 
     /// Whether a schema starts a resource of its own, within which references mean something else.
     pub(super) fn is_resource(&self, schema: &Value) -> bool {
-        let id = if self.draft == Draft::Draft4 { "id" } else { "$id" };
+        let id = if self.draft == Draft::Draft4 {
+            "id"
+        } else {
+            "$id"
+        };
         !std::ptr::eq(schema, &*self.root) && schema.get(id).is_some_and(Value::is_string)
     }
 
     /// The target of a reference that is a plain pointer within the root resource.
     pub fn resolve(&self, reference: &str) -> Option<&Value> {
-        let pointer = percent_decode_str(reference.strip_prefix('#')?).decode_utf8().ok()?;
+        let pointer = percent_decode_str(reference.strip_prefix('#')?)
+            .decode_utf8()
+            .ok()?;
         let mut segments = pointer.split('/');
         segments.next().filter(|anchor| anchor.is_empty())?;
         segments.try_fold(&*self.root, |value, segment| match value {
@@ -75,8 +93,14 @@ impl Source {
 
     fn registry(&self) -> Result<&Registry<'static>, String> {
         let build = || {
-            let mut registry = Registry::new().draft(self.draft).add(&self.uri, self.root.clone())?;
-            let own = self.root.get("$id").and_then(Value::as_str).and_then(|id| jsonschema::uri::from_str(id).ok());
+            let mut registry = Registry::new()
+                .draft(self.draft)
+                .add(&self.uri, self.root.clone())?;
+            let own = self
+                .root
+                .get("$id")
+                .and_then(Value::as_str)
+                .and_then(|id| jsonschema::uri::from_str(id).ok());
             let base = own.map_or_else(|| jsonschema::uri::from_str(BASE), Ok)?;
             for (name, document) in &self.others {
                 let uri = jsonschema::uri::resolve_against(&base.borrow(), name)?;
@@ -84,7 +108,10 @@ impl Source {
             }
             registry.prepare()
         };
-        self.registry.get_or_init(|| build().map_err(|error| error.to_string())).as_ref().map_err(String::clone)
+        self.registry
+            .get_or_init(|| build().map_err(|error| error.to_string()))
+            .as_ref()
+            .map_err(String::clone)
     }
 
     /// A validator for the whole document, or the reason why there can be none.
@@ -93,8 +120,16 @@ impl Source {
     }
 
     fn build(&self, schema: &Value) -> Result<Validator<Reader>, String> {
-        let draft = if self.draft == Draft::Unknown { Draft::default() } else { self.draft };
-        options().with_draft(draft).with_registry(self.registry()?).build(schema).map_err(|error| error.to_string())
+        let draft = if self.draft == Draft::Unknown {
+            Draft::default()
+        } else {
+            self.draft
+        };
+        options()
+            .with_draft(draft)
+            .with_registry(self.registry()?)
+            .build(schema)
+            .map_err(|error| error.to_string())
     }
 
     /// A validator for a schema that refers to parts of the document.
@@ -106,7 +141,9 @@ impl Source {
             return self.build(&schema);
         }
         let mut root = Value::clone(&self.root);
-        let Some(members) = root.as_object_mut() else { return self.build(&schema) };
+        let Some(members) = root.as_object_mut() else {
+            return self.build(&schema);
+        };
         members.insert(PART.to_owned(), schema);
         Self::new(Arc::new(root), self.others.clone()).build(&self.reference(&format!("/{PART}")))
     }
@@ -119,10 +156,15 @@ impl Source {
     fn excerpt(&self, pointer: &str, keywords: &[&str]) -> Option<Value> {
         let schema = self.root.pointer(pointer)?;
         let mut excerpt = Map::new();
-        for (&keyword, value) in keywords.iter().filter_map(|keyword| Some((keyword, schema.get(keyword)?))) {
+        for (&keyword, value) in keywords
+            .iter()
+            .filter_map(|keyword| Some((keyword, schema.get(keyword)?)))
+        {
             let at = |rest: &str| self.reference(&format!("{pointer}/{keyword}{rest}"));
             let value = match value {
-                Value::Array(list) if holds_schemas(keyword) => (0..list.len()).map(|n| at(&format!("/{n}"))).collect(),
+                Value::Array(list) if holds_schemas(keyword) => {
+                    (0..list.len()).map(|n| at(&format!("/{n}"))).collect()
+                }
                 _ if holds_schemas(keyword) => at(""),
                 Value::Object(map) if MAPS.contains(&keyword) => {
                     let entry = |(key, value): (&String, &Value)| match value {
@@ -143,7 +185,8 @@ fn has_dynamic_anchor(value: &Value) -> bool {
     match value {
         Value::Array(list) => list.iter().any(has_dynamic_anchor),
         Value::Object(map) => map.iter().any(|(key, value)| {
-            matches!(key.as_str(), "$recursiveAnchor" | "$dynamicAnchor") || has_dynamic_anchor(value)
+            matches!(key.as_str(), "$recursiveAnchor" | "$dynamicAnchor")
+                || has_dynamic_anchor(value)
         }),
         _ => false,
     }
@@ -153,12 +196,13 @@ fn has_dynamic_anchor(value: &Value) -> bool {
 fn pointer_to(value: &Value, address: usize) -> Option<String> {
     match value {
         _ if std::ptr::from_ref(value).addr() == address => Some(String::new()),
-        Value::Array(list) => {
-            list.iter().zip(0..).find_map(|(item, at)| Some(format!("/{at}{}", pointer_to(item, address)?)))
-        }
-        Value::Object(map) => map
+        Value::Array(list) => list
             .iter()
-            .find_map(|(key, value)| pointer_to(value, address).map(|rest| format!("/{}{rest}", escape_segment(key)))),
+            .zip(0..)
+            .find_map(|(item, at)| Some(format!("/{at}{}", pointer_to(item, address)?))),
+        Value::Object(map) => map.iter().find_map(|(key, value)| {
+            pointer_to(value, address).map(|rest| format!("/{}{rest}", escape_segment(key)))
+        }),
         _ => None,
     }
 }
@@ -182,10 +226,19 @@ pub struct Handover {
 
 impl Handover {
     pub(super) fn leaf(source: &Arc<Source>, keyword: &'static str, schema: Value) -> Arc<Self> {
-        Arc::new(Self { keyword, part: Part::Leaf(schema), source: source.clone(), validator: OnceLock::new() })
+        Arc::new(Self {
+            keyword,
+            part: Part::Leaf(schema),
+            source: source.clone(),
+            validator: OnceLock::new(),
+        })
     }
 
-    pub(super) fn keywords(source: &Arc<Source>, schema: &Value, keywords: &'static [&'static str]) -> Arc<Self> {
+    pub(super) fn keywords(
+        source: &Arc<Source>,
+        schema: &Value,
+        keywords: &'static [&'static str],
+    ) -> Arc<Self> {
         Self::new(source, keywords[0], schema, keywords)
     }
 
@@ -200,7 +253,12 @@ impl Handover {
         keywords: &'static [&'static str],
     ) -> Arc<Self> {
         let part = Part::Keywords(std::ptr::from_ref(schema).addr(), keywords);
-        Arc::new(Self { keyword, part, source: source.clone(), validator: OnceLock::new() })
+        Arc::new(Self {
+            keyword,
+            part,
+            source: source.clone(),
+            validator: OnceLock::new(),
+        })
     }
 
     /// Whether it holds schemas, and so may fail for a cause that has been reported already.
@@ -212,9 +270,11 @@ impl Handover {
     pub fn argument(&self, keyword: &str) -> Option<&Value> {
         match &self.part {
             Part::Leaf(schema) => schema.get(keyword),
-            Part::Keywords(address, _) => {
-                self.source.root.pointer(&pointer_to(&self.source.root, *address)?)?.get(keyword)
-            }
+            Part::Keywords(address, _) => self
+                .source
+                .root
+                .pointer(&pointer_to(&self.source.root, *address)?)?
+                .get(keyword),
         }
     }
 
@@ -236,7 +296,9 @@ impl Handover {
     /// Judges the text of a value. Schemas are checked on loading, so a validator can always be built; if one could
     /// not, nothing would pass.
     pub fn accepts(&self, json: &[u8]) -> bool {
-        let Some(validator) = self.validator() else { return false };
+        let Some(validator) = self.validator() else {
+            return false;
+        };
         #[cfg(not(target_arch = "wasm32"))]
         return Reader::parse(json).is_ok_and(|document| validator.is_valid(document.root()));
         #[cfg(target_arch = "wasm32")]
@@ -248,7 +310,11 @@ impl Handover {
         thread_local! {
             static BUFFER: RefCell<<Reader as Json>::StringBuffer> = RefCell::default();
         }
-        let Some(validator) = self.validator() else { return false };
-        BUFFER.with_borrow_mut(|buffer| Reader::with_string_node(buffer, string, |node| validator.is_valid(node)))
+        let Some(validator) = self.validator() else {
+            return false;
+        };
+        BUFFER.with_borrow_mut(|buffer| {
+            Reader::with_string_node(buffer, string, |node| validator.is_valid(node))
+        })
     }
 }

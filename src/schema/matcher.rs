@@ -5,7 +5,10 @@
 //! tells the host how far it looked, so that a fault is dated by the token that made it certain whether or not more
 //! had arrived by then.
 
-use super::{Broken, Check, Choice, Flow, Host, Object, Shape, Shapes, Slot, Table, Tag, Violation, shape::List};
+use super::{
+    Broken, Check, Choice, Flow, Host, Object, Shape, Shapes, Slot, Table, Tag, Violation,
+    shape::List,
+};
 use crate::json::{Index, Kind, Tape, Token};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -28,7 +31,11 @@ pub struct Frame {
 
 impl Frame {
     pub fn table<'a>(&self, shapes: &'a Shapes) -> Option<&'a Table> {
-        if let Rule::Table(id) = self.rule { Some(shapes.table(id)) } else { None }
+        if let Rule::Table(id) = self.rule {
+            Some(shapes.table(id))
+        } else {
+            None
+        }
     }
 }
 
@@ -53,7 +60,12 @@ pub struct Matcher {
 
 impl Default for Matcher {
     fn default() -> Self {
-        Self { cursor: 0, frames: Vec::new(), pending: Pending::None, spoilt_until: 0 }
+        Self {
+            cursor: 0,
+            frames: Vec::new(),
+            pending: Pending::None,
+            spoilt_until: 0,
+        }
     }
 }
 
@@ -67,16 +79,29 @@ impl Matcher {
 
     /// Goes back to the start of an item that is still open.
     pub fn redo(&mut self, item: Index) {
-        let Some(depth) = self.frames.iter().position(|frame| frame.open == item) else { return };
+        let Some(depth) = self.frames.iter().position(|frame| frame.open == item) else {
+            return;
+        };
         self.frames.truncate(depth);
-        self.frames.last_mut().into_iter().for_each(|list| list.count = list.count.saturating_sub(1));
-        (self.cursor, self.pending, self.spoilt_until) = (item, Pending::None, self.spoilt_until.min(item));
+        self.frames
+            .last_mut()
+            .into_iter()
+            .for_each(|list| list.count = list.count.saturating_sub(1));
+        (self.cursor, self.pending, self.spoilt_until) =
+            (item, Pending::None, self.spoilt_until.min(item));
     }
 
     #[inline(always)]
     pub fn run<H: Host>(&mut self, shapes: &Shapes, tape: Tape<'_>, host: &mut H) -> Flow {
         let interest = host.interest();
-        Run { matcher: self, shapes, tape, host, interest }.run()
+        Run {
+            matcher: self,
+            shapes,
+            tape,
+            host,
+            interest,
+        }
+        .run()
     }
 }
 
@@ -111,7 +136,11 @@ impl<'a, H: Host> Run<'a, H> {
         match std::mem::replace(&mut self.matcher.pending, Pending::None) {
             Pending::None => {}
             Pending::Value(slot) => {
-                let outer = self.matcher.frames.last().map_or(Tag::NONE, |frame| frame.tag);
+                let outer = self
+                    .matcher
+                    .frames
+                    .last()
+                    .map_or(Tag::NONE, |frame| frame.tag);
                 at = self.value(at, &slot, slot.tag, outer)?;
             }
             Pending::Choice(object, tag, scan) => {
@@ -121,8 +150,12 @@ impl<'a, H: Host> Run<'a, H> {
         }
         while let Some(frame) = self.matcher.frames.last() {
             at = match frame.rule {
-                Rule::Table(id) => self.members(at, self.shapes.table(id), frame.count, frame.tag)?,
-                Rule::List(id) => self.items(at, &self.shapes.lists[id as usize], frame.count, frame.tag)?,
+                Rule::Table(id) => {
+                    self.members(at, self.shapes.table(id), frame.count, frame.tag)?
+                }
+                Rule::List(id) => {
+                    self.items(at, &self.shapes.lists[id as usize], frame.count, frame.tag)?
+                }
                 Rule::Free => self.pass_over(at, *frame)?,
             };
         }
@@ -132,7 +165,13 @@ impl<'a, H: Host> Run<'a, H> {
 
     /// Reads members until the object closes or one needs more than its type checked, and gives the next token.
     #[inline(always)]
-    fn members(&mut self, mut at: Index, table: &'a Table, mut count: u32, outer: Tag) -> Flow<Index> {
+    fn members(
+        &mut self,
+        mut at: Index,
+        table: &'a Table,
+        mut count: u32,
+        outer: Tag,
+    ) -> Flow<Index> {
         let tape = self.tape;
         let unusual;
         let slot = loop {
@@ -157,7 +196,9 @@ impl<'a, H: Host> Run<'a, H> {
             };
             count += u32::from(slot.required);
             match tape.kind(at + 1) {
-                Some(kind) if slot.passing.has(kind) => self.valid(at + 1, kind, slot.tag, outer)?,
+                Some(kind) if slot.passing.has(kind) => {
+                    self.valid(at + 1, kind, slot.tag, outer)?
+                }
                 _ => break slot,
             }
             at += 2;
@@ -175,7 +216,9 @@ impl<'a, H: Host> Run<'a, H> {
                 return self.wait(at, Pending::None);
             };
             if kind == Kind::Close {
-                list.checks.iter().try_for_each(|check| self.check_container(check, count, at))?;
+                list.checks
+                    .iter()
+                    .try_for_each(|check| self.check_container(check, count, at))?;
                 self.matcher.frames.pop();
                 return Flow::Continue(at + 1);
             }
@@ -203,7 +246,14 @@ impl<'a, H: Host> Run<'a, H> {
         if next > end {
             return self.wait(end, Pending::None);
         }
-        self.close(Tag::NONE, if kind == Kind::Object { frame.tag } else { Tag::NONE });
+        self.close(
+            Tag::NONE,
+            if kind == Kind::Object {
+                frame.tag
+            } else {
+                Tag::NONE
+            },
+        );
         Flow::Continue(end)
     }
 
@@ -222,13 +272,23 @@ impl<'a, H: Host> Run<'a, H> {
 
     #[inline(always)]
     fn enter(&mut self, open: Index, rule: Rule, tag: Tag) -> Index {
-        self.matcher.frames.push(Frame { open, rule, count: 0, tag });
+        self.matcher.frames.push(Frame {
+            open,
+            rule,
+            count: 0,
+            tag,
+        });
         open + 1
     }
 
     #[inline(always)]
     fn close(&mut self, table: Tag, slot: Tag) {
-        if let Some(frame) = self.matcher.frames.pop().filter(|_| (table | slot).has(self.interest)) {
+        if let Some(frame) = self
+            .matcher
+            .frames
+            .pop()
+            .filter(|_| (table | slot).has(self.interest))
+        {
             self.host.close(frame.open, table, slot);
         }
     }
@@ -246,7 +306,9 @@ impl<'a, H: Host> Run<'a, H> {
     /// Matches a scalar or enters a container, and gives the next token.
     #[inline(always)]
     fn value(&mut self, at: Index, slot: &Slot, tag: Tag, outer: Tag) -> Flow<Index> {
-        let Some(kind) = self.tape.kind(at) else { return self.wait(at, Pending::Value(*slot)) };
+        let Some(kind) = self.tape.kind(at) else {
+            return self.wait(at, Pending::Value(*slot));
+        };
         let shape = self.shapes.shape(slot.shape);
         if !kind.is_container() {
             if slot.passing.has(kind) || self.scalar(at, kind, shape, tag)? {
@@ -272,8 +334,14 @@ impl<'a, H: Host> Run<'a, H> {
     fn scalar(&mut self, at: Index, kind: Kind, shape: &'a Shape, tag: Tag) -> Flow<bool> {
         let broken = match &shape.names {
             _ if !shape.kinds.has(kind) => Broken::Kind(shape),
-            Some(names) if kind == Kind::String && names.find(self.tape, at).is_none() => Broken::Name(shape),
-            _ => match shape.checks.iter().find(|(of, check)| *of == kind && !check.passes(self.tape, at, 0)) {
+            Some(names) if kind == Kind::String && names.find(self.tape, at).is_none() => {
+                Broken::Name(shape)
+            }
+            _ => match shape
+                .checks
+                .iter()
+                .find(|(of, check)| *of == kind && !check.passes(self.tape, at, 0))
+            {
                 Some((_, check)) => Broken::Check(check),
                 None => return Flow::Continue(true),
             },
@@ -289,24 +357,41 @@ impl<'a, H: Host> Run<'a, H> {
             let narrowed = match object {
                 Object::Table(id) => return Flow::Continue(Rule::Table(id)),
                 Object::Free => return Flow::Continue(Rule::Free),
-                Object::Hosted(id) => self.host.choose(self.shapes.hosted[id as usize], at, &mut scan),
-                Object::Choice(id) => self.branch(&self.shapes.choices[id as usize], at, tag, &mut scan),
+                Object::Hosted(id) => {
+                    self.host
+                        .choose(self.shapes.hosted[id as usize], at, &mut scan)
+                }
+                Object::Choice(id) => {
+                    self.branch(&self.shapes.choices[id as usize], at, tag, &mut scan)
+                }
             };
-            let Flow::Continue(narrowed) = narrowed else { return self.wait(at, Pending::Choice(object, tag, scan)) };
+            let Flow::Continue(narrowed) = narrowed else {
+                return self.wait(at, Pending::Choice(object, tag, scan));
+            };
             (object, scan) = (narrowed, at + 1);
         }
     }
 
     /// Looks along an object's keys, from `scan`, for the one that decides a choice.
     #[inline(never)]
-    fn branch(&mut self, choice: &'a Choice, object: Index, tag: Tag, scan: &mut Index) -> Flow<Object> {
+    fn branch(
+        &mut self,
+        choice: &'a Choice,
+        object: Index,
+        tag: Tag,
+        scan: &mut Index,
+    ) -> Flow<Object> {
         let tape = self.tape;
         loop {
             let at = *scan;
-            let Some(kind) = tape.kind(at) else { return Flow::Break(()) };
+            let Some(kind) = tape.kind(at) else {
+                return Flow::Break(());
+            };
             let (known, decided) = match choice {
                 Choice::ByKey { fallback, .. } if kind == Kind::Close => (at, Some(*fallback)),
-                Choice::ByKey { keys, open, stray, .. } => match keys.find(tape, at) {
+                Choice::ByKey {
+                    keys, open, stray, ..
+                } => match keys.find(tape, at) {
                     None if !open => (at, Some(Object::Table(*stray))),
                     telling => (at, telling.copied().flatten()),
                 },
@@ -314,11 +399,18 @@ impl<'a, H: Host> Run<'a, H> {
                     self.report(object, at, Broken::Missing(key), tag)?;
                     (at, Some(Object::Free))
                 }
-                Choice::ByValue { key, names, booleans, .. } if tape.says(at, key.as_bytes()) => {
+                Choice::ByValue {
+                    key,
+                    names,
+                    booleans,
+                    ..
+                } if tape.says(at, key.as_bytes()) => {
                     let branch = match tape.kind(at + 1) {
                         None => return Flow::Break(()),
                         Some(Kind::String) => names.find(tape, at + 1).copied(),
-                        Some(kind @ (Kind::True | Kind::False)) => booleans[usize::from(kind == Kind::True)],
+                        Some(kind @ (Kind::True | Kind::False)) => {
+                            booleans[usize::from(kind == Kind::True)]
+                        }
                         Some(_) => None,
                     };
                     if branch.is_none() {
@@ -339,23 +431,38 @@ impl<'a, H: Host> Run<'a, H> {
     /// The slot for a key that the table does not declare, forbids or watches.
     #[cold]
     #[inline(never)]
-    fn unusual_key(&mut self, table: &'a Table, key: Index, declared: Option<&Slot>, tag: Tag) -> Flow<Slot> {
+    fn unusual_key(
+        &mut self,
+        table: &'a Table,
+        key: Index,
+        declared: Option<&Slot>,
+        tag: Tag,
+    ) -> Flow<Slot> {
         let patterns = table.patterns.iter().enumerate();
-        let matched: usize =
-            patterns.map(|(bit, pattern)| usize::from(pattern.accepts_string(&self.tape.str(key))) << bit).sum();
+        let matched: usize = patterns
+            .map(|(bit, pattern)| usize::from(pattern.accepts_string(&self.tape.str(key))) << bit)
+            .sum();
         let slot = declared.unwrap_or(&table.others[matched]);
         if slot.forbidden {
             self.report(key, key, Broken::Key(table), tag)?;
             return Flow::Continue(Slot::ANY);
         }
-        let tag = slot.tag | self.host.key(key, table, declared.is_some() || matched != 0);
+        let tag = slot.tag
+            | self
+                .host
+                .key(key, table, declared.is_some() || matched != 0);
         Flow::Continue(Slot { tag, ..*slot })
     }
 
     /// The slot for an item past the most that are allowed. Only the first is a fault.
     #[cold]
     fn surplus_item(&mut self, list: &List, count: u32, at: Index) -> Flow<&'a Slot> {
-        if let Some(&frame) = self.matcher.frames.last().filter(|_| u64::from(count) == list.max_items) {
+        if let Some(&frame) = self
+            .matcher
+            .frames
+            .last()
+            .filter(|_| u64::from(count) == list.max_items)
+        {
             self.report(frame.open, at, Broken::MaxItems(list.max_items), frame.tag)?;
         }
         Flow::Continue(&Slot::ANY)
@@ -364,19 +471,29 @@ impl<'a, H: Host> Run<'a, H> {
     /// Checks the innermost object, which closes at `close` with `count` of its required members.
     #[inline(never)]
     fn check_object(&mut self, table: &'a Table, count: u32, close: Index) -> Flow {
-        if let Some(&frame) = self.matcher.frames.last().filter(|_| count != table.required) {
+        if let Some(&frame) = self
+            .matcher
+            .frames
+            .last()
+            .filter(|_| count != table.required)
+        {
             for (name, _) in table.members.iter().filter(|(_, slot)| slot.required) {
                 if self.tape.member(frame.open, name.as_bytes()).is_none() {
                     self.report(frame.open, close, Broken::Missing(name), frame.tag)?;
                 }
             }
         }
-        table.checks.iter().try_for_each(|check| self.check_container(check, 0, close))
+        table
+            .checks
+            .iter()
+            .try_for_each(|check| self.check_container(check, 0, close))
     }
 
     #[inline(never)]
     fn check_container(&mut self, check: &'a Check, items: u32, close: Index) -> Flow {
-        let Some(&frame) = self.matcher.frames.last() else { return Flow::Continue(()) };
+        let Some(&frame) = self.matcher.frames.last() else {
+            return Flow::Continue(());
+        };
         let explained = self.matcher.spoilt_until > frame.open
             && matches!(check, Check::HandedOver(handover) if handover.is_compound());
         if explained || check.passes(self.tape, frame.open, items) {
@@ -389,6 +506,12 @@ impl<'a, H: Host> Run<'a, H> {
     #[inline(never)]
     fn report(&mut self, token: Index, known: Index, broken: Broken<'_>, tag: Tag) -> Flow {
         self.matcher.spoilt_until = self.matcher.spoilt_until.max(token + 1);
-        self.host.violation(Violation { token, known, broken, tag, frames: &self.matcher.frames })
+        self.host.violation(Violation {
+            token,
+            known,
+            broken,
+            tag,
+            frames: &self.matcher.frames,
+        })
     }
 }

@@ -38,17 +38,38 @@ impl<T: Copy + Default> Names<T> {
     /// The names must differ from each other.
     pub fn new<'a>(entries: impl IntoIterator<Item = (&'a str, T)>) -> Self {
         let entries: Vec<_> = entries.into_iter().collect();
-        let tails: Vec<_> = entries.iter().map(|(name, _)| tail_of(name.as_bytes())).collect();
+        let tails: Vec<_> = entries
+            .iter()
+            .map(|(name, _)| tail_of(name.as_bytes()))
+            .collect();
         let (hasher, mut buckets) = (Hasher::best_for(&tails), Vec::new());
         for (position, (&(_, value), tail)) in (0..).zip(entries.iter().zip(tails)) {
             let mut at = hasher.hash(tail);
-            while buckets.get(at).is_some_and(|bucket: &Bucket<T>| bucket.tail != EMPTY) {
+            while buckets
+                .get(at)
+                .is_some_and(|bucket: &Bucket<T>| bucket.tail != EMPTY)
+            {
                 at += 1;
             }
-            buckets.resize(buckets.len().max(at + 1), Bucket { tail: EMPTY, position: 0, value: T::default() });
-            buckets[at] = Bucket { tail, position, value };
+            buckets.resize(
+                buckets.len().max(at + 1),
+                Bucket {
+                    tail: EMPTY,
+                    position: 0,
+                    value: T::default(),
+                },
+            );
+            buckets[at] = Bucket {
+                tail,
+                position,
+                value,
+            };
         }
-        Self { buckets: buckets.into(), hasher, names: entries.into_iter().map(|(name, _)| name.into()).collect() }
+        Self {
+            buckets: buckets.into(),
+            hasher,
+            names: entries.into_iter().map(|(name, _)| name.into()).collect(),
+        }
     }
 
     /// The value for what a string or key says.
@@ -60,7 +81,10 @@ impl<T: Copy + Default> Names<T> {
     #[inline(always)]
     pub fn find_token(&self, text: &[u8], token: &Token) -> Option<&T> {
         let (end, length) = (token.end as usize, (token.end - token.start) as usize - 2);
-        match (text.get(..end).and_then(<[u8]>::last_chunk::<{ TAIL + 1 }>), KEEP.get(length)) {
+        match (
+            text.get(..end).and_then(<[u8]>::last_chunk::<{ TAIL + 1 }>),
+            KEEP.get(length),
+        ) {
             (Some([block @ .., _quote]), Some(keep)) if !token.escaped => {
                 self.find_in(u128::from_le_bytes(*block), keep)
             }
@@ -71,13 +95,22 @@ impl<T: Copy + Default> Names<T> {
     #[cold]
     #[inline(never)]
     fn find_slowly(&self, text: &[u8], token: &Token) -> Option<&T> {
-        match text.first_chunk().filter(|_| token.end as usize <= TAIL && !token.escaped) {
+        match text
+            .first_chunk()
+            .filter(|_| token.end as usize <= TAIL && !token.escaped)
+        {
             // The first key of a message has no block that ends with it, but has one that holds it.
             Some(block) => {
                 let block = u128::from_le_bytes(*block) << (8 * (TAIL + 1 - token.end as usize));
                 self.find_in(block, &KEEP[(token.end - token.start) as usize - 2])
             }
-            None => self.get(&Tape { text, tokens: std::slice::from_ref(token) }.bytes(0)),
+            None => self.get(
+                &Tape {
+                    text,
+                    tokens: std::slice::from_ref(token),
+                }
+                .bytes(0),
+            ),
         }
     }
 
@@ -90,7 +123,9 @@ impl<T: Copy + Default> Names<T> {
 
     #[inline]
     pub fn get(&self, name: &[u8]) -> Option<&T> {
-        self.probe(tail_of(name), |at| is_its_tail(name) || self.names[at].as_bytes() == name)
+        self.probe(tail_of(name), |at| {
+            is_its_tail(name) || self.names[at].as_bytes() == name
+        })
     }
 
     /// The names, in the order given.
@@ -99,13 +134,20 @@ impl<T: Copy + Default> Names<T> {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (&str, &T)> + Clone {
-        self.names().filter_map(|name| Some((name, self.get(name.as_bytes())?)))
+        self.names()
+            .filter_map(|name| Some((name, self.get(name.as_bytes())?)))
     }
 
     pub fn iter_mut(&mut self) -> impl Iterator<Item = (&str, &mut T)> {
-        let mut filled: Vec<_> = self.buckets.iter_mut().filter(|bucket| bucket.tail != EMPTY).collect();
+        let mut filled: Vec<_> = self
+            .buckets
+            .iter_mut()
+            .filter(|bucket| bucket.tail != EMPTY)
+            .collect();
         filled.sort_unstable_by_key(|bucket| bucket.position);
-        filled.into_iter().map(|bucket| (&*self.names[bucket.position as usize], &mut bucket.value))
+        filled
+            .into_iter()
+            .map(|bucket| (&*self.names[bucket.position as usize], &mut bucket.value))
     }
 
     #[inline(always)]
@@ -113,7 +155,10 @@ impl<T: Copy + Default> Names<T> {
         let mut at = self.hasher.hash(tail);
         loop {
             let bucket = self.buckets.get(at)?;
-            if bucket.tail[1] == tail[1] && bucket.tail[0] == tail[0] && confirm(bucket.position as usize) {
+            if bucket.tail[1] == tail[1]
+                && bucket.tail[0] == tail[0]
+                && confirm(bucket.position as usize)
+            {
                 return Some(&bucket.value);
             }
             if bucket.tail[1] == EMPTY[1] {
@@ -148,8 +193,14 @@ fn is_its_tail(name: &[u8]) -> bool {
 /// A tail that does not say all of its name starts with a byte that no other can.
 fn tail_of(name: &[u8]) -> Tail {
     let last = &name[name.len().saturating_sub(TAIL)..];
-    let block = last.iter().fold(0, |block, &byte| block >> 8 | u128::from(byte) << 120);
-    split(if is_its_tail(name) { block } else { block | 0xFF })
+    let block = last
+        .iter()
+        .fold(0, |block, &byte| block >> 8 | u128::from(byte) << 120);
+    split(if is_its_tail(name) {
+        block
+    } else {
+        block | 0xFF
+    })
 }
 
 /// Takes the top bits of a product.
@@ -168,11 +219,15 @@ impl Hasher {
     /// Of a few, the one under which the fewest names share a bucket.
     fn best_for(tails: &[Tail]) -> Self {
         let size = (tails.len() * 3).next_power_of_two().max(2);
-        let hasher =
-            |round: u64| Self { seed: round.wrapping_mul(0xD1B5_4A32_D192_ED03) | 1, shift: 64 - size.ilog2() };
+        let hasher = |round: u64| Self {
+            seed: round.wrapping_mul(0xD1B5_4A32_D192_ED03) | 1,
+            shift: 64 - size.ilog2(),
+        };
         let (mut taken, mut best) = (vec![0; size], (usize::MAX, hasher(1)));
         for round in 1..=16 {
-            let is_shared = |tail: &&Tail| std::mem::replace(&mut taken[hasher(round).hash(**tail)], round) == round;
+            let is_shared = |tail: &&Tail| {
+                std::mem::replace(&mut taken[hasher(round).hash(**tail)], round) == round
+            };
             best = best.min((tails.iter().filter(is_shared).count(), hasher(round)));
             if best.0 == 0 {
                 break;
@@ -189,13 +244,33 @@ mod tests {
 
     #[test]
     fn names_that_end_alike_are_told_apart() {
-        let all = ["", "\0", "a", "\0a", "ba", "0123456789abcdef", "x0123456789abcdef", "y0123456789abcdef"];
+        let all = [
+            "",
+            "\0",
+            "a",
+            "\0a",
+            "ba",
+            "0123456789abcdef",
+            "x0123456789abcdef",
+            "y0123456789abcdef",
+        ];
         for left_out in 0..all.len() {
             let names = Names::new(all.into_iter().zip(0..).filter(|(_, at)| *at != left_out));
-            let document =
-                Document::parse(serde_json::json!(["enough to fill a block", all]).to_string().into(), 2).unwrap();
-            let found = document.tape().items(2).map(|item| names.find(document.tape(), item).copied());
-            assert!(found.eq((0..all.len()).map(|at| Some(at).filter(|&at| at != left_out))), "{left_out}");
+            let document = Document::parse(
+                serde_json::json!(["enough to fill a block", all])
+                    .to_string()
+                    .into(),
+                2,
+            )
+            .unwrap();
+            let found = document
+                .tape()
+                .items(2)
+                .map(|item| names.find(document.tape(), item).copied());
+            assert!(
+                found.eq((0..all.len()).map(|at| Some(at).filter(|&at| at != left_out))),
+                "{left_out}"
+            );
         }
     }
 }

@@ -64,13 +64,18 @@ impl<'s> Form<'s> {
     /// Whether every value of the kind fits.
     pub fn is_trivial(&self) -> bool {
         let free = |members: &Members<'_>| {
-            members.named.is_empty() && members.patterns.is_empty() && members.other.is_none_or(is_anything)
+            members.named.is_empty()
+                && members.patterns.is_empty()
+                && members.other.is_none_or(is_anything)
         };
         self.names.is_none()
             && self.checks.is_empty()
             && self.members.iter().all(free)
             && self.required.is_empty()
-            && self.items.iter().all(|items| items.prefix.is_empty() && is_anything(items.rest))
+            && self
+                .items
+                .iter()
+                .all(|items| items.prefix.is_empty() && is_anything(items.rest))
             && self.max_items.is_none()
     }
 
@@ -92,32 +97,53 @@ impl<'s> Form<'s> {
 
     fn restrict(&mut self, mut names: Vec<&'s str>) {
         let mut seen = hashbrown::HashSet::new();
-        names.retain(|name| seen.insert(*name) && self.names.as_ref().is_none_or(|ours| ours.contains(name)));
+        names.retain(|name| {
+            seen.insert(*name) && self.names.as_ref().is_none_or(|ours| ours.contains(name))
+        });
         self.names = Some(names);
     }
 
     pub fn handed_over(handover: Arc<Handover>) -> Self {
-        Self { checks: vec![Check::HandedOver(handover)], ..Self::default() }
+        Self {
+            checks: vec![Check::HandedOver(handover)],
+            ..Self::default()
+        }
     }
 }
 
 pub fn is_anything(schema: &Value) -> bool {
-    *schema == TRUE || schema.as_object().is_some_and(|schema| schema.keys().all(|key| is_annotation(key)))
+    *schema == TRUE
+        || schema
+            .as_object()
+            .is_some_and(|schema| schema.keys().all(|key| is_annotation(key)))
 }
 
 /// Whether a keyword never affects a verdict. Unlisted ones are assumed to, which costs only speed.
 pub fn is_annotation(keyword: &str) -> bool {
-    matches!(keyword, "description" | "title" | "default" | "examples" | "$comment" | "deprecated" | "readOnly")
+    matches!(
+        keyword,
+        "description" | "title" | "default" | "examples" | "$comment" | "deprecated" | "readOnly"
+    )
 }
 
 fn strings(value: &Value) -> impl Iterator<Item = &str> {
-    value.as_array().into_iter().flatten().filter_map(Value::as_str)
+    value
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(Value::as_str)
 }
 
 /// The keys, if all that a schema does is require them.
 fn only_required(schema: &Value) -> Option<Vec<&str>> {
-    let plain = schema.as_object()?.keys().all(|key| key == "required" || is_annotation(key));
-    schema.get("required").filter(|_| plain).map(|keys| strings(keys).collect())
+    let plain = schema
+        .as_object()?
+        .keys()
+        .all(|key| key == "required" || is_annotation(key));
+    schema
+        .get("required")
+        .filter(|_| plain)
+        .map(|keys| strings(keys).collect())
 }
 
 fn kind_of(value: &Value) -> Kind {
@@ -143,23 +169,41 @@ pub struct Normalizer<'s> {
 
 impl<'s> Normalizer<'s> {
     pub fn new(source: &'s Arc<Source>, tagging: Tagging) -> Self {
-        Self { source, tagging, leaves: HashMap::new(), targets: HashMap::new(), split_unions: true, work: 0 }
+        Self {
+            source,
+            tagging,
+            leaves: HashMap::new(),
+            targets: HashMap::new(),
+            split_unions: true,
+            work: 0,
+        }
     }
 
     /// The alternatives for a value of one kind that must fit all of `schemas`. None means that it cannot.
     /// There is at most one unless the kind is object and `split_unions` is set.
-    pub fn forms(&mut self, schemas: &[&'s Value], kind: Kind, split_unions: bool) -> Result<Vec<Form<'s>>, TooHard> {
+    pub fn forms(
+        &mut self,
+        schemas: &[&'s Value],
+        kind: Kind,
+        split_unions: bool,
+    ) -> Result<Vec<Form<'s>>, TooHard> {
         (self.work, self.split_unions) = (0, split_unions);
         self.all(vec![Form::default()], schemas.iter().copied(), kind, 0)
     }
 
     pub fn target(&mut self, reference: &'s str) -> Option<&'s Value> {
-        *self.targets.entry(reference).or_insert_with(|| self.source.resolve(reference))
+        *self
+            .targets
+            .entry(reference)
+            .or_insert_with(|| self.source.resolve(reference))
     }
 
     /// One keyword with no subschemas, handed over. Equal ones share a validator.
     pub fn leaf(&mut self, keyword: &'static str, schema: Value) -> Arc<Handover> {
-        self.leaves.entry(schema.to_string()).or_insert_with(|| Handover::leaf(self.source, keyword, schema)).clone()
+        self.leaves
+            .entry(schema.to_string())
+            .or_insert_with(|| Handover::leaf(self.source, keyword, schema))
+            .clone()
     }
 
     fn since(&self, draft: Draft) -> bool {
@@ -182,24 +226,43 @@ impl<'s> Normalizer<'s> {
         Ok(forms)
     }
 
-    fn product(&mut self, left: Vec<Form<'s>>, right: &[Form<'s>]) -> Result<Vec<Form<'s>>, TooHard> {
+    fn product(
+        &mut self,
+        left: Vec<Form<'s>>,
+        right: &[Form<'s>],
+    ) -> Result<Vec<Form<'s>>, TooHard> {
         self.work += left.len() * right.len();
         match right {
             _ if self.work > MAX_WORK => Err(TooHard),
             [only] => Ok(left.into_iter().map(|form| form.and(only)).collect()),
-            _ => Ok(left.iter().flat_map(|form| right.iter().map(|other| form.clone().and(other))).collect()),
+            _ => Ok(left
+                .iter()
+                .flat_map(|form| right.iter().map(|other| form.clone().and(other)))
+                .collect()),
         }
     }
 
-    fn expand(&mut self, schema: &'s Value, kind: Kind, depth: usize) -> Result<Vec<Form<'s>>, TooHard> {
+    fn expand(
+        &mut self,
+        schema: &'s Value,
+        kind: Kind,
+        depth: usize,
+    ) -> Result<Vec<Form<'s>>, TooHard> {
         self.work += 1;
         if depth > MAX_DEPTH || self.work > MAX_WORK || self.source.draft == Draft::Unknown {
             return Err(TooHard);
         }
         let Some(map) = schema.as_object() else {
-            return Ok(if *schema == FALSE { vec![] } else { vec![Form::default()] });
+            return Ok(if *schema == FALSE {
+                vec![]
+            } else {
+                vec![Form::default()]
+            });
         };
-        let target = map.get("$ref").and_then(Value::as_str).map(|reference| self.target(reference));
+        let target = map
+            .get("$ref")
+            .and_then(Value::as_str)
+            .map(|reference| self.target(reference));
         let dynamic = map.contains_key("$dynamicRef") || map.contains_key("$recursiveRef");
         if dynamic || target == Some(None) || self.source.is_resource(schema) {
             return Ok(vec![Form {
@@ -210,34 +273,55 @@ impl<'s> Normalizer<'s> {
         if let (Some(Some(target)), false) = (target, self.since(Draft::Draft201909)) {
             return self.expand(target, kind, depth + 1);
         }
-        let Some(own) = self.own(schema, map, kind) else { return Ok(vec![]) };
-        let parts = map.get("allOf").and_then(Value::as_array).into_iter().flatten();
-        let mut forms = self.all(vec![own], target.flatten().into_iter().chain(parts), kind, depth)?;
+        let Some(own) = self.own(schema, map, kind) else {
+            return Ok(vec![]);
+        };
+        let parts = map
+            .get("allOf")
+            .and_then(Value::as_array)
+            .into_iter()
+            .flatten();
+        let mut forms = self.all(
+            vec![own],
+            target.flatten().into_iter().chain(parts),
+            kind,
+            depth,
+        )?;
         for keywords in [&["oneOf"], &["anyOf"]] {
-            if let (Some(Value::Array(branches)), false) = (map.get(keywords[0]), forms.is_empty()) {
+            if let (Some(Value::Array(branches)), false) = (map.get(keywords[0]), forms.is_empty())
+            {
                 let union = self.union(schema, keywords, branches, kind, depth)?;
                 forms = self.product(forms, &union)?;
             }
         }
-        if let (Some(rest), Kind::Object, true) =
-            (map.get("unevaluatedProperties"), kind, self.since(Draft::Draft201909))
-        {
+        if let (Some(rest), Kind::Object, true) = (
+            map.get("unevaluatedProperties"),
+            kind,
+            self.since(Draft::Draft201909),
+        ) {
             let is_union = forms.len() > 1;
-            forms.iter_mut().for_each(|form| self.close(form, schema, rest, is_union));
+            forms
+                .iter_mut()
+                .for_each(|form| self.close(form, schema, rest, is_union));
         }
         Ok(forms)
     }
 
     /// What a schema's own keywords ask, or `None` if they rule the kind out.
-    fn own(&mut self, schema: &'s Value, map: &'s Map<String, Value>, kind: Kind) -> Option<Form<'s>> {
+    fn own(
+        &mut self,
+        schema: &'s Value,
+        map: &'s Map<String, Value>,
+        kind: Kind,
+    ) -> Option<Form<'s>> {
         let mut form = Form::default();
         if let Some(types) = map.get("type") {
             let has = |name: &str| types == name || strings(types).any(|listed| listed == name);
             match kind {
                 Kind::Number if has("number") => {}
-                Kind::Number if has("integer") => {
-                    form.checks.push(Check::Integer { strict: !self.since(Draft::Draft6) })
-                }
+                Kind::Number if has("integer") => form.checks.push(Check::Integer {
+                    strict: !self.since(Draft::Draft6),
+                }),
                 Kind::String if has("string") => {}
                 Kind::True | Kind::False if has("boolean") => {}
                 Kind::Null if has("null") => {}
@@ -253,7 +337,9 @@ impl<'s> Normalizer<'s> {
                     self.listed(&mut form, std::slice::from_ref(value), kind)?
                 }
                 ("not", _) => self.negation(&mut form, schema, value, kind)?,
-                ("if", _) if self.since(Draft::Draft7) => self.hand_over(&mut form, schema, &["if", "then", "else"]),
+                ("if", _) if self.since(Draft::Draft7) => {
+                    self.hand_over(&mut form, schema, &["if", "then", "else"])
+                }
                 (keyword, _) => match kind {
                     Kind::String => self.on_string(&mut form, map, keyword, value),
                     Kind::Number => self.on_number(&mut form, map, keyword, value),
@@ -277,37 +363,74 @@ impl<'s> Normalizer<'s> {
         match kind {
             Kind::String => form.restrict(values.iter().filter_map(Value::as_str).collect()),
             Kind::True | Kind::False | Kind::Null => {}
-            _ => form.checks.push(Check::HandedOver(self.leaf("enum", json!({ "enum": values })))),
+            _ => form.checks.push(Check::HandedOver(
+                self.leaf("enum", json!({ "enum": values })),
+            )),
         }
         Some(())
     }
 
-    fn negation(&mut self, form: &mut Form<'s>, schema: &'s Value, negated: &'s Value, kind: Kind) -> Option<()> {
-        let branches = match negated.as_object().and_then(|map| map.get("anyOf").filter(|_| map.len() == 1)) {
+    fn negation(
+        &mut self,
+        form: &mut Form<'s>,
+        schema: &'s Value,
+        negated: &'s Value,
+        kind: Kind,
+    ) -> Option<()> {
+        let branches = match negated
+            .as_object()
+            .and_then(|map| map.get("anyOf").filter(|_| map.len() == 1))
+        {
             Some(Value::Array(branches)) => branches.as_slice(),
             _ => std::slice::from_ref(negated),
         };
-        let one_key = |branch| only_required(branch).filter(|keys| keys.len() == 1).map(|keys| (keys[0], &FALSE));
+        let one_key = |branch| {
+            only_required(branch)
+                .filter(|keys| keys.len() == 1)
+                .map(|keys| (keys[0], &FALSE))
+        };
         match branches.iter().map(one_key).collect::<Option<Vec<_>>>() {
             _ if is_anything(negated) => return None,
-            Some(named) if kind == Kind::Object => form.members.push(Members { named, ..Members::default() }),
-            _ => form.checks.push(Check::HandedOver(Handover::keywords(self.source, schema, &["not"]))),
+            Some(named) if kind == Kind::Object => form.members.push(Members {
+                named,
+                ..Members::default()
+            }),
+            _ => form.checks.push(Check::HandedOver(Handover::keywords(
+                self.source,
+                schema,
+                &["not"],
+            ))),
         }
         Some(())
     }
 
     fn hand_over(&self, form: &mut Form<'s>, schema: &'s Value, keywords: &'static [&'static str]) {
-        form.checks.push(Check::HandedOver(Handover::keywords(self.source, schema, keywords)));
-        for value in keywords.iter().filter_map(|keyword| Some((*keyword, schema.get(keyword)?))) {
+        form.checks.push(Check::HandedOver(Handover::keywords(
+            self.source,
+            schema,
+            keywords,
+        )));
+        for value in keywords
+            .iter()
+            .filter_map(|keyword| Some((*keyword, schema.get(keyword)?)))
+        {
             match value {
                 ("oneOf" | "anyOf", Value::Array(branches)) => form.opaque.extend(branches),
-                ("dependentSchemas" | "dependencies", Value::Object(map)) => form.opaque.extend(map.values()),
+                ("dependentSchemas" | "dependencies", Value::Object(map)) => {
+                    form.opaque.extend(map.values())
+                }
                 ("if", condition) => form.opaque.push(condition),
                 ("then" | "else", branch) => {
                     form.opaque.push(branch);
-                    let target = branch.get("$ref").and_then(|reference| self.source.resolve(reference.as_str()?));
-                    let maps = [branch].into_iter().chain(target).filter_map(Value::as_object);
-                    form.loose_members.extend(maps.flat_map(|map| members(map).named));
+                    let target = branch
+                        .get("$ref")
+                        .and_then(|reference| self.source.resolve(reference.as_str()?));
+                    let maps = [branch]
+                        .into_iter()
+                        .chain(target)
+                        .filter_map(Value::as_object);
+                    form.loose_members
+                        .extend(maps.flat_map(|map| members(map).named));
                 }
                 _ => {}
             }
@@ -315,24 +438,47 @@ impl<'s> Normalizer<'s> {
     }
 
     /// Hands over the first of `keywords`, which hold no schemas, along with the rest.
-    fn hand_over_leaf(&mut self, form: &mut Form<'s>, map: &Map<String, Value>, keywords: &[&'static str]) {
-        let schema = keywords.iter().filter_map(|&keyword| Some((keyword, map.get(keyword)?.clone()))).collect();
-        form.checks.push(Check::HandedOver(self.leaf(keywords[0], schema)));
+    fn hand_over_leaf(
+        &mut self,
+        form: &mut Form<'s>,
+        map: &Map<String, Value>,
+        keywords: &[&'static str],
+    ) {
+        let schema = keywords
+            .iter()
+            .filter_map(|&keyword| Some((keyword, map.get(keyword)?.clone())))
+            .collect();
+        form.checks
+            .push(Check::HandedOver(self.leaf(keywords[0], schema)));
     }
 
-    fn on_string(&mut self, form: &mut Form<'s>, map: &Map<String, Value>, keyword: &str, value: &Value) {
+    fn on_string(
+        &mut self,
+        form: &mut Form<'s>,
+        map: &Map<String, Value>,
+        keyword: &str,
+        value: &Value,
+    ) {
         match keyword {
             "minLength" => form.checks.push(Check::MinLength(size(value))),
             "maxLength" => form.checks.push(Check::MaxLength(size(value))),
             "pattern" => self.hand_over_leaf(form, map, &["pattern"]),
             "format" => self.hand_over_leaf(form, map, &["format"]),
-            "contentMediaType" => self.hand_over_leaf(form, map, &["contentMediaType", "contentEncoding"]),
+            "contentMediaType" => {
+                self.hand_over_leaf(form, map, &["contentMediaType", "contentEncoding"])
+            }
             "contentEncoding" => self.hand_over_leaf(form, map, &["contentEncoding"]),
             _ => {}
         }
     }
 
-    fn on_number(&mut self, form: &mut Form<'s>, map: &Map<String, Value>, keyword: &str, value: &Value) {
+    fn on_number(
+        &mut self,
+        form: &mut Form<'s>,
+        map: &Map<String, Value>,
+        keyword: &str,
+        value: &Value,
+    ) {
         let keywords: &[&str] = match keyword {
             "minimum" => &["minimum", "exclusiveMinimum"],
             "maximum" => &["maximum", "exclusiveMaximum"],
@@ -342,10 +488,14 @@ impl<'s> Normalizer<'s> {
             _ => return,
         };
         // Draft 4 makes a bound exclusive with a flag beside it.
-        let exclusive = keywords.get(1).is_none_or(|flag| map.get(*flag) == Some(&TRUE));
+        let exclusive = keywords
+            .get(1)
+            .is_none_or(|flag| map.get(*flag) == Some(&TRUE));
         // Below 2^53, comparing as floats is exact.
         match value.as_f64().filter(|limit| limit.abs() < 9e15) {
-            Some(limit) if keyword.ends_with("inimum") => form.checks.push(Check::Minimum { limit, exclusive }),
+            Some(limit) if keyword.ends_with("inimum") => {
+                form.checks.push(Check::Minimum { limit, exclusive })
+            }
             Some(limit) => form.checks.push(Check::Maximum { limit, exclusive }),
             None => self.hand_over_leaf(form, map, keywords),
         }
@@ -356,20 +506,34 @@ impl<'s> Normalizer<'s> {
             "minItems" => form.checks.push(Check::MinItems(size(value))),
             "maxItems" => form.max_items = Some(size(value)),
             "uniqueItems" if *value == TRUE => {
-                form.checks.push(Check::HandedOver(self.leaf("uniqueItems", json!({ "uniqueItems": true }))));
+                form.checks.push(Check::HandedOver(
+                    self.leaf("uniqueItems", json!({ "uniqueItems": true })),
+                ));
             }
             "contains" => self.hand_over(form, schema, &["contains", "minContains", "maxContains"]),
-            "unevaluatedItems" => {
-                form.checks.push(Check::HandedOver(Handover::whole(self.source, schema, "unevaluatedItems")))
-            }
+            "unevaluatedItems" => form.checks.push(Check::HandedOver(Handover::whole(
+                self.source,
+                schema,
+                "unevaluatedItems",
+            ))),
             _ => {}
         }
     }
 
-    fn on_object(&mut self, form: &mut Form<'s>, schema: &'s Value, keyword: &str, value: &'s Value) {
-        let leaf = ["minProperties", "maxProperties", "dependentRequired"].into_iter().find(|leaf| *leaf == keyword);
+    fn on_object(
+        &mut self,
+        form: &mut Form<'s>,
+        schema: &'s Value,
+        keyword: &str,
+        value: &'s Value,
+    ) {
+        let leaf = ["minProperties", "maxProperties", "dependentRequired"]
+            .into_iter()
+            .find(|leaf| *leaf == keyword);
         match (keyword, leaf) {
-            (_, Some(leaf)) => form.checks.push(Check::HandedOver(self.leaf(leaf, json!({ leaf: value })))),
+            (_, Some(leaf)) => form
+                .checks
+                .push(Check::HandedOver(self.leaf(leaf, json!({ leaf: value })))),
             ("required", _) => form.required.extend(strings(value)),
             // Every key is a string.
             ("propertyNames", _) if *value == json!({ "type": "string" }) => {}
@@ -381,12 +545,17 @@ impl<'s> Normalizer<'s> {
     }
 
     fn items(&self, map: &'s Map<String, Value>) -> Items<'s> {
-        let prefix = map.get("prefixItems").filter(|_| self.since(Draft::Draft202012));
+        let prefix = map
+            .get("prefixItems")
+            .filter(|_| self.since(Draft::Draft202012));
         let (prefix, rest) = match map.get("items") {
             tuple @ Some(Value::Array(_)) => (tuple, map.get("additionalItems")),
             rest => (prefix, rest),
         };
-        Items { prefix: prefix.and_then(Value::as_array).map_or(&[], Vec::as_slice), rest: rest.unwrap_or(&TRUE) }
+        Items {
+            prefix: prefix.and_then(Value::as_array).map_or(&[], Vec::as_slice),
+            rest: rest.unwrap_or(&TRUE),
+        }
     }
 
     fn union(
@@ -398,9 +567,24 @@ impl<'s> Normalizer<'s> {
         depth: usize,
     ) -> Result<Vec<Form<'s>>, TooHard> {
         let exactly_one = keywords[0] == "oneOf";
-        if let (Kind::Object, Some(groups)) = (kind, branches.iter().map(only_required).collect::<Option<Vec<_>>>()) {
-            let groups = groups.into_iter().map(|keys| keys.into_iter().map(Box::from).collect()).collect();
-            return Ok(vec![Form { checks: vec![Check::Keys { groups, exactly_one }], ..Form::default() }]);
+        if let (Kind::Object, Some(groups)) = (
+            kind,
+            branches
+                .iter()
+                .map(only_required)
+                .collect::<Option<Vec<_>>>(),
+        ) {
+            let groups = groups
+                .into_iter()
+                .map(|keys| keys.into_iter().map(Box::from).collect())
+                .collect();
+            return Ok(vec![Form {
+                checks: vec![Check::Keys {
+                    groups,
+                    exactly_one,
+                }],
+                ..Form::default()
+            }]);
         }
         let mut live = Vec::new();
         for branch in branches {
@@ -411,21 +595,38 @@ impl<'s> Normalizer<'s> {
             return Ok(live.pop().unwrap_or_default());
         }
         let forms: Vec<_> = live.into_iter().flatten().collect();
-        let mut merged =
-            Form { loose: forms.iter().fold(Tag::NONE, |tag, form| tag | form.tag | form.loose), ..Form::default() };
-        let named = || forms.iter().flat_map(|form| &form.members).flat_map(|members| &members.named);
+        let mut merged = Form {
+            loose: forms
+                .iter()
+                .fold(Tag::NONE, |tag, form| tag | form.tag | form.loose),
+            ..Form::default()
+        };
+        let named = || {
+            forms
+                .iter()
+                .flat_map(|form| &form.members)
+                .flat_map(|members| &members.named)
+        };
         if !self.split_unions {
-            merged
-                .loose_members
-                .extend(named().filter(|(key, _)| named().filter(|other| other.0 == *key).count() == 1));
+            merged.loose_members.extend(
+                named().filter(|(key, _)| named().filter(|other| other.0 == *key).count() == 1),
+            );
         }
         if !exactly_one && forms.iter().any(Form::is_trivial) {
             merged.opaque.extend(branches);
         } else if kind == Kind::Object && self.split_unions {
             return Ok(forms);
-        } else if forms.iter().all(|form| form.names.is_some() && form.checks.is_empty()) {
-            let names: Vec<_> = forms.iter().flat_map(|form| form.names.iter().flatten().copied()).collect();
-            let once = |name: &&str| !exactly_one || names.iter().filter(|other| *other == name).count() == 1;
+        } else if forms
+            .iter()
+            .all(|form| form.names.is_some() && form.checks.is_empty())
+        {
+            let names: Vec<_> = forms
+                .iter()
+                .flat_map(|form| form.names.iter().flatten().copied())
+                .collect();
+            let once = |name: &&str| {
+                !exactly_one || names.iter().filter(|other| *other == name).count() == 1
+            };
             merged.restrict(names.iter().copied().filter(once).collect());
         } else {
             self.hand_over(&mut merged, schema, keywords);
@@ -434,34 +635,86 @@ impl<'s> Normalizer<'s> {
     }
 
     /// Applies `unevaluatedProperties` to a form that holds everything else in its schema.
-    fn close(&mut self, form: &mut Form<'s>, schema: &'s Value, rest: &'s Value, closes_branch: bool) {
+    fn close(
+        &mut self,
+        form: &mut Form<'s>,
+        schema: &'s Value,
+        rest: &'s Value,
+        closes_branch: bool,
+    ) {
         if form.members.iter().any(|members| members.other.is_some()) {
             return;
         }
-        let mut closing = Members { other: Some(rest), closes_branch, ..Members::default() };
+        let mut closing = Members {
+            other: Some(rest),
+            closes_branch,
+            ..Members::default()
+        };
         for members in &form.members {
-            closing.named.extend(members.named.iter().map(|&(key, _)| (key, &TRUE)));
-            closing.patterns.extend(members.patterns.iter().map(|&(pattern, _)| (pattern, &TRUE)));
+            closing
+                .named
+                .extend(members.named.iter().map(|&(key, _)| (key, &TRUE)));
+            closing.patterns.extend(
+                members
+                    .patterns
+                    .iter()
+                    .map(|&(pattern, _)| (pattern, &TRUE)),
+            );
         }
         // A key that only an opaque schema names is evaluated on some condition, which is for the crate to judge.
         // A key that none of them names is still certainly unevaluated.
         let certain = closing.named.len();
-        let bounded = form.opaque.iter().all(|opaque| self.keys_named_in(opaque, &mut closing.named, 0));
+        let bounded = form
+            .opaque
+            .iter()
+            .all(|opaque| self.keys_named_in(opaque, &mut closing.named, 0));
         if !bounded || closing.named.len() > certain {
-            form.checks.push(Check::HandedOver(Handover::whole(self.source, schema, "unevaluatedProperties")));
+            form.checks.push(Check::HandedOver(Handover::whole(
+                self.source,
+                schema,
+                "unevaluatedProperties",
+            )));
         }
-        form.members.push(if bounded { closing } else { Members { other: Some(&TRUE), ..Members::default() } });
+        form.members.push(if bounded {
+            closing
+        } else {
+            Members {
+                other: Some(&TRUE),
+                ..Members::default()
+            }
+        });
     }
 
     /// Adds the keys that a schema could evaluate, and tells whether those are all.
-    fn keys_named_in(&mut self, schema: &'s Value, named: &mut Vec<(&'s str, &'s Value)>, depth: usize) -> bool {
+    fn keys_named_in(
+        &mut self,
+        schema: &'s Value,
+        named: &mut Vec<(&'s str, &'s Value)>,
+        depth: usize,
+    ) -> bool {
         self.work += 1;
-        let Some(map) = schema.as_object() else { return true };
-        let unbounded =
-            ["patternProperties", "additionalProperties", "unevaluatedProperties", "$dynamicRef", "$recursiveRef"];
-        let open = unbounded.iter().any(|keyword| map.get(*keyword).is_some_and(|value| *value != FALSE));
-        let target = map.get("$ref").and_then(Value::as_str).map(|reference| self.target(reference));
-        if open || target == Some(None) || self.source.is_resource(schema) || depth > MAX_DEPTH || self.work > MAX_WORK
+        let Some(map) = schema.as_object() else {
+            return true;
+        };
+        let unbounded = [
+            "patternProperties",
+            "additionalProperties",
+            "unevaluatedProperties",
+            "$dynamicRef",
+            "$recursiveRef",
+        ];
+        let open = unbounded
+            .iter()
+            .any(|keyword| map.get(*keyword).is_some_and(|value| *value != FALSE));
+        let target = map
+            .get("$ref")
+            .and_then(Value::as_str)
+            .map(|reference| self.target(reference));
+        if open
+            || target == Some(None)
+            || self.source.is_resource(schema)
+            || depth > MAX_DEPTH
+            || self.work > MAX_WORK
         {
             return false;
         }
@@ -470,14 +723,22 @@ impl<'s> Normalizer<'s> {
                 named.push((key, &TRUE));
             }
         }
-        in_place(map).chain(target.flatten()).all(|inner| self.keys_named_in(inner, named, depth + 1))
+        in_place(map)
+            .chain(target.flatten())
+            .all(|inner| self.keys_named_in(inner, named, depth + 1))
     }
 }
 
 fn members(map: &Map<String, Value>) -> Members<'_> {
     let entries = |keyword: &str| {
-        let entries = map.get(keyword).and_then(Value::as_object).into_iter().flatten();
-        entries.map(|(key, schema)| (key.as_str(), schema)).collect()
+        let entries = map
+            .get(keyword)
+            .and_then(Value::as_object)
+            .into_iter()
+            .flatten();
+        entries
+            .map(|(key, schema)| (key.as_str(), schema))
+            .collect()
     };
     Members {
         named: entries("properties"),
@@ -489,5 +750,7 @@ fn members(map: &Map<String, Value>) -> Members<'_> {
 
 /// A count, which a schema may write as `2.0`.
 fn size(value: &Value) -> u64 {
-    value.as_u64().unwrap_or_else(|| value.as_f64().unwrap_or(0.0) as u64)
+    value
+        .as_u64()
+        .unwrap_or_else(|| value.as_f64().unwrap_or(0.0) as u64)
 }

@@ -72,7 +72,11 @@ impl Kinds {
 
     /// `a string or a number`.
     pub fn nouns(self) -> String {
-        let mut nouns: Vec<_> = Kind::VALUES.into_iter().filter(|&kind| self.has(kind)).map(Kind::noun).collect();
+        let mut nouns: Vec<_> = Kind::VALUES
+            .into_iter()
+            .filter(|&kind| self.has(kind))
+            .map(Kind::noun)
+            .collect();
         nouns.dedup();
         wording::list(&nouns, "or", nouns.len())
     }
@@ -177,7 +181,12 @@ pub struct List {
 #[derive(Debug)]
 pub enum Choice {
     /// By the constant under a key that every branch requires.
-    ByValue { key: Box<str>, tag: Tag, names: Names<Object>, booleans: [Option<Object>; 2] },
+    ByValue {
+        key: Box<str>,
+        tag: Tag,
+        names: Names<Object>,
+        booleans: [Option<Object>; 2],
+    },
     /// By the first key that some branches allow and others do not.
     ByKey {
         /// `None` for a key that every branch allows.
@@ -211,8 +220,17 @@ pub struct Shapes {
 
 impl Default for Shapes {
     fn default() -> Self {
-        let any = Shape { kinds: Kinds::ANY, ..Shape::default() };
-        Self { shapes: vec![any], tables: vec![], lists: vec![], choices: vec![], hosted: vec![] }
+        let any = Shape {
+            kinds: Kinds::ANY,
+            ..Shape::default()
+        };
+        Self {
+            shapes: vec![any],
+            tables: vec![],
+            lists: vec![],
+            choices: vec![],
+            hosted: vec![],
+        }
     }
 }
 
@@ -220,7 +238,11 @@ impl Shape {
     /// The scalars that pass with no further check.
     pub(super) fn passing(&self) -> Kinds {
         let scalars = self.kinds.without(Kind::Array).without(Kind::Object);
-        let checked = self.checks.iter().map(|(kind, _)| *kind).chain(self.names.as_ref().map(|_| Kind::String));
+        let checked = self
+            .checks
+            .iter()
+            .map(|(kind, _)| *kind)
+            .chain(self.names.as_ref().map(|_| Kind::String));
         checked.fold(scalars, Kinds::without)
     }
 }
@@ -241,7 +263,12 @@ impl Shapes {
 
     pub fn slot(&self, id: ShapeId) -> Slot {
         let shape = self.shape(id);
-        Slot { shape: id, tag: shape.tag, passing: shape.passing(), ..Slot::default() }
+        Slot {
+            shape: id,
+            tag: shape.tag,
+            passing: shape.passing(),
+            ..Slot::default()
+        }
     }
 
     /// The schema's own rule for an object, whoever picks it.
@@ -254,7 +281,10 @@ impl Shapes {
 
     /// The table of every branch that an object could take.
     pub fn branches(&self, object: Object) -> Vec<&Table> {
-        self.branch_ids(object).into_iter().map(|id| self.table(id)).collect()
+        self.branch_ids(object)
+            .into_iter()
+            .map(|id| self.table(id))
+            .collect()
     }
 
     pub fn branch_ids(&self, object: Object) -> Vec<u32> {
@@ -269,12 +299,25 @@ impl Shapes {
                     continue;
                 }
                 Object::Choice(id) => match &self.choices[id as usize] {
-                    Choice::ByValue { names, booleans, .. } => {
-                        names.iter().map(|(_, object)| *object).chain(booleans.iter().flatten().copied()).collect()
-                    }
-                    Choice::ByKey { keys, fallback, stray, .. } => {
-                        let fallback = Some(*fallback).filter(|fallback| *fallback != Object::Table(*stray));
-                        keys.iter().filter_map(|(_, object)| *object).chain(fallback).collect()
+                    Choice::ByValue {
+                        names, booleans, ..
+                    } => names
+                        .iter()
+                        .map(|(_, object)| *object)
+                        .chain(booleans.iter().flatten().copied())
+                        .collect(),
+                    Choice::ByKey {
+                        keys,
+                        fallback,
+                        stray,
+                        ..
+                    } => {
+                        let fallback =
+                            Some(*fallback).filter(|fallback| *fallback != Object::Table(*stray));
+                        keys.iter()
+                            .filter_map(|(_, object)| *object)
+                            .chain(fallback)
+                            .collect()
                     }
                 },
                 Object::Free | Object::Hosted(_) => continue,

@@ -33,7 +33,15 @@ use crate::{Event, Gate, Stop, Turn};
 pub trait GateStreamExt: Stream<Item: Chunk> + Sized {
     /// The events of one turn. They are `Result`s if the chunks are.
     fn through(self, gate: Gate) -> Guarded<Self> {
-        Guarded { upstream: Some(self), state: State { gate, ready: VecDeque::new(), turn: None }, error: None }
+        Guarded {
+            upstream: Some(self),
+            state: State {
+                gate,
+                ready: VecDeque::new(),
+                turn: None,
+            },
+            error: None,
+        }
     }
 }
 
@@ -89,8 +97,13 @@ impl<S: Stream<Item: Chunk>> Guarded<S> {
     /// Hands the gate back for the next turn. An answer that has not ended counts as cut. The turn holds the events
     /// that the stream has not given, and the gate takes the messages among them to have been applied.
     pub fn finish(self) -> (Gate, Turn) {
-        let State { mut gate, ready, turn } = self.state;
-        let mut turn = turn.unwrap_or_else(|| gate.end_turn_with(Stop::Cut("the reader stopped".to_owned())));
+        let State {
+            mut gate,
+            ready,
+            turn,
+        } = self.state;
+        let mut turn =
+            turn.unwrap_or_else(|| gate.end_turn_with(Stop::Cut("the reader stopped".to_owned())));
         turn.events.splice(..0, ready);
         (gate, turn)
     }
@@ -105,8 +118,12 @@ impl<S: Stream<Item: Chunk>> Stream for Guarded<S> {
             if let Some(event) = this.state.ready.pop_front() {
                 return Poll::Ready(Some(S::Item::wrap(event)));
             }
-            let Some(upstream) = this.upstream.as_mut().as_pin_mut() else { return Poll::Ready(this.error.take()) };
-            let stop = match ready!(upstream.poll_next(context)).map(|chunk| chunk.push_to(&mut this.state.gate)) {
+            let Some(upstream) = this.upstream.as_mut().as_pin_mut() else {
+                return Poll::Ready(this.error.take());
+            };
+            let stop = match ready!(upstream.poll_next(context))
+                .map(|chunk| chunk.push_to(&mut this.state.gate))
+            {
                 Some(Ok(events)) => {
                     this.state.ready = events.into();
                     if !this.state.gate.has_stopped() {

@@ -31,13 +31,18 @@ pub struct Conversation {
 
 impl Conversation {
     pub fn get(&self, id: &[u8]) -> Option<&Surface> {
-        self.surfaces.find(self.hasher.hash_one(id), |surface| *surface.id == *id).map(|surface| &**surface)
+        self.surfaces
+            .find(self.hasher.hash_one(id), |surface| *surface.id == *id)
+            .map(|surface| &**surface)
     }
 
     /// Takes a surface out, for the length of a message.
     pub fn take(&mut self, id: &[u8]) -> Option<Box<Surface>> {
-        let (surface, _) =
-            self.surfaces.find_entry(self.hasher.hash_one(id), |surface| same(&surface.id, id)).ok()?.remove();
+        let (surface, _) = self
+            .surfaces
+            .find_entry(self.hasher.hash_one(id), |surface| same(&surface.id, id))
+            .ok()?
+            .remove();
         self.weight -= surface.weight;
         Some(surface)
     }
@@ -46,7 +51,8 @@ impl Conversation {
     pub fn put(&mut self, surface: Box<Surface>) {
         self.weight += surface.weight;
         let hash = |id: &[u8]| self.hasher.hash_one(id);
-        self.surfaces.insert_unique(hash(&surface.id), surface, |surface| hash(&surface.id));
+        self.surfaces
+            .insert_unique(hash(&surface.id), surface, |surface| hash(&surface.id));
     }
 
     pub fn surfaces(&self) -> impl Iterator<Item = &Surface> {

@@ -20,8 +20,17 @@ type Keyed = (Vec<Vec<u8>>, Index);
 fn write_entries(tape: Tape<'_>, entries: Index, max_depth: usize, json: &mut Vec<u8>) {
     let keyed = tape.items(entries).filter_map(|entry| {
         let key = tape.bytes(tape.string_member(entry, b"key")?);
-        let segments: Vec<_> = path::segments(&path::from_v0_8(&key)).map(Vec::from).collect();
-        Some((if segments.len() > MAX_SEGMENTS { vec![key.into_owned()] } else { segments }, entry))
+        let segments: Vec<_> = path::segments(&path::from_v0_8(&key))
+            .map(Vec::from)
+            .collect();
+        Some((
+            if segments.len() > MAX_SEGMENTS {
+                vec![key.into_owned()]
+            } else {
+                segments
+            },
+            entry,
+        ))
     });
     let mut keyed: Vec<Keyed> = keyed.collect();
     keyed.sort();
@@ -29,8 +38,15 @@ fn write_entries(tape: Tape<'_>, entries: Index, max_depth: usize, json: &mut Ve
 }
 
 /// Writes sorted entries whose keys agree in their first `depth` segments.
-fn write_level(tape: Tape<'_>, keyed: &[Keyed], depth: usize, max_depth: usize, json: &mut Vec<u8>) {
-    let (here, below) = keyed.split_at(keyed.partition_point(|(segments, _)| segments.len() == depth));
+fn write_level(
+    tape: Tape<'_>,
+    keyed: &[Keyed],
+    depth: usize,
+    max_depth: usize,
+    json: &mut Vec<u8>,
+) {
+    let (here, below) =
+        keyed.split_at(keyed.partition_point(|(segments, _)| segments.len() == depth));
     // Of two entries with the same key, the later one wins.
     if let (Some((_, entry)), []) = (here.last(), below) {
         return write_value(tape, *entry, max_depth, json);
@@ -53,7 +69,9 @@ fn write_value(tape: Tape<'_>, entry: Index, max_depth: usize, json: &mut Vec<u8
         return write_entries(tape, key + 1, max_depth, json);
     }
     // Entries cannot hold a list, so renderers read one from a string.
-    let text = tape.string_member(entry, b"valueString").map(|string| tape.bytes(string));
+    let text = tape
+        .string_member(entry, b"valueString")
+        .map(|string| tape.bytes(string));
     let nested = text.filter(|text| matches!(text.trim_ascii_start(), [b'[' | b'{', ..]));
     match nested.and_then(|text| Document::parse(text.into_owned(), max_depth)) {
         Some(document) => json.extend_from_slice(document.tape().raw(0)),

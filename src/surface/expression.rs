@@ -58,18 +58,27 @@ pub struct Malformed<'a> {
 /// Whether a name is an identifier by UAX #31, as the official SDKs want of ids and function names.
 pub fn is_identifier(name: &str) -> bool {
     let mut chars = name.chars();
-    chars.next().is_some_and(|first| first == '_' || is_xid_start(first)) && chars.all(is_xid_continue)
+    chars
+        .next()
+        .is_some_and(|first| first == '_' || is_xid_start(first))
+        && chars.all(is_xid_continue)
 }
 
 /// Parses a template, passing on its parts.
 pub fn parse<'a>(template: &'a str, found: impl FnMut(Part<'a>)) -> Result<(), Malformed<'a>> {
-    let mut parser = Parser { rest: template, found };
+    let mut parser = Parser {
+        rest: template,
+        found,
+    };
     if template.len() > MAX_UTF16_UNITS && template.encode_utf16().count() > MAX_UTF16_UNITS {
         return parser.outgrow("is longer than 10,000 characters");
     }
     let mut parts = 0;
-    while let Some(at) =
-        parser.rest.match_indices('$').map(|(at, _)| at).find(|&at| parser.rest[at..].starts_with("${"))
+    while let Some(at) = parser
+        .rest
+        .match_indices('$')
+        .map(|(at, _)| at)
+        .find(|&at| parser.rest[at..].starts_with("${"))
     {
         let text = &parser.rest[..at];
         parser.rest = &parser.rest[at..];
@@ -103,20 +112,33 @@ impl<'a, F: FnMut(Part<'a>)> Parser<'a, F> {
     }
 
     fn fail(&self, why: &'static str) -> Result<(), Malformed<'a>> {
-        Err(Malformed { why, rest: self.rest, is_too_large: false })
+        Err(Malformed {
+            why,
+            rest: self.rest,
+            is_too_large: false,
+        })
     }
 
     fn outgrow(&self, why: &'static str) -> Result<(), Malformed<'a>> {
-        Err(Malformed { why, rest: self.rest, is_too_large: true })
+        Err(Malformed {
+            why,
+            rest: self.rest,
+            is_too_large: true,
+        })
     }
 
     fn eat(&mut self, word: &str) -> bool {
-        self.rest.strip_prefix(word).map(|rest| self.rest = rest).is_some()
+        self.rest
+            .strip_prefix(word)
+            .map(|rest| self.rest = rest)
+            .is_some()
     }
 
     fn take(&mut self, test: impl Fn(char) -> bool) -> &'a str {
         let taken;
-        (taken, self.rest) = self.rest.split_at(self.rest.find(|c| !test(c)).unwrap_or(self.rest.len()));
+        (taken, self.rest) = self
+            .rest
+            .split_at(self.rest.find(|c| !test(c)).unwrap_or(self.rest.len()));
         taken
     }
 
@@ -139,13 +161,19 @@ impl<'a, F: FnMut(Part<'a>)> Parser<'a, F> {
             };
         }
         let unsigned = self.rest.strip_prefix(['+', '-']).unwrap_or(self.rest);
-        if unsigned.strip_prefix('.').unwrap_or(unsigned).starts_with(|c: char| c.is_ascii_digit()) {
+        if unsigned
+            .strip_prefix('.')
+            .unwrap_or(unsigned)
+            .starts_with(|c: char| c.is_ascii_digit())
+        {
             return self.number(unsigned);
         }
         if let Some(quote) = self.rest.chars().next().filter(|c| matches!(c, '\'' | '"')) {
             return self.string(quote);
         }
-        let mut keywords = ["true", "false", "null"].into_iter().filter_map(|word| self.rest.strip_prefix(word));
+        let mut keywords = ["true", "false", "null"]
+            .into_iter()
+            .filter_map(|word| self.rest.strip_prefix(word));
         if let Some(rest) = keywords.find(|rest| !rest.starts_with(is_xid_continue)) {
             let word = &self.rest[..self.rest.len() - rest.len()];
             if word != "null" {
@@ -156,7 +184,9 @@ impl<'a, F: FnMut(Part<'a>)> Parser<'a, F> {
         }
         let start = self.rest;
         let system = self.eat("@");
-        let length = self.take(|c| is_xid_continue(c) || matches!(c, '/' | '.' | '-')).len();
+        let length = self
+            .take(|c| is_xid_continue(c) || matches!(c, '/' | '.' | '-'))
+            .len();
         let name = &start[..length + usize::from(system)];
         self.spaces();
         if self.rest.starts_with('(') {
@@ -183,7 +213,11 @@ impl<'a, F: FnMut(Part<'a>)> Parser<'a, F> {
             self.text(number);
             return Ok(());
         }
-        Err(Malformed { why: "has a bad number", rest: start, is_too_large: false })
+        Err(Malformed {
+            why: "has a bad number",
+            rest: start,
+            is_too_large: false,
+        })
     }
 
     fn string(&mut self, quote: char) -> Result<(), Malformed<'a>> {
@@ -219,8 +253,16 @@ impl<'a, F: FnMut(Part<'a>)> Parser<'a, F> {
             self.spaces();
             if !(is_identifier(argument) && self.eat(":")) {
                 let closed = !start.is_empty() && !start.starts_with('}');
-                let why = if closed { "has an argument with no name" } else { "has a call that is never closed" };
-                return Err(Malformed { why, rest: start, is_too_large: false });
+                let why = if closed {
+                    "has an argument with no name"
+                } else {
+                    "has a call that is never closed"
+                };
+                return Err(Malformed {
+                    why,
+                    rest: start,
+                    is_too_large: false,
+                });
             }
             (self.found)(Part::Argument(argument));
             self.expression(depth + 1)?;
@@ -236,23 +278,47 @@ mod tests {
 
     fn parts(template: &str) -> Result<Vec<Part<'_>>, &'static str> {
         let mut parts = Vec::new();
-        parse(template, |part| parts.push(part)).map(|()| parts).map_err(|malformed| malformed.why)
+        parse(template, |part| parts.push(part))
+            .map(|()| parts)
+            .map_err(|malformed| malformed.why)
     }
 
     #[test]
     fn paths_and_calls_are_found_at_any_depth() {
         use Part::*;
-        let call = [Call("f"), Argument("x"), Path("b/c"), Argument("y"), Quoted("}"), Argument("w"), Call("g")];
-        let expected =
-            [&[Path("/a"), Text(" "), Text("${"), Text("/no} ")], &call[..], &[EndCall, EndCall, Text(" $5")]];
-        assert_eq!(parts("${/a} \\${/no} ${f(x: ${b/c}, y: '}' w: g())} $5${}"), Ok(expected.concat()));
+        let call = [
+            Call("f"),
+            Argument("x"),
+            Path("b/c"),
+            Argument("y"),
+            Quoted("}"),
+            Argument("w"),
+            Call("g"),
+        ];
+        let expected = [
+            &[Path("/a"), Text(" "), Text("${"), Text("/no} ")],
+            &call[..],
+            &[EndCall, EndCall, Text(" $5")],
+        ];
+        assert_eq!(
+            parts("${/a} \\${/no} ${f(x: ${b/c}, y: '}' w: g())} $5${}"),
+            Ok(expected.concat())
+        );
     }
 
     #[test]
     fn what_the_renderer_throws_on_is_refused() {
-        for template in
-            ["${/a", "${/a + 1}", "${f(/a)}", "${0/x}", "${f(a: 1}", "${'a}", "${@index}", "${a.b(c: 1)}", "${1e}"]
-        {
+        for template in [
+            "${/a",
+            "${/a + 1}",
+            "${f(/a)}",
+            "${0/x}",
+            "${f(a: 1}",
+            "${'a}",
+            "${@index}",
+            "${a.b(c: 1)}",
+            "${1e}",
+        ] {
             assert!(parts(template).is_err(), "{template}");
         }
         assert_eq!(parts(&"${".repeat(200)), Err("nests more than 100 deep"));

@@ -150,7 +150,12 @@ impl Surface {
             if self.root == Some(node) || !self.graph.is_held(node) || seen.len() > MOST {
                 return false;
             }
-            stack.extend(self.graph.parents(node).take(MOST).filter(|&parent| seen.insert(parent)));
+            stack.extend(
+                self.graph
+                    .parents(node)
+                    .take(MOST)
+                    .filter(|&parent| seen.insert(parent)),
+            );
         }
         true
     }
@@ -167,7 +172,9 @@ impl Surface {
             self.unplaced(),
             |_| true,
             |visit| {
-                if let (Role::Binding(Binding { written: true, .. }), Some(path)) = (&visit.mark.role, visit.path()) {
+                if let (Role::Binding(Binding { written: true, .. }), Some(path)) =
+                    (&visit.mark.role, visit.path())
+                {
                     inputs.push(path::general(&visit.absolute(path)));
                 }
             },
@@ -180,7 +187,8 @@ impl Surface {
     }
 
     pub fn has_root(&self) -> bool {
-        self.root.is_some_and(|root| self.graph.definition(root).is_some())
+        self.root
+            .is_some_and(|root| self.graph.definition(root).is_some())
     }
 
     /// The components other than the root that nothing has held yet. A parent may still come for them.
@@ -194,8 +202,21 @@ impl Surface {
     /// The bytes that it keeps, counting each sheet once.
     pub fn measure(&self) -> u64 {
         let mut seen = HashSet::new();
-        let mut sheet = |sheet: &Sheet| if seen.insert(std::ptr::from_ref(sheet)) { sheet.weight() } else { 0 };
-        let components: u64 = self.graph.definitions().map(|(_, definition)| sheet(&definition.sheet)).sum();
-        (size_of::<Self>() + self.id.len()) as u64 + components + self.graph.weight() + self.data.weight(&mut sheet)
+        let mut sheet = |sheet: &Sheet| {
+            if seen.insert(std::ptr::from_ref(sheet)) {
+                sheet.weight()
+            } else {
+                0
+            }
+        };
+        let components: u64 = self
+            .graph
+            .definitions()
+            .map(|(_, definition)| sheet(&definition.sheet))
+            .sum();
+        (size_of::<Self>() + self.id.len()) as u64
+            + components
+            + self.graph.weight()
+            + self.data.weight(&mut sheet)
     }
 }

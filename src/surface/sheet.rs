@@ -100,7 +100,14 @@ impl Sheet {
     /// A sheet that is one value of the data model.
     pub fn of_data(document: Document, turn: u64) -> Self {
         let (marks, paths, inserted) = Default::default();
-        Self { document, marks, paths, turn, origin: Position::START, inserted }
+        Self {
+            document,
+            marks,
+            paths,
+            turn,
+            origin: Position::START,
+            inserted,
+        }
     }
 
     #[inline]
@@ -123,6 +130,7 @@ impl Sheet {
     }
 
     pub fn weight(&self) -> u64 {
-        (size_of::<Self>() + self.document.weight() + size_of_val(&*self.marks) + self.paths.len()) as u64
+        (size_of::<Self>() + self.document.weight() + size_of_val(&*self.marks) + self.paths.len())
+            as u64
     }
 }

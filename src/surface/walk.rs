@@ -45,7 +45,11 @@ impl<'a> Visit<'_, 'a> {
     #[inline]
     pub fn resolve(&self, path: &[u8]) -> impl Iterator<Item = Option<Value<'a>>> {
         let from_top = !self.in_template() || (self.scope.shown && path.starts_with(b"/"));
-        let starts = if from_top { std::slice::from_ref(self.root) } else { &self.scope.rows };
+        let starts = if from_top {
+            std::slice::from_ref(self.root)
+        } else {
+            &self.scope.rows
+        };
         starts.iter().map(move |start| start.get(path))
     }
 
@@ -93,9 +97,18 @@ pub fn walk<'a>(
             first if *first == scope || !also_met.insert((node, scope)) => continue,
             _ => {}
         }
-        let Some(definition) = surface.graph.definition(node).filter(|_| enter(node)) else { continue };
+        let Some(definition) = surface.graph.definition(node).filter(|_| enter(node)) else {
+            continue;
+        };
         for (number, mark) in (0..).zip(definition.marks()) {
-            let here = Visit { node, definition, number, mark, scope: &scopes.all[scope as usize], root: &data };
+            let here = Visit {
+                node,
+                definition,
+                number,
+                mark,
+                scope: &scopes.all[scope as usize],
+                root: &data,
+            };
             visit(here);
             match &mark.role {
                 Role::Child(child) => stack.push((*child, scope)),
@@ -118,9 +131,16 @@ struct Scopes<'a> {
 impl<'a> Scopes<'a> {
     fn new() -> Self {
         let mut all = Vec::with_capacity(8);
-        let scope = |prefix: &[u8], shown| Scope { prefix: Path::from_slice(prefix), rows: Vec::new(), shown };
+        let scope = |prefix: &[u8], shown| Scope {
+            prefix: Path::from_slice(prefix),
+            rows: Vec::new(),
+            shown,
+        };
         all.extend([scope(b"", true), scope(b"*", false), scope(b"*", true)]);
-        Self { all, places: HashMap::new() }
+        Self {
+            all,
+            places: HashMap::new(),
+        }
     }
 
     /// The place of the scope that a template gives its child, or else the scope to add.
@@ -128,11 +148,22 @@ impl<'a> Scopes<'a> {
     fn of_rows(&self, template: &Visit<'_, 'a>, list: &[u8]) -> Result<u32, Scope<'a>> {
         let mut prefix = template.absolute(list);
         prefix.extend_from_slice(b"/*");
-        let known = if template.scope.shown { self.places.get(&prefix).copied() } else { Some(NO_ROWS) };
+        let known = if template.scope.shown {
+            self.places.get(&prefix).copied()
+        } else {
+            Some(NO_ROWS)
+        };
         known.ok_or_else(|| {
             let mut rows = Vec::new();
-            template.resolve(list).flatten().for_each(|list| list.list_children(&mut rows));
-            Scope { prefix, shown: !rows.is_empty(), rows }
+            template
+                .resolve(list)
+                .flatten()
+                .for_each(|list| list.list_children(&mut rows));
+            Scope {
+                prefix,
+                shown: !rows.is_empty(),
+                rows,
+            }
         })
     }
 

@@ -24,7 +24,11 @@ use std::{
 fn run(command: &mut assert_cmd::Command) -> (i32, String, String) {
     let output = command.output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
-    (output.status.code().unwrap(), text(output.stdout), text(output.stderr))
+    (
+        output.status.code().unwrap(),
+        text(output.stdout),
+        text(output.stderr),
+    )
 }
 
 /// A command whose standard input stays open.
@@ -33,7 +37,11 @@ struct Live(Child, BufReader<ChildStdout>);
 impl Live {
     fn start(args: &[&str]) -> Self {
         let mut command = Command::new(env!("CARGO_BIN_EXE_emitgate"));
-        command.args(args).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        command
+            .args(args)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null());
         let mut child = command.spawn().unwrap();
         let out = BufReader::new(child.stdout.take().unwrap());
         Self(child, out)
@@ -41,7 +49,12 @@ impl Live {
 
     /// Sends text, and waits for the next line of output.
     fn ask(&mut self, text: &str) -> String {
-        self.0.stdin.as_ref().unwrap().write_all(text.as_bytes()).unwrap();
+        self.0
+            .stdin
+            .as_ref()
+            .unwrap()
+            .write_all(text.as_bytes())
+            .unwrap();
         let mut line = String::new();
         self.1.read_line(&mut line).unwrap();
         line

@@ -30,13 +30,22 @@ fn in_mid_turn(state: &Path) -> Live {
 }
 
 fn next_turn(state: &Path, text: &str) -> (i32, String, String) {
-    run(emitgate().args(["guard", "--state"]).arg(state).write_stdin(text))
+    run(emitgate()
+        .args(["guard", "--state"])
+        .arg(state)
+        .write_stdin(text))
 }
 
 #[track_caller]
 fn assert_knows_the_image(state: &Path) {
-    let (status, out, error) = next_turn(state, &fill(r#""path":"/url","value":"javascript:alert(1)""#));
-    assert!(status == 1 && out.is_empty() && error.contains("unsafe-url"), "{error}");
+    let (status, out, error) = next_turn(
+        state,
+        &fill(r#""path":"/url","value":"javascript:alert(1)""#),
+    );
+    assert!(
+        status == 1 && out.is_empty() && error.contains("unsafe-url"),
+        "{error}"
+    );
 }
 
 #[test]
@@ -47,7 +56,10 @@ fn a_signal_saves_what_was_forwarded_and_still_ends_the_guard() {
         let mut guard = in_mid_turn(&state);
         // Waiting would close the input, and end the turn in the usual way.
         let _input = guard.0.stdin.take();
-        Command::new("sh").args(["-c", &format!("kill -{signal} {}", guard.0.id())]).status().unwrap();
+        Command::new("sh")
+            .args(["-c", &format!("kill -{signal} {}", guard.0.id())])
+            .status()
+            .unwrap();
         assert_eq!(guard.0.wait().unwrap().signal(), Some(signal));
         assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
         assert_knows_the_image(&state);
@@ -78,10 +90,19 @@ fn a_message_that_the_reader_never_got_is_not_in_the_state() {
     assert_eq!(next_turn(&state, &lines(&[CREATE, &image()])).0, 0);
     let (reader, writer) = std::io::pipe().unwrap();
     let mut command = Command::new(env!("CARGO_BIN_EXE_emitgate"));
-    command.args(["guard", "--state"]).arg(&state).stdin(std::process::Stdio::piped()).stdout(writer);
+    command
+        .args(["guard", "--state"])
+        .arg(&state)
+        .stdin(std::process::Stdio::piped())
+        .stdout(writer);
     drop(reader);
     let mut guard = command.spawn().unwrap();
-    guard.stdin.take().unwrap().write_all(br#"{"version":"v0.9","deleteSurface":{"surfaceId":"s"}}"#).unwrap();
+    guard
+        .stdin
+        .take()
+        .unwrap()
+        .write_all(br#"{"version":"v0.9","deleteSurface":{"surfaceId":"s"}}"#)
+        .unwrap();
     assert!(guard.wait().unwrap().success());
     assert_knows_the_image(&state);
 }
@@ -91,9 +112,16 @@ fn a_message_that_the_reader_never_got_is_not_in_the_state() {
 fn a_failed_write_of_prose_saves_what_came_before_it_and_no_more() {
     let folder = tempfile::tempdir().unwrap();
     let state = folder.path().join("state.json");
-    let answer = lines(&[CREATE, &image(), "And now", r#"{"version":"v0.9","deleteSurface":{"surfaceId":"s"}}"#]);
-    let (status, out, _) =
-        run(emitgate().args(["guard", "--text", "/dev/full", "--state"]).arg(&state).write_stdin(answer));
+    let answer = lines(&[
+        CREATE,
+        &image(),
+        "And now",
+        r#"{"version":"v0.9","deleteSurface":{"surfaceId":"s"}}"#,
+    ]);
+    let (status, out, _) = run(emitgate()
+        .args(["guard", "--text", "/dev/full", "--state"])
+        .arg(&state)
+        .write_stdin(answer));
     assert_eq!((status, out), (2, lines(&[CREATE, &image()])));
     assert!(read(&state).contains("Image"));
     assert_knows_the_image(&state);
@@ -107,7 +135,13 @@ fn guards_on_one_state_file_lose_no_surface() {
     let mut guards = names.map(|_| Live::start(&["guard", "--state", state.to_str().unwrap()]));
     for (guard, name) in guards.iter_mut().zip(names) {
         let answer = lines(&[CREATE, &image()]).replace("\"s\"", &format!("\"{name}\""));
-        guard.0.stdin.take().unwrap().write_all(answer.as_bytes()).unwrap();
+        guard
+            .0
+            .stdin
+            .take()
+            .unwrap()
+            .write_all(answer.as_bytes())
+            .unwrap();
     }
     for guard in &mut guards {
         assert!(guard.0.wait().unwrap().success());
@@ -120,7 +154,10 @@ fn guards_on_one_state_file_lose_no_surface() {
 fn a_huge_or_endless_state_file_is_refused_unread() {
     let file = tempfile::NamedTempFile::new().unwrap();
     File::set_len(file.as_file(), 2 << 30).unwrap();
-    for (path, words) in [(file.path(), "state-bytes"), (Path::new("/dev/zero"), "not a regular file")] {
+    for (path, words) in [
+        (file.path(), "state-bytes"),
+        (Path::new("/dev/zero"), "not a regular file"),
+    ] {
         let (status, _, error) = next_turn(path, CREATE);
         assert!(status == 2 && error.contains(words), "{error}");
     }

@@ -19,7 +19,9 @@ use serde_json::Value;
 pub const CREATE: &str = r#"{"version":"v0.9","createSurface":{"surfaceId":"s","catalogId":"https://a2ui.org/specification/v0_9/catalogs/basic/catalog.json"}}"#;
 
 pub fn show(components: &str) -> String {
-    format!(r#"{{"version":"v0.9","updateComponents":{{"surfaceId":"s","components":[{components}]}}}}"#)
+    format!(
+        r#"{{"version":"v0.9","updateComponents":{{"surfaceId":"s","components":[{components}]}}}}"#
+    )
 }
 
 pub fn fill(members: &str) -> String {
@@ -60,17 +62,26 @@ impl Outcome {
     }
 
     pub fn errors(&self) -> Vec<Code> {
-        self.faults.iter().filter(|fault| fault.is_error()).map(|fault| fault.code).collect()
+        self.faults
+            .iter()
+            .filter(|fault| fault.is_error())
+            .map(|fault| fault.code)
+            .collect()
     }
 }
 
 /// Feeds one turn to a gate.
 pub fn turn<'a>(gate: &mut Gate, chunks: impl IntoIterator<Item = &'a [u8]>) -> Outcome {
     let mut outcome = Outcome::default();
-    chunks.into_iter().for_each(|chunk| outcome.add(gate.push(chunk)));
+    chunks
+        .into_iter()
+        .for_each(|chunk| outcome.add(gate.push(chunk)));
     let turn = gate.end_turn();
     outcome.add(turn.events);
-    Outcome { summary: turn.summary, ..outcome }
+    Outcome {
+        summary: turn.summary,
+        ..outcome
+    }
 }
 
 pub fn check_with(catalogs: &Catalogs, options: &Options, text: impl AsRef<[u8]>) -> Outcome {
@@ -88,14 +99,24 @@ pub fn options(change: impl FnOnce(&mut Options)) -> Options {
 }
 
 pub fn fixture(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures").join(name)
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("fixtures")
+        .join(name)
 }
 
 /// The files directly in a folder, in order. There must be some.
 pub fn files(folder: &Path) -> Vec<PathBuf> {
-    let entries = fs::read_dir(folder).unwrap_or_else(|error| panic!("{}: {error}", folder.display()));
-    let mut files: Vec<_> = entries.map(|entry| entry.unwrap().path()).filter(|path| path.is_file()).collect();
-    files.retain(|path| !["LICENSE", "README.md", "expected.json"].iter().any(|name| path.ends_with(name)));
+    let entries =
+        fs::read_dir(folder).unwrap_or_else(|error| panic!("{}: {error}", folder.display()));
+    let mut files: Vec<_> = entries
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| path.is_file())
+        .collect();
+    files.retain(|path| {
+        !["LICENSE", "README.md", "expected.json"]
+            .iter()
+            .any(|name| path.ends_with(name))
+    });
     files.sort();
     assert!(!files.is_empty(), "{} is empty", folder.display());
     files
@@ -111,7 +132,9 @@ pub fn read_json(path: impl AsRef<Path>) -> Value {
 
 /// Every answer among the fixtures.
 pub fn answers() -> Vec<Vec<u8>> {
-    let paths = ["good", "faulty", "cases"].into_iter().flat_map(|folder| files(&fixture(folder)));
+    let paths = ["good", "faulty", "cases"]
+        .into_iter()
+        .flat_map(|folder| files(&fixture(folder)));
     paths.map(|path| fs::read(path).unwrap()).collect()
 }
 
@@ -119,10 +142,16 @@ pub fn answers() -> Vec<Vec<u8>> {
 #[cfg(feature = "cli")]
 pub fn emitgate() -> assert_cmd::Command {
     let mut command = assert_cmd::Command::new(env!("CARGO_BIN_EXE_emitgate"));
-    command.current_dir(env!("CARGO_MANIFEST_DIR")).env("NO_COLOR", "1");
+    command
+        .current_dir(env!("CARGO_MANIFEST_DIR"))
+        .env("NO_COLOR", "1");
     command
 }
 
 pub fn json_lines(bytes: &[u8]) -> Vec<Value> {
-    str::from_utf8(bytes).unwrap().lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    str::from_utf8(bytes)
+        .unwrap()
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect()
 }

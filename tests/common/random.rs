@@ -50,15 +50,31 @@ pub fn any_value(rng: &mut Rng) -> Value {
 pub fn draw(rng: &mut Rng, root: &Value, schema: &Value, depth: usize) -> Value {
     let mut merged = Map::new();
     gather(rng, root, schema, &mut merged, depth);
-    if let Some(value) = merged.get("const").or_else(|| rng.choice(merged.get("enum")?.as_array()?)) {
+    if let Some(value) = merged
+        .get("const")
+        .or_else(|| rng.choice(merged.get("enum")?.as_array()?))
+    {
         return value.clone();
     }
-    let kind = merged.get("type").map(|kind| kind.as_array().map_or(kind, |kinds| pick(rng, kinds)));
-    match kind.and_then(Value::as_str).or(merged.contains_key("properties").then_some("object")) {
+    let kind = merged
+        .get("type")
+        .map(|kind| kind.as_array().map_or(kind, |kinds| pick(rng, kinds)));
+    match kind
+        .and_then(Value::as_str)
+        .or(merged.contains_key("properties").then_some("object"))
+    {
         _ if depth > 16 => Value::Null,
         Some("object") => {
-            let required = merged.get("required").and_then(Value::as_array).cloned().unwrap_or_default();
-            let properties = merged.get("properties").and_then(Value::as_object).into_iter().flatten();
+            let required = merged
+                .get("required")
+                .and_then(Value::as_array)
+                .cloned()
+                .unwrap_or_default();
+            let properties = merged
+                .get("properties")
+                .and_then(Value::as_object)
+                .into_iter()
+                .flatten();
             let mut object = Map::new();
             for (key, schema) in properties {
                 if required.contains(&json!(key)) || rng.usize(..depth + 2) == 0 {
@@ -68,10 +84,25 @@ pub fn draw(rng: &mut Rng, root: &Value, schema: &Value, depth: usize) -> Value 
             object.into()
         }
         Some("array") => {
-            let length = merged.get("minItems").and_then(Value::as_u64).unwrap_or(rng.u64(0..3));
-            (0..length).map(|_| draw(rng, root, merged.get("items").unwrap_or(&json!({})), depth + 1)).collect()
+            let length = merged
+                .get("minItems")
+                .and_then(Value::as_u64)
+                .unwrap_or(rng.u64(0..3));
+            (0..length)
+                .map(|_| {
+                    draw(
+                        rng,
+                        root,
+                        merged.get("items").unwrap_or(&json!({})),
+                        depth + 1,
+                    )
+                })
+                .collect()
         }
-        Some("string") => json!(pick(rng, &["a", "/a", "https://example.com/a", "2027-01-02"])),
+        Some("string") => json!(pick(
+            rng,
+            &["a", "/a", "https://example.com/a", "2027-01-02"]
+        )),
         Some("number" | "integer") => merged.get("minimum").cloned().unwrap_or(json!(rng.u8(..5))),
         Some("boolean") => json!(rng.bool()),
         _ => any_value(rng),
@@ -79,17 +110,40 @@ pub fn draw(rng: &mut Rng, root: &Value, schema: &Value, depth: usize) -> Value 
 }
 
 /// Merges a schema with those that it applies in place, taking one branch of each union.
-fn gather(rng: &mut Rng, root: &Value, schema: &Value, merged: &mut Map<String, Value>, depth: usize) {
+fn gather(
+    rng: &mut Rng,
+    root: &Value,
+    schema: &Value,
+    merged: &mut Map<String, Value>,
+    depth: usize,
+) {
     for (keyword, value) in schema.as_object().into_iter().flatten() {
         match (keyword.as_str(), value) {
-            ("$ref", Value::String(target)) => gather(rng, root, root.pointer(&target[1..]).unwrap(), merged, depth),
-            ("allOf", Value::Array(parts)) => parts.iter().for_each(|part| gather(rng, root, part, merged, depth)),
+            ("$ref", Value::String(target)) => gather(
+                rng,
+                root,
+                root.pointer(&target[1..]).unwrap(),
+                merged,
+                depth,
+            ),
+            ("allOf", Value::Array(parts)) => parts
+                .iter()
+                .for_each(|part| gather(rng, root, part, merged, depth)),
             ("oneOf" | "anyOf", Value::Array(branches)) => {
-                let branch = if depth > 8 { &branches[0] } else { pick(rng, branches) };
+                let branch = if depth > 8 {
+                    &branches[0]
+                } else {
+                    pick(rng, branches)
+                };
                 gather(rng, root, branch, merged, depth);
             }
             ("required", Value::Array(keys)) => {
-                merged.entry(keyword).or_insert(json!([])).as_array_mut().unwrap().extend(keys.clone());
+                merged
+                    .entry(keyword)
+                    .or_insert(json!([]))
+                    .as_array_mut()
+                    .unwrap()
+                    .extend(keys.clone());
             }
             ("properties", Value::Object(properties)) => {
                 for (key, schema) in properties {
@@ -105,9 +159,15 @@ fn gather(rng: &mut Rng, root: &Value, schema: &Value, merged: &mut Map<String, 
 
 fn places(value: &Value, here: String, found: &mut Vec<String>) {
     match value {
-        Value::Array(items) => (0..).zip(items).for_each(|(at, item)| places(item, format!("{here}/{at}"), found)),
+        Value::Array(items) => (0..)
+            .zip(items)
+            .for_each(|(at, item)| places(item, format!("{here}/{at}"), found)),
         Value::Object(map) => map.iter().for_each(|(key, value)| {
-            places(value, format!("{here}/{}", key.replace('~', "~0").replace('/', "~1")), found);
+            places(
+                value,
+                format!("{here}/{}", key.replace('~', "~0").replace('/', "~1")),
+                found,
+            );
         }),
         _ => {}
     }
@@ -141,11 +201,20 @@ pub fn edit(rng: &mut Rng, value: &mut Value) {
 pub fn shuffled(rng: &mut Rng, value: &Value) -> String {
     match value {
         Value::Array(items) => {
-            format!("[{}]", items.iter().map(|item| shuffled(rng, item)).collect::<Vec<_>>().join(","))
+            format!(
+                "[{}]",
+                items
+                    .iter()
+                    .map(|item| shuffled(rng, item))
+                    .collect::<Vec<_>>()
+                    .join(",")
+            )
         }
         Value::Object(map) => {
-            let mut members: Vec<_> =
-                map.iter().map(|(key, value)| format!("{}:{}", json!(key), shuffled(rng, value))).collect();
+            let mut members: Vec<_> = map
+                .iter()
+                .map(|(key, value)| format!("{}:{}", json!(key), shuffled(rng, value)))
+                .collect();
             rng.shuffle(&mut members);
             format!("{{{}}}", members.join(","))
         }

@@ -13,11 +13,33 @@ use crate::{
 fn each_catalog_builds_a_pack_that_passes_and_does_not_differ_from_itself() {
     let pack = tempfile::NamedTempFile::new().unwrap();
     for catalog in CATALOGS.map(corpus) {
-        fs::write(&pack, &emitgate().args(["pack", "build"]).arg(&catalog).assert().success().get_output().stdout)
+        fs::write(
+            &pack,
+            &emitgate()
+                .args(["pack", "build"])
+                .arg(&catalog)
+                .assert()
+                .success()
+                .get_output()
+                .stdout,
+        )
+        .unwrap();
+        emitgate()
+            .args(["pack", "check"])
+            .arg(pack.path())
+            .arg("--catalog")
+            .arg(&catalog)
+            .assert()
+            .success();
+        let same = emitgate()
+            .args(["catalog", "diff"])
+            .args([&catalog, &catalog])
+            .output()
             .unwrap();
-        emitgate().args(["pack", "check"]).arg(pack.path()).arg("--catalog").arg(&catalog).assert().success();
-        let same = emitgate().args(["catalog", "diff"]).args([&catalog, &catalog]).output().unwrap();
-        assert!(same.stdout.ends_with(b"\n0 changes, 0 breaking\n"), "{catalog:?}");
+        assert!(
+            same.stdout.ends_with(b"\n0 changes, 0 breaking\n"),
+            "{catalog:?}"
+        );
     }
 }
 
@@ -32,11 +54,29 @@ fn the_basic_pack_is_under_a_quarter_of_the_official_schemas() {
 #[test]
 #[ignore = "needs the corpus"]
 fn a_rename_to_a_handler_is_linted_and_breaking_and_a_new_value_is_safe() {
-    let (old, new) = (corpus("auri/ops/catalog.json"), tempfile::NamedTempFile::new().unwrap());
-    for (from, to, status) in [("\"approveAction\"", "\"onApprove\"", 1), ("\"flat\"", "\"flat\", \"wavy\"", 0)] {
+    let (old, new) = (
+        corpus("auri/ops/catalog.json"),
+        tempfile::NamedTempFile::new().unwrap(),
+    );
+    for (from, to, status) in [
+        ("\"approveAction\"", "\"onApprove\"", 1),
+        ("\"flat\"", "\"flat\", \"wavy\"", 0),
+    ] {
         fs::write(&new, read(&old).replace(from, to)).unwrap();
-        emitgate().args(["catalog", "lint"]).arg(new.path()).assert().code(status);
-        let diff = emitgate().args(["catalog", "diff"]).arg(&old).arg(new.path()).assert().code(status);
-        assert!(String::from_utf8_lossy(&diff.get_output().stdout).contains(["safe ", "breaking "][status as usize]));
+        emitgate()
+            .args(["catalog", "lint"])
+            .arg(new.path())
+            .assert()
+            .code(status);
+        let diff = emitgate()
+            .args(["catalog", "diff"])
+            .arg(&old)
+            .arg(new.path())
+            .assert()
+            .code(status);
+        assert!(
+            String::from_utf8_lossy(&diff.get_output().stdout)
+                .contains(["safe ", "breaking "][status as usize])
+        );
     }
 }

@@ -24,11 +24,27 @@ fn repair_restores_a_dropped_closer_and_never_forwards_anything_else() {
     for messages in lines() {
         let (text, mut in_string, mut escaped) = (messages.join("\n") + "\n", false, false);
         for (at, byte) in text.bytes().enumerate() {
-            (in_string, escaped) = (in_string ^ (byte == b'"' && !escaped), byte == b'\\' && !escaped);
+            (in_string, escaped) = (
+                in_string ^ (byte == b'"' && !escaped),
+                byte == b'\\' && !escaped,
+            );
             if !in_string && b"}]".contains(&byte) {
-                let outcome = check_with(&Catalogs::builtin(), &repair, [&text[..at], &text[at + 1..]].concat());
-                assert!(outcome.messages.iter().all(|message| messages.contains(message)), "{at} in {text}");
-                (trials, restored) = (trials + 1, restored + u32::from(outcome.messages == messages));
+                let outcome = check_with(
+                    &Catalogs::builtin(),
+                    &repair,
+                    [&text[..at], &text[at + 1..]].concat(),
+                );
+                assert!(
+                    outcome
+                        .messages
+                        .iter()
+                        .all(|message| messages.contains(message)),
+                    "{at} in {text}"
+                );
+                (trials, restored) = (
+                    trials + 1,
+                    restored + u32::from(outcome.messages == messages),
+                );
             }
         }
     }
@@ -68,8 +84,16 @@ fn progressive_output_paints_sooner_and_loses_less() {
 #[test]
 #[ignore = "needs the corpus"]
 fn the_official_schemas_accept_our_error_messages() {
-    let faults: Vec<_> = answers().iter().flat_map(|answer| check(answer).faults).collect();
-    let names = ["client_to_server", "client_to_server", "renderer_to_agent", "renderer_to_agent"];
+    let faults: Vec<_> = answers()
+        .iter()
+        .flat_map(|answer| check(answer).faults)
+        .collect();
+    let names = [
+        "client_to_server",
+        "client_to_server",
+        "renderer_to_agent",
+        "renderer_to_agent",
+    ];
     for ((folder, dialect), name) in FOLDERS.into_iter().zip(names) {
         let validator = official(folder, name);
         for message in faults.iter().map(|fault| fault.validation_failed(dialect)) {

@@ -18,13 +18,26 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 fn corpus(name: &str) -> PathBuf {
-    Path::new(&std::env::var_os("EMITGATE_CORPUS").expect("EMITGATE_CORPUS names the corpus folder")).join(name)
+    Path::new(
+        &std::env::var_os("EMITGATE_CORPUS").expect("EMITGATE_CORPUS names the corpus folder"),
+    )
+    .join(name)
 }
 
 /// The messages of each official example in a dialect's folder.
 fn examples(folder: &str) -> Vec<Vec<Value>> {
-    let messages = |json: Value| json.get("messages").unwrap_or(&json).as_array().unwrap().clone();
-    common::files(&corpus(&format!("spec/{folder}/examples"))).iter().map(common::read_json).map(messages).collect()
+    let messages = |json: Value| {
+        json.get("messages")
+            .unwrap_or(&json)
+            .as_array()
+            .unwrap()
+            .clone()
+    };
+    common::files(&corpus(&format!("spec/{folder}/examples")))
+        .iter()
+        .map(common::read_json)
+        .map(messages)
+        .collect()
 }
 
 #[test]

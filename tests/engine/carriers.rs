@@ -9,7 +9,10 @@ use crate::common::{
 };
 
 fn messages() -> [String; 2] {
-    [CREATE.to_owned(), show(r#"{"id":"root","component":"Text","text":"Hi"}"#)]
+    [
+        CREATE.to_owned(),
+        show(r#"{"id":"root","component":"Text","text":"Hi"}"#),
+    ]
 }
 
 fn list() -> String {
@@ -20,16 +23,28 @@ fn list() -> String {
 fn read(provider: Provider, stream: &str) -> Outcome {
     let options = options(|options| options.from = Some(provider));
     let whole = check_with(&Catalogs::builtin(), &options, stream);
-    assert_eq!(turn(&mut Gate::new(&Catalogs::builtin(), options), stream.as_bytes().chunks(1)), whole);
+    assert_eq!(
+        turn(
+            &mut Gate::new(&Catalogs::builtin(), options),
+            stream.as_bytes().chunks(1)
+        ),
+        whole
+    );
     whole
 }
 
 fn sse(events: &[Value]) -> String {
-    events.iter().map(|event| format!("data: {event}\n\n")).collect()
+    events
+        .iter()
+        .map(|event| format!("data: {event}\n\n"))
+        .collect()
 }
 
 fn chat(choices: &[Value]) -> String {
-    let events: Vec<_> = choices.iter().map(|choice| json!({ "choices": [choice] })).collect();
+    let events: Vec<_> = choices
+        .iter()
+        .map(|choice| json!({ "choices": [choice] }))
+        .collect();
     sse(&events) + "data: [DONE]\n\n"
 }
 
@@ -38,8 +53,10 @@ fn call(id: &str, name: &str, arguments: &str) -> Value {
 }
 
 fn gemini(parts: &[Value]) -> String {
-    let events: Vec<_> =
-        parts.iter().map(|part| json!({ "candidates": [{ "content": { "parts": [part] } }] })).collect();
+    let events: Vec<_> = parts
+        .iter()
+        .map(|part| json!({ "candidates": [{ "content": { "parts": [part] } }] }))
+        .collect();
     sse(&events) + &sse(&[json!({ "candidates": [{ "finishReason": "STOP" }] })])
 }
 
@@ -52,7 +69,11 @@ fn assert_delivered(outcome: &Outcome) {
 #[track_caller]
 fn assert_provider_error(outcome: &Outcome, words: &str) {
     assert_eq!(outcome.codes(), [Code::ProviderError]);
-    assert!(outcome.faults[0].message.contains(words), "{}", outcome.faults[0].message);
+    assert!(
+        outcome.faults[0].message.contains(words),
+        "{}",
+        outcome.faults[0].message
+    );
 }
 
 #[test]
@@ -69,7 +90,10 @@ fn messages_are_found_under_any_key_however_late() {
         json!(list()).to_string(),
     ] {
         for provider in [Provider::OpenAi, Provider::Anthropic, Provider::Ollama] {
-            assert_delivered(&read(provider, &stream(provider, "", &[&arguments], End::Finished)));
+            assert_delivered(&read(
+                provider,
+                &stream(provider, "", &[&arguments], End::Finished),
+            ));
         }
     }
 }
@@ -82,10 +106,16 @@ fn a_spoilt_message_in_a_call_is_an_error() {
         r#"{"ops":[{"surface_update":{"surfaceId":"s","components":[]}}]}"#.to_owned(),
         r#"{"version":"v0.9","type":"deleteSurface","surfaceId":"s"}"#.to_owned(),
         r#"{"a2ui_json":"a card with a title"}"#.to_owned(),
-        format!(r#"{{"ops":{},"deleteSurface":{{"surfaceId":"s"}}}}"#, list()),
+        format!(
+            r#"{{"ops":{},"deleteSurface":{{"surfaceId":"s"}}}}"#,
+            list()
+        ),
         format!(r#"{{"why":oops,"ops":{}}}"#, list()),
     ] {
-        let outcome = read(Provider::OpenAi, &stream(Provider::OpenAi, "", &[&arguments], End::Finished));
+        let outcome = read(
+            Provider::OpenAi,
+            &stream(Provider::OpenAi, "", &[&arguments], End::Finished),
+        );
         assert_ne!(outcome.errors(), [], "{arguments}");
     }
 }
@@ -94,14 +124,33 @@ fn a_spoilt_message_in_a_call_is_an_error() {
 fn other_tools_calls_give_nothing() {
     for (name, arguments) in [
         ("install", r#"{"packages":[{"name":"a","version":"1.0"}]}"#),
-        ("log_a2ui_event", r#"{"version":"v0.9","action":{"surfaceId":"s","name":"save"}}"#),
-        ("generate_a2ui", r#"{"surfaceId":"s","intent":"a few components"}"#),
-        ("log", r#"{"line":"{\"event\":\"createSurface\",\"surfaceId\":\"s\"}"}"#),
+        (
+            "log_a2ui_event",
+            r#"{"version":"v0.9","action":{"surfaceId":"s","name":"save"}}"#,
+        ),
+        (
+            "generate_a2ui",
+            r#"{"surfaceId":"s","intent":"a few components"}"#,
+        ),
+        (
+            "log",
+            r#"{"line":"{\"event\":\"createSurface\",\"surfaceId\":\"s\"}"}"#,
+        ),
         ("log", r#"{"surfaceId":"s","#),
-        ("order", r#"{"components":[{"component":"bolt"}],"steps":[{"callFunction":{}}]}"#),
-        ("archive", &format!(r#"{{"file":{{"messages":{}}}}}"#, list())),
+        (
+            "order",
+            r#"{"components":[{"component":"bolt"}],"steps":[{"callFunction":{}}]}"#,
+        ),
+        (
+            "archive",
+            &format!(r#"{{"file":{{"messages":{}}}}}"#, list()),
+        ),
     ] {
-        assert_eq!(read(Provider::OpenAi, &chat(&[call("a", name, arguments)])), Outcome::default(), "{arguments}");
+        assert_eq!(
+            read(Provider::OpenAi, &chat(&[call("a", name, arguments)])),
+            Outcome::default(),
+            "{arguments}"
+        );
     }
 }
 
@@ -109,9 +158,20 @@ fn other_tools_calls_give_nothing() {
 fn ui_in_a_form_that_is_not_read_is_an_error_and_later_calls_are_still_read() {
     let bare = r#"{"surfaceId":"t","components":[{"id":"root","component":"Text"}]}"#;
     let deep = format!(r#"{{"input":{{"messages":{}}}}}"#, list());
-    for (name, arguments) in [("render_a2ui", bare), ("paint", bare), ("render_a2ui", "{\"comp"), ("showUI", &deep)] {
-        let outcome = read(Provider::OpenAi, &chat(&[call("a", name, arguments), call("b", "send", &list())]));
-        assert_provider_error(&outcome, &format!("UI was not forwarded: the model's call of \"{name}\""));
+    for (name, arguments) in [
+        ("render_a2ui", bare),
+        ("paint", bare),
+        ("render_a2ui", "{\"comp"),
+        ("showUI", &deep),
+    ] {
+        let outcome = read(
+            Provider::OpenAi,
+            &chat(&[call("a", name, arguments), call("b", "send", &list())]),
+        );
+        assert_provider_error(
+            &outcome,
+            &format!("UI was not forwarded: the model's call of \"{name}\""),
+        );
         assert_eq!(outcome.messages, messages());
     }
 }
@@ -119,11 +179,23 @@ fn ui_in_a_form_that_is_not_read_is_an_error_and_later_calls_are_still_read() {
 #[test]
 fn calls_that_share_an_index_are_told_apart() {
     let wrapped = format!(r#"{{"ops":{}}}"#, list());
-    assert_delivered(&read(Provider::OpenAi, &chat(&[call("a", "", "{\"city\":"), call("b", "", &wrapped)])));
-    assert_delivered(&read(Provider::OpenAi, &chat(&[call("", "", &format!("{{\"city\":1}}{wrapped}"))])));
-    let pieces: Vec<_> =
-        wrapped.split_inclusive(':').enumerate().map(|(n, piece)| call(&n.to_string(), "", piece)).collect();
-    assert_delivered(&read(Provider::OpenAi, &chat(&[&[call("x", "ui", "")], &pieces[..]].concat())));
+    assert_delivered(&read(
+        Provider::OpenAi,
+        &chat(&[call("a", "", "{\"city\":"), call("b", "", &wrapped)]),
+    ));
+    assert_delivered(&read(
+        Provider::OpenAi,
+        &chat(&[call("", "", &format!("{{\"city\":1}}{wrapped}"))]),
+    ));
+    let pieces: Vec<_> = wrapped
+        .split_inclusive(':')
+        .enumerate()
+        .map(|(n, piece)| call(&n.to_string(), "", piece))
+        .collect();
+    assert_delivered(&read(
+        Provider::OpenAi,
+        &chat(&[&[call("x", "ui", "")], &pieces[..]].concat()),
+    ));
 }
 
 #[test]
@@ -131,14 +203,27 @@ fn text_that_comes_in_no_delta_is_read_once() {
     let text = list();
     let message = json!({ "message": { "content": text }, "finish_reason": "stop" });
     assert_delivered(&read(Provider::OpenAi, &chat(&[json!({ "text": text })])));
-    assert_delivered(&read(Provider::OpenAi, &chat(std::slice::from_ref(&message))));
-    assert_delivered(&read(Provider::OpenAi, &format!("{:#}", json!({ "choices": [message] }))));
-    assert_delivered(&read(Provider::OpenAi, &chat(&[json!({ "delta": { "content": text } }), message])));
+    assert_delivered(&read(
+        Provider::OpenAi,
+        &chat(std::slice::from_ref(&message)),
+    ));
+    assert_delivered(&read(
+        Provider::OpenAi,
+        &format!("{:#}", json!({ "choices": [message] })),
+    ));
+    assert_delivered(&read(
+        Provider::OpenAi,
+        &chat(&[json!({ "delta": { "content": text } }), message]),
+    ));
 
-    let output = json!([{ "type": "message", "content": [{ "type": "output_text", "text": text }] }]);
+    let output =
+        json!([{ "type": "message", "content": [{ "type": "output_text", "text": text }] }]);
     let completed = json!({ "type": "response.completed", "response": { "output": output } });
     let delta = json!({ "type": "response.output_text.delta", "delta": text });
-    assert_delivered(&read(Provider::OpenAiResponses, &sse(std::slice::from_ref(&completed))));
+    assert_delivered(&read(
+        Provider::OpenAiResponses,
+        &sse(std::slice::from_ref(&completed)),
+    ));
     assert_delivered(&read(Provider::OpenAiResponses, &sse(&[delta, completed])));
 }
 
@@ -151,9 +236,16 @@ fn events_with_no_blank_line_between_them_are_all_read() {
 #[test]
 fn a_stream_that_is_not_understood_is_never_an_empty_answer() {
     for speaker in Provider::ALL {
-        for provider in Provider::ALL.into_iter().filter(|&provider| provider != speaker) {
+        for provider in Provider::ALL
+            .into_iter()
+            .filter(|&provider| provider != speaker)
+        {
             let outcome = read(provider, &stream(speaker, &list(), &[], End::Finished));
-            assert_eq!(outcome.codes(), [Code::ProviderError], "{speaker} as {provider}");
+            assert_eq!(
+                outcome.codes(),
+                [Code::ProviderError],
+                "{speaker} as {provider}"
+            );
         }
     }
     for events in [
@@ -163,34 +255,63 @@ fn a_stream_that_is_not_understood_is_never_an_empty_answer() {
         chat(&[json!({ "index": 1, "delta": { "content": "Hi" } })]),
         list(),
     ] {
-        assert_eq!(read(Provider::OpenAi, &events).codes(), [Code::ProviderError], "{events}");
+        assert_eq!(
+            read(Provider::OpenAi, &events).codes(),
+            [Code::ProviderError],
+            "{events}"
+        );
     }
 }
 
 #[test]
 fn an_empty_answer_and_a_gateways_own_events_are_no_fault() {
     for provider in Provider::ALL {
-        assert_eq!(read(provider, &stream(provider, "", &[], End::Finished)).faults, [], "{provider}");
+        assert_eq!(
+            read(provider, &stream(provider, "", &[], End::Finished)).faults,
+            [],
+            "{provider}"
+        );
     }
-    let noise = sse(&[json!({ "type": "ping" }), json!({ "usage": { "total_tokens": 1 } })]);
-    assert_delivered(&read(Provider::OpenAi, &(noise + &stream(Provider::OpenAi, &list(), &[], End::Finished))));
+    let noise = sse(&[
+        json!({ "type": "ping" }),
+        json!({ "usage": { "total_tokens": 1 } }),
+    ]);
+    assert_delivered(&read(
+        Provider::OpenAi,
+        &(noise + &stream(Provider::OpenAi, &list(), &[], End::Finished)),
+    ));
 }
 
 #[test]
 fn an_error_outside_any_event_is_reported() {
     let start = sse(&[json!({ "candidates": [{ "content": { "parts": [{ "text": list() }] } }] })]);
-    let outcome = read(Provider::Gemini, &format!("{start}{:#}", json!({ "error": { "message": "Overloaded" } })));
+    let outcome = read(
+        Provider::Gemini,
+        &format!(
+            "{start}{:#}",
+            json!({ "error": { "message": "Overloaded" } })
+        ),
+    );
     assert_provider_error(&outcome, "Overloaded");
     assert_eq!(outcome.messages, messages());
 
     let start = sse(&[json!({ "choices": [{ "delta": { "content": list() } }] })]);
-    let outcome = read(Provider::OpenAi, &format!("{start}error: {{\"message\":\"No room\"}}\n\ndata: [DONE]\n\n"));
+    let outcome = read(
+        Provider::OpenAi,
+        &format!("{start}error: {{\"message\":\"No room\"}}\n\ndata: [DONE]\n\n"),
+    );
     assert_provider_error(&outcome, "failed: No room.");
 }
 
 #[test]
 fn only_a_known_reason_means_a_whole_answer() {
-    let codes = |reason| read(Provider::OpenAi, &chat(&[json!({ "text": list(), "finish_reason": reason })])).codes();
+    let codes = |reason| {
+        read(
+            Provider::OpenAi,
+            &chat(&[json!({ "text": list(), "finish_reason": reason })]),
+        )
+        .codes()
+    };
     assert_eq!(codes("repetition"), [Code::Truncated]);
     assert_eq!(codes("out_of_credit"), [Code::Truncated]);
     assert_eq!(codes("eos_token"), []);
@@ -200,8 +321,14 @@ fn only_a_known_reason_means_a_whole_answer() {
 fn text_goes_on_after_a_fallback() {
     let text = list();
     let delta = |text: &str| json!({ "type": "content_block_delta", "delta": { "type": "text_delta", "text": text } });
-    let fallback = json!({ "type": "content_block_start", "content_block": { "type": "fallback" } });
-    let events = [delta(&text[..60]), fallback, delta(&text[60..]), json!({ "type": "message_stop" })];
+    let fallback =
+        json!({ "type": "content_block_start", "content_block": { "type": "fallback" } });
+    let events = [
+        delta(&text[..60]),
+        fallback,
+        delta(&text[60..]),
+        json!({ "type": "message_stop" }),
+    ];
     assert_delivered(&read(Provider::Anthropic, &sse(&events)));
 }
 
@@ -210,8 +337,11 @@ fn partial_arguments_are_read_from_strings_and_refused_only_if_they_are_messages
     let part = |name: &str, path: &str, value: &str| json!({ "functionCall": { "name": name, "partialArgs": [{ "jsonPath": path, "stringValue": value }] } });
     let text = list();
     for path in ["$.a2ui_json", "$.payload"] {
-        let parts =
-            [part("log", "$.event.surfaceId", "s"), part("send", path, &text[..60]), part("", path, &text[60..])];
+        let parts = [
+            part("log", "$.event.surfaceId", "s"),
+            part("send", path, &text[..60]),
+            part("", path, &text[60..]),
+        ];
         assert_delivered(&read(Provider::Gemini, &gemini(&parts)));
     }
     let parts = [part("send", "$.ops[0].createSurface.surfaceId", "s")];

@@ -26,7 +26,9 @@ fn modes() -> Vec<Options> {
             *options = fail_fast_in_pieces();
             options.continued = true;
         }),
-        options(|options| (options.repair, options.progressive, options.fail_fast) = (true, true, true)),
+        options(|options| {
+            (options.repair, options.progressive, options.fail_fast) = (true, true, true)
+        }),
         options(|options| options.framing = Framing::Jsonl),
     ]
 }
@@ -61,7 +63,12 @@ fn known_at_is_the_byte_that_brings_the_fault() {
         for (read, byte) in (1..).zip(&answer) {
             for event in gate.push(&[*byte]) {
                 if let Event::Fault(fault) = event {
-                    assert_eq!(fault.known_at, read, "{fault} in {}", String::from_utf8_lossy(&answer));
+                    assert_eq!(
+                        fault.known_at,
+                        read,
+                        "{fault} in {}",
+                        String::from_utf8_lossy(&answer)
+                    );
                     faults += 1;
                 }
             }
@@ -74,7 +81,10 @@ fn known_at_is_the_byte_that_brings_the_fault() {
 fn the_hint_for_a_version_does_not_depend_on_what_follows_it() {
     let text = r#"{"version":{"a":1},"deleteSurface":{}}"#;
     assert_eq!(
-        turn(&mut Gate::new(&Catalogs::builtin(), Options::default()), text.as_bytes().chunks(1)),
+        turn(
+            &mut Gate::new(&Catalogs::builtin(), Options::default()),
+            text.as_bytes().chunks(1)
+        ),
         crate::common::check(text)
     );
 }

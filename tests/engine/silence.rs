@@ -16,42 +16,76 @@ fn in_string(text: &str) -> String {
 /// Checks a text, whole and a byte at a time. `$A` and `$B` stand for two messages, and `$S` for a string of both.
 fn read(template: &str) -> Outcome {
     let both = in_string(&format!("[{CREATE},\n{}]", hello()));
-    let text = template.replace("$A", CREATE).replace("$B", &hello()).replace("$S", &both);
+    let text = template
+        .replace("$A", CREATE)
+        .replace("$B", &hello())
+        .replace("$S", &both);
     let outcome = check(&text);
     let mut gate = Gate::new(&Catalogs::builtin(), Options::default());
-    assert_eq!(turn(&mut gate, text.as_bytes().chunks(1)), outcome, "{template}");
+    assert_eq!(
+        turn(&mut gate, text.as_bytes().chunks(1)),
+        outcome,
+        "{template}"
+    );
     outcome
 }
 
 #[track_caller]
 fn assert_one_error(template: &str, code: Code, says: &str, accepted: u64) {
     let outcome = read(template);
-    assert_eq!((outcome.codes(), outcome.summary.accepted), (vec![code], accepted), "{template}");
-    assert!(outcome.faults[0].message.contains(says), "{template}: {}", outcome.faults[0]);
+    assert_eq!(
+        (outcome.codes(), outcome.summary.accepted),
+        (vec![code], accepted),
+        "{template}"
+    );
+    assert!(
+        outcome.faults[0].message.contains(says),
+        "{template}: {}",
+        outcome.faults[0]
+    );
 }
 
 #[test]
 fn a_wrapper_may_hold_its_messages_under_any_key_in_a_list_or_a_string() {
     for (template, prose) in [
         (r#"{"reply":"Hi","operations":[$A,$B]}"#, "Hi\n"),
-        (r#"{"version":"v0.9","surfaceId":"s","meta":{"a":1},"tags":["a"],"ui":[$A,$B]}"#, "s\n"),
-        (r#"{"releases":[{"version":"2.1"}],"first":[$A],"second":[$B]}"#, ""),
-        (r#"Look: {"say":"Hi","the ui":[$A,$B]} Bye"#, "Look: Hi\nBye"),
+        (
+            r#"{"version":"v0.9","surfaceId":"s","meta":{"a":1},"tags":["a"],"ui":[$A,$B]}"#,
+            "s\n",
+        ),
+        (
+            r#"{"releases":[{"version":"2.1"}],"first":[$A],"second":[$B]}"#,
+            "",
+        ),
+        (
+            r#"Look: {"say":"Hi","the ui":[$A,$B]} Bye"#,
+            "Look: Hi\nBye",
+        ),
         (r#"{"a2ui_json":$S}"#, ""),
-        (r#"{"say":"a \"b\"", "ui": $S, "end":"Bye"}"#, "a \"b\"\nBye\n"),
+        (
+            r#"{"say":"a \"b\"", "ui": $S, "end":"Bye"}"#,
+            "a \"b\"\nBye\n",
+        ),
         (r#"Look: {"a2ui_json":$S}"#, "Look: "),
         (r#"{"say":"Hi","operations":[]} $A $B"#, "Hi\n"),
     ] {
         let outcome = read(template);
         assert_eq!(outcome.faults, [], "{template}");
-        assert_eq!((outcome.messages, &*outcome.text), (vec![CREATE.into(), hello()], prose), "{template}");
+        assert_eq!(
+            (outcome.messages, &*outcome.text),
+            (vec![CREATE.into(), hello()], prose),
+            "{template}"
+        );
     }
 }
 
 #[test]
 fn a_wrappers_string_is_read_as_it_arrives_and_its_faults_keep_their_places() {
     let bad = show(r#"{"id":"root","component":"Text","text":"a\nb","variant":"huge"}"#);
-    let text = format!(r#"{{"a2ui_json":{}}}"#, in_string(&format!("[{CREATE},\n{bad}]")));
+    let text = format!(
+        r#"{{"a2ui_json":{}}}"#,
+        in_string(&format!("[{CREATE},\n{bad}]"))
+    );
     let mut gate = Gate::new(&Catalogs::builtin(), Options::default());
     let early = gate.push(&text.as_bytes()[..text.find("updateComponents").unwrap()]);
     assert!(matches!(&early[..], [Event::Message(message)] if message.as_str() == CREATE));
@@ -63,26 +97,63 @@ fn a_wrappers_string_is_read_as_it_arrives_and_its_faults_keep_their_places() {
 #[test]
 fn a_wrappers_string_that_is_cut_or_ends_too_soon_is_one_error() {
     let open = in_string(&format!("[{CREATE},{}", &hello()[..60]));
-    assert_one_error(&format!(r#"{{"ui":{open}}}"#), Code::InvalidJson, "string ends", 1);
-    assert_one_error(&format!(r#"{{"ui":{}"#, &open[..open.len() - 1]), Code::Truncated, "ends", 1);
+    assert_one_error(
+        &format!(r#"{{"ui":{open}}}"#),
+        Code::InvalidJson,
+        "string ends",
+        1,
+    );
+    assert_one_error(
+        &format!(r#"{{"ui":{}"#, &open[..open.len() - 1]),
+        Code::Truncated,
+        "ends",
+        1,
+    );
 }
 
 #[test]
 fn other_strings_of_json_are_an_error() {
     let items = format!("[{},{}]", in_string(CREATE), in_string(&hello()));
-    for template in ["$S", "Here: $S", "```json\n$S\n```", "<a2ui-json>$S</a2ui-json>", &items, &in_string(CREATE)] {
+    for template in [
+        "$S",
+        "Here: $S",
+        "```json\n$S\n```",
+        "<a2ui-json>$S</a2ui-json>",
+        &items,
+        &in_string(CREATE),
+    ] {
         assert_one_error(template, Code::InvalidJson, "as a string", 0);
     }
-    assert_one_error(&format!(r#"{{"ui":{items}}}"#), Code::BadEnvelope, "not a message", 0);
+    assert_one_error(
+        &format!(r#"{{"ui":{items}}}"#),
+        Code::BadEnvelope,
+        "not a message",
+        0,
+    );
 }
 
 #[test]
 fn a_message_in_other_quotes_or_none_is_an_error_in_mid_line_too() {
     let both = format!("Here: [{CREATE},{}]", hello());
-    assert_one_error(&both.replace('"', "'"), Code::InvalidJson, "single quotes", 0);
-    assert_one_error(&both.replace("{\"", "{“").replace('"', "”"), Code::InvalidJson, "curly", 0);
+    assert_one_error(
+        &both.replace('"', "'"),
+        Code::InvalidJson,
+        "single quotes",
+        0,
+    );
+    assert_one_error(
+        &both.replace("{\"", "{“").replace('"', "”"),
+        Code::InvalidJson,
+        "curly",
+        0,
+    );
     assert_one_error(&both.replace('"', ""), Code::InvalidJson, "no quotes", 0);
-    assert_one_error(&format!("$A\n{}", &hello()[1..]), Code::BadEnvelope, "no message starts", 1);
+    assert_one_error(
+        &format!("$A\n{}", &hello()[1..]),
+        Code::BadEnvelope,
+        "no message starts",
+        1,
+    );
 }
 
 #[test]
@@ -97,7 +168,13 @@ fn an_operation_beside_a_wrappers_list_is_an_error() {
     ] {
         let outcome = read(&template.replace('@', update));
         assert!(outcome.errors().contains(&Code::BadEnvelope), "{template}");
-        assert!(outcome.faults.iter().any(|fault| fault.message.contains("beside")), "{template}");
+        assert!(
+            outcome
+                .faults
+                .iter()
+                .any(|fault| fault.message.contains("beside")),
+            "{template}"
+        );
         assert_eq!(outcome.summary.accepted, accepted, "{template}");
     }
 }
@@ -114,14 +191,22 @@ fn a_block_holds_messages_and_nothing_else() {
     ] {
         assert_one_error(template, Code::InvalidJson, "something other", accepted);
     }
-    assert_one_error("<a2ui-json>\n</a2ui-json>", Code::NoMessages, "no message", 0);
+    assert_one_error(
+        "<a2ui-json>\n</a2ui-json>",
+        Code::NoMessages,
+        "no message",
+        0,
+    );
     assert_one_error("Hi\n<a2ui-json>\n", Code::Truncated, "ends", 0);
     assert_eq!(read("<a2ui-json>\nno\n</a2ui-json>\nBye").text, "Bye");
 }
 
 #[test]
 fn a_block_in_the_express_format_is_named() {
-    for template in ["<a2ui>\nroot = Text(\"hi\")\n</a2ui>", "Here it is <a2ui> root = Text(\"hi\")"] {
+    for template in [
+        "<a2ui>\nroot = Text(\"hi\")\n</a2ui>",
+        "Here it is <a2ui> root = Text(\"hi\")",
+    ] {
         assert_one_error(template, Code::InvalidJson, "Express", 0);
     }
     assert_eq!(read("<a2ui>[$A,$B]</a2ui>").summary.accepted, 2);
@@ -142,34 +227,65 @@ fn prose_that_speaks_of_tags_or_code_is_clean_and_hides_nothing() {
         "Write `\"createSurface\": {\"surfaceId\": 1}` first.",
     ] {
         let outcome = read(&format!("{prose}\n$A\n$B\n{prose}"));
-        assert_eq!((outcome.faults, outcome.summary.accepted), (vec![], 2), "{prose}");
+        assert_eq!(
+            (outcome.faults, outcome.summary.accepted),
+            (vec![], 2),
+            "{prose}"
+        );
         assert_eq!(outcome.text, format!("{prose}\n{prose}"));
     }
 }
 
 #[test]
 fn a_draft_in_any_thought_is_text() {
-    for (opening, closing) in [("<think>", "</think>"), ("<thinking>", "</thinking>"), ("[THINK]", "[/THINK]")] {
+    for (opening, closing) in [
+        ("<think>", "</think>"),
+        ("<thinking>", "</thinking>"),
+        ("[THINK]", "[/THINK]"),
+    ] {
         let outcome = read(&format!("{opening}\n$A\n{closing}$A\n$B"));
-        assert_eq!((outcome.faults, outcome.summary.accepted), (vec![], 2), "{opening}");
+        assert_eq!(
+            (outcome.faults, outcome.summary.accepted),
+            (vec![], 2),
+            "{opening}"
+        );
     }
 }
 
 #[test]
 fn a_bare_item_or_comments_in_a_list_are_one_error_that_costs_no_message() {
-    for template in ["[$A,null,$B]", "[null,$A,$B]", "[$A,$B,None]", "Look: [$A, null, $B]", r#"{"ui":[true,$A,$B]}"#] {
+    for template in [
+        "[$A,null,$B]",
+        "[null,$A,$B]",
+        "[$A,$B,None]",
+        "Look: [$A, null, $B]",
+        r#"{"ui":[true,$A,$B]}"#,
+    ] {
         assert_one_error(template, Code::BadEnvelope, "not a message", 2);
     }
-    for template in ["[\n// a\n$A,\n// b\n$B\n]", "[$A /* a */,$B /* ] */]", "Look: [ # a\n$A, # b\n$B]"] {
+    for template in [
+        "[\n// a\n$A,\n// b\n$B\n]",
+        "[$A /* a */,$B /* ] */]",
+        "Look: [ # a\n$A, # b\n$B]",
+    ] {
         assert_one_error(template, Code::InvalidJson, "comments", 2);
     }
 }
 
 #[test]
 fn an_extra_brace_does_not_turn_an_update_into_a_deletion() {
-    for members in [r#""path":"/x"}},"value":1"#, r#""path":"/x"}}} , "value":1"#, r#""path":"/x"}} "value":1"#] {
+    for members in [
+        r#""path":"/x"}},"value":1"#,
+        r#""path":"/x"}}} , "value":1"#,
+        r#""path":"/x"}} "value":1"#,
+    ] {
         for template in ["$A\n$B\n@\n", "[$A,$B,@]"] {
-            assert_one_error(&template.replace('@', &fill(members)), Code::UnbalancedBrackets, "closed already", 2);
+            assert_one_error(
+                &template.replace('@', &fill(members)),
+                Code::UnbalancedBrackets,
+                "closed already",
+                2,
+            );
         }
     }
 }
@@ -181,7 +297,9 @@ fn a_deletion_goes_out_with_the_next_lexeme_or_the_end_of_the_line_or_the_turn()
     for next in ["\n", " {", ",{", "Bye"] {
         let mut gate = Gate::new(&Catalogs::builtin(), Options::default());
         assert_eq!(gate.push(text.as_bytes()).len(), 2);
-        assert!(matches!(&gate.push(next.as_bytes())[0], Event::Message(message) if message.as_str() == deletion));
+        assert!(
+            matches!(&gate.push(next.as_bytes())[0], Event::Message(message) if message.as_str() == deletion)
+        );
     }
     assert_eq!(check(&text).messages[2], deletion);
 }

@@ -11,14 +11,21 @@ use crate::common::{check_with, options, oracle, random};
 fn edited_messages_get_the_verdict_of_the_effective_schema() {
     let catalogs = Catalogs::builtin();
     for dialect in Dialect::ALL {
-        let schema = catalogs.effective_schema(dialect.basic_catalog_id(), dialect).unwrap();
+        let schema = catalogs
+            .effective_schema(dialect.basic_catalog_id(), dialect)
+            .unwrap();
         let validator = oracle::validator(&schema);
-        oracle::assert_agree(&catalogs, dialect, &validator, 3000, |rng| oracle::draw_message(rng, &schema));
+        oracle::assert_agree(&catalogs, dialect, &validator, 3000, |rng| {
+            oracle::draw_message(rng, &schema)
+        });
     }
 }
 
 fn struson_accepts(text: &[u8]) -> bool {
-    let settings = ReaderSettings { restrict_number_values: false, ..ReaderSettings::default() };
+    let settings = ReaderSettings {
+        restrict_number_values: false,
+        ..ReaderSettings::default()
+    };
     let mut reader = JsonStreamReader::new_custom(text, settings);
     reader.skip_value().is_ok() && reader.consume_trailing_whitespace().is_ok()
 }
@@ -33,8 +40,15 @@ fn the_lexer_agrees_with_serde_json_and_struson_on_what_is_json() {
         let mut text = random::damage(rng, value.to_string().as_bytes());
         text.retain(|&byte| byte != b'\n');
         let outcome = check_with(&anything, &options, &text);
-        let ours = outcome.summary.messages == 1 && outcome.codes().iter().all(|&code| code == Code::DuplicateKey);
-        let (theirs, shown) = (serde_json::from_slice::<Value>(&text), String::from_utf8_lossy(&text));
+        let ours = outcome.summary.messages == 1
+            && outcome
+                .codes()
+                .iter()
+                .all(|&code| code == Code::DuplicateKey);
+        let (theirs, shown) = (
+            serde_json::from_slice::<Value>(&text),
+            String::from_utf8_lossy(&text),
+        );
         assert_eq!(ours, theirs.is_ok(), "{shown}");
         // struson does not convert numbers, so it takes those that no double can hold.
         if !theirs.is_err_and(|error| error.to_string().contains("out of range")) {

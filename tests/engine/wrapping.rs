@@ -27,10 +27,27 @@ fn pick(rng: &mut Rng, texts: &[&'static str]) -> &'static str {
 }
 
 fn messages(rng: &mut Rng) -> Vec<String> {
-    let text = json!(pick(rng, &["Hi", "é \"q\" \\ \n", "</a2ui-json> <think>", "``` {[", "it's"]));
-    let mut messages = vec![CREATE.to_owned(), show(&format!(r#"{{"id":"root","component":"Text","text":{text}}}"#))];
+    let text = json!(pick(
+        rng,
+        &[
+            "Hi",
+            "é \"q\" \\ \n",
+            "</a2ui-json> <think>",
+            "``` {[",
+            "it's"
+        ]
+    ));
+    let mut messages = vec![
+        CREATE.to_owned(),
+        show(&format!(
+            r#"{{"id":"root","component":"Text","text":{text}}}"#
+        )),
+    ];
     for n in 0..rng.usize(..3) {
-        let value = pick(rng, &["", r#","value":1"#, r#","value":{"a":[1,{"b":null}]}"#]);
+        let value = pick(
+            rng,
+            &["", r#","value":1"#, r#","value":{"a":[1,{"b":null}]}"#],
+        );
         messages.push(fill(&format!(r#""path":"/k{n}"{value}"#)));
     }
     messages
@@ -50,7 +67,9 @@ fn layout(rng: &mut Rng, message: &str) -> String {
 
 /// A way to get a message wrong that leaves no doubt that it was meant as one.
 fn spoil(rng: &mut Rng, message: &str) -> String {
-    let marks: Vec<_> = message.match_indices(['{', '}', '[', ']', ',', ':', '"']).collect();
+    let marks: Vec<_> = message
+        .match_indices(['{', '}', '[', ']', ',', ':', '"'])
+        .collect();
     let (at, mark) = *random::pick(rng, &marks);
     match rng.u8(..10) {
         0 => message.replace('"', "'"),
@@ -59,7 +78,10 @@ fn spoil(rng: &mut Rng, message: &str) -> String {
         3 => json!(message).to_string(),
         4 => json!(json!(message).to_string()).to_string(),
         5 => message.replace(r#"","value""#, r#""}},"value""#),
-        6 => format!("{}{message}", pick(rng, &["null,", "// a note\n", "/* a note */"])),
+        6 => format!(
+            "{}{message}",
+            pick(rng, &["null,", "// a note\n", "/* a note */"])
+        ),
         7 => message[1..].to_owned(),
         8 => [&message[..at], mark, &message[at..]].concat(),
         _ => [&message[..at], &message[at + 1..]].concat(),
@@ -67,9 +89,23 @@ fn spoil(rng: &mut Rng, message: &str) -> String {
 }
 
 fn wrapper(rng: &mut Rng, value: &str) -> String {
-    let key = pick(rng, &["messages", "a2ui", "a2ui_json", "operations", "the ui"]);
-    let before = pick(rng, &["", r#""reply":"A \"b\"","#, r#""version":"v0.9","#, r#""version":"v0.9","say":"Hi", "#]);
-    let after = pick(rng, &["", r#","done":true"#, r#","tags":["a"],"reply":"Bye""#]);
+    let key = pick(
+        rng,
+        &["messages", "a2ui", "a2ui_json", "operations", "the ui"],
+    );
+    let before = pick(
+        rng,
+        &[
+            "",
+            r#""reply":"A \"b\"","#,
+            r#""version":"v0.9","#,
+            r#""version":"v0.9","say":"Hi", "#,
+        ],
+    );
+    let after = pick(
+        rng,
+        &["", r#","done":true"#, r#","tags":["a"],"reply":"Bye""#],
+    );
     format!(r#"{{{before}"{key}":{value}{after}}}"#)
 }
 
@@ -96,11 +132,21 @@ fn block(rng: &mut Rng, json: &str) -> String {
 
 /// An answer that carries these messages in one or two blocks.
 fn answer(rng: &mut Rng, messages: &[String]) -> String {
-    let thoughts = ["", "<think>@</think>", "<thinking>\n@\n</thinking>\n", "[THINK]@[/THINK]"];
+    let thoughts = [
+        "",
+        "<think>@</think>",
+        "<thinking>\n@\n</thinking>\n",
+        "[THINK]@[/THINK]",
+    ];
     let mut text = pick(rng, &thoughts).replace('@', CREATE);
     for part in messages.chunks(rng.usize(messages.len().div_ceil(2)..=messages.len())) {
         let json = group(rng, part);
-        text += &format!("{}{}{}\n", pick(rng, &PROSE), pick(rng, &[" ", "\n"]), block(rng, &json));
+        text += &format!(
+            "{}{}{}\n",
+            pick(rng, &PROSE),
+            pick(rng, &[" ", "\n"]),
+            block(rng, &json)
+        );
     }
     text + pick(rng, &PROSE)
 }
@@ -109,15 +155,26 @@ fn answer(rng: &mut Rng, messages: &[String]) -> String {
 fn carry(rng: &mut Rng, messages: &[String]) -> (Option<Provider>, String) {
     let provider = *random::pick(rng, &Provider::ALL);
     match rng.u8(..6) {
-        0 => (Some(provider), stream(provider, &answer(rng, messages), &[], End::Finished)),
+        0 => (
+            Some(provider),
+            stream(provider, &answer(rng, messages), &[], End::Finished),
+        ),
         1 => {
             let list = format!("[{}]", messages.join(","));
             // These vendors give the arguments as an object on the event's own line, so they cannot be malformed.
             let is_object = matches!(provider, Provider::Gemini | Provider::Ollama);
-            let fits = !is_object || (!list.contains('\n') && serde_json::from_str::<Value>(&list).is_ok());
-            let value = if fits && rng.bool() { list } else { json!(list).to_string() };
+            let fits = !is_object
+                || (!list.contains('\n') && serde_json::from_str::<Value>(&list).is_ok());
+            let value = if fits && rng.bool() {
+                list
+            } else {
+                json!(list).to_string()
+            };
             let calls = [r#"{"city":"Oslo"}"#, &wrapper(rng, &value)];
-            (Some(provider), stream(provider, pick(rng, &PROSE), &calls, End::Finished))
+            (
+                Some(provider),
+                stream(provider, pick(rng, &PROSE), &calls, End::Finished),
+            )
         }
         _ => (None, answer(rng, messages)),
     }
@@ -126,7 +183,10 @@ fn carry(rng: &mut Rng, messages: &[String]) -> (Option<Provider>, String) {
 /// Reads the input in random chunks, which must give what reading it whole does.
 fn read(rng: &mut Rng, options: &Options, input: &str) -> Outcome {
     let catalogs = Catalogs::builtin();
-    let outcome = turn(&mut Gate::new(&catalogs, options.clone()), random::chunks(rng, input.as_bytes()));
+    let outcome = turn(
+        &mut Gate::new(&catalogs, options.clone()),
+        random::chunks(rng, input.as_bytes()),
+    );
     assert_eq!(outcome, check_with(&catalogs, options, input), "{input}");
     outcome
 }
@@ -144,7 +204,11 @@ fn sound_messages_in_any_carrier_are_all_forwarded() {
         let (from, text) = carry(rng, &written);
         let outcome = read(rng, &options(|options| options.from = from), &text);
         assert_eq!(outcome.faults, [], "seed {seed}: {text}");
-        assert_eq!(values(&outcome.messages), values(&meant), "seed {seed}: {text}");
+        assert_eq!(
+            values(&outcome.messages),
+            values(&meant),
+            "seed {seed}: {text}"
+        );
     }
 }
 
@@ -169,8 +233,14 @@ fn a_spoilt_message_in_any_carrier_is_forwarded_or_an_error() {
         });
         let outcome = read(rng, &options, &text);
         let (forwarded, meant) = (values(&outcome.messages), values(&meant));
-        assert!(forwarded == meant || outcome.summary.errors > 0, "seed {seed}: {text}");
-        assert!(forwarded.iter().all(|message| meant.contains(message)), "seed {seed}: {text}");
+        assert!(
+            forwarded == meant || outcome.summary.errors > 0,
+            "seed {seed}: {text}"
+        );
+        assert!(
+            forwarded.iter().all(|message| meant.contains(message)),
+            "seed {seed}: {text}"
+        );
     }
 }
 

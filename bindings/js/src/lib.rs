@@ -39,12 +39,18 @@ impl Gate {
     }
 
     pub fn push_bytes(&mut self, bytes: &[u8]) -> Option<String> {
-        Some(self.0.push(bytes)).filter(|events| !events.is_empty()).map(|events| lines(&events))
+        Some(self.0.push(bytes))
+            .filter(|events| !events.is_empty())
+            .map(|events| lines(&events))
     }
 
     /// The turn on one line, and then its events.
     pub fn end_turn(&mut self, stop: Option<String>) -> Result<String, JsError> {
-        let turn = self.0.end_turn_with(stop.map(|stop| serde_json::from_str(&stop)).transpose()?.unwrap_or_default());
+        let turn = self.0.end_turn_with(
+            stop.map(|stop| serde_json::from_str(&stop))
+                .transpose()?
+                .unwrap_or_default(),
+        );
         Ok(format!("{}{}", json!(turn), lines(&turn.events)))
     }
 
@@ -63,7 +69,9 @@ impl Gate {
 
 #[wasm_bindgen]
 pub fn validation_failed(fault: &str, protocol: &str) -> Result<String, JsError> {
-    Ok(serde_json::from_str::<Fault>(fault)?.validation_failed(protocol.parse()?).to_string())
+    Ok(serde_json::from_str::<Fault>(fault)?
+        .validation_failed(protocol.parse()?)
+        .to_string())
 }
 
 /// Each event after a line break and a letter for its kind. A message is one line already, so it is never escaped.
@@ -72,7 +80,9 @@ fn lines(events: &[Event]) -> String {
     for event in events {
         match event {
             Event::Message(message) => lines.extend(["\nm", message.as_str()]),
-            Event::Fault(fault) => lines.extend(["\nf", &serde_json::to_string(fault).unwrap_or_default()]),
+            Event::Fault(fault) => {
+                lines.extend(["\nf", &serde_json::to_string(fault).unwrap_or_default()])
+            }
             Event::Text(text) => lines.extend(["\nt", &json!(text).to_string()]),
         }
     }

@@ -34,7 +34,13 @@ struct Catalogs(emitgate::Catalogs);
 impl Catalogs {
     #[new]
     fn new(python: Python<'_>, recipe: &str) -> PyResult<Self> {
-        python.detach(|| serde_json::from_str::<Recipe>(recipe).map_err(invalid)?.compile().map(Self).map_err(invalid))
+        python.detach(|| {
+            serde_json::from_str::<Recipe>(recipe)
+                .map_err(invalid)?
+                .compile()
+                .map(Self)
+                .map_err(invalid)
+        })
     }
 }
 
@@ -46,9 +52,13 @@ impl Gate {
     #[new]
     fn new(catalogs: &Catalogs, options: &str, state: Option<&str>) -> PyResult<Self> {
         // Read as a value, so that an error names no line in JSON that the user never saw.
-        let options = serde_json::from_str(options).and_then(serde_json::from_value).map_err(invalid)?;
+        let options = serde_json::from_str(options)
+            .and_then(serde_json::from_value)
+            .map_err(invalid)?;
         match state {
-            Some(state) => emitgate::Gate::restore(&catalogs.0, options, state).map(Self).map_err(invalid),
+            Some(state) => emitgate::Gate::restore(&catalogs.0, options, state)
+                .map(Self)
+                .map_err(invalid),
             None => Ok(Self(emitgate::Gate::new(&catalogs.0, options))),
         }
     }
@@ -59,11 +69,18 @@ impl Gate {
             Err(_) => chunk.cast::<PyBytes>()?.as_bytes(),
         };
         let mut push = || pairs(self.0.push(bytes));
-        Ok(if bytes.len() < LARGE { push() } else { chunk.py().detach(push) })
+        Ok(if bytes.len() < LARGE {
+            push()
+        } else {
+            chunk.py().detach(push)
+        })
     }
 
     fn end_turn(&mut self, stop: Option<&str>) -> PyResult<(Vec<(u8, String)>, String)> {
-        let stop = stop.map(serde_json::from_str).transpose().map_err(invalid)?;
+        let stop = stop
+            .map(serde_json::from_str)
+            .transpose()
+            .map_err(invalid)?;
         let turn = self.0.end_turn_with(stop.unwrap_or_default());
         let rest = json!(turn).to_string();
         Ok((pairs(turn.events), rest))
@@ -89,7 +106,8 @@ fn read(path: PathBuf) -> PyResult<String> {
     if name == "ops" && !path.is_file() {
         return Ok(json!(CatalogFile::ops()).to_string());
     }
-    let text = fs::read(&path).map_err(|error| std::io::Error::new(error.kind(), format!("{name}: {error}")))?;
+    let text = fs::read(&path)
+        .map_err(|error| std::io::Error::new(error.kind(), format!("{name}: {error}")))?;
     let file = CatalogFile::parse(&name, text)
         .and_then(|file| file.with_documents(|name| fs::read(path.with_file_name(name)).ok()));
     Ok(json!(file.map_err(invalid)?).to_string())
@@ -98,7 +116,9 @@ fn read(path: PathBuf) -> PyResult<String> {
 #[pyfunction]
 fn validation_failed(fault: &str, protocol: &str) -> PyResult<String> {
     let fault: Fault = serde_json::from_str(fault).map_err(invalid)?;
-    Ok(fault.validation_failed(protocol.parse().map_err(invalid)?).to_string())
+    Ok(fault
+        .validation_failed(protocol.parse().map_err(invalid)?)
+        .to_string())
 }
 
 #[pymodule]

@@ -26,7 +26,9 @@ const SHOWN: [&str; 12] = [
     "heading",
 ];
 const COLOURS: [&str; 5] = ["color", "colour", "background", "fill", "stroke"];
-const SIZES: [&str; 8] = ["width", "height", "size", "padding", "margin", "radius", "gap", "spacing"];
+const SIZES: [&str; 8] = [
+    "width", "height", "size", "padding", "margin", "radius", "gap", "spacing",
+];
 const NAMES: [&str; 12] = [
     "label",
     "title",
@@ -42,8 +44,20 @@ const NAMES: [&str; 12] = [
     "trigger",
 ];
 /// Words in the names of components that are drawn rather than written.
-const GRAPHICS: [&str; 12] =
-    ["image", "chart", "graph", "plot", "sparkline", "map", "video", "gauge", "progress", "avatar", "photo", "diagram"];
+const GRAPHICS: [&str; 12] = [
+    "image",
+    "chart",
+    "graph",
+    "plot",
+    "sparkline",
+    "map",
+    "video",
+    "gauge",
+    "progress",
+    "avatar",
+    "photo",
+    "diagram",
+];
 
 /// The words of a name in any of the usual cases, in lower case.
 fn words_of(name: &str) -> Vec<String> {
@@ -53,11 +67,17 @@ fn words_of(name: &str) -> Vec<String> {
         .flatten()
         .collect::<String>()
         .to_lowercase();
-    spaced.split([' ', '_', '-', '@']).filter(|word| !word.is_empty()).map(String::from).collect()
+    spaced
+        .split([' ', '_', '-', '@'])
+        .filter(|word| !word.is_empty())
+        .map(String::from)
+        .collect()
 }
 
 fn ends_with_any(name: &str, endings: &[&str]) -> bool {
-    words_of(name).last().is_some_and(|last| endings.contains(&last.as_str()))
+    words_of(name)
+        .last()
+        .is_some_and(|last| endings.contains(&last.as_str()))
 }
 
 impl<'a> Linter<'a> {
@@ -67,39 +87,75 @@ impl<'a> Linter<'a> {
         for form in self.contract.forms(&[schema]) {
             self.descriptions(name, &form);
             let mut is_interactive = form.properties().keys().any(|key| key.ends_with("checks"));
-            for (key, schemas) in form.properties().into_iter().filter(|(key, _)| !role::is_common_key(key)) {
+            for (key, schemas) in form
+                .properties()
+                .into_iter()
+                .filter(|(key, _)| !role::is_common_key(key))
+            {
                 is_interactive |= self.contract.forms(&schemas).iter().any(Form::is_action);
                 self.property(name, key, &schemas);
             }
-            let is_graphic = words_of(name).iter().any(|word| GRAPHICS.contains(&word.as_str()));
+            let is_graphic = words_of(name)
+                .iter()
+                .any(|word| GRAPHICS.contains(&word.as_str()));
             // A component that wraps others takes its name from them.
-            let is_named =
-                form.required().iter().any(|key| ends_with_any(key, &NAMES) || matches!(*key, "child" | "children"));
+            let is_named = form
+                .required()
+                .iter()
+                .any(|key| ends_with_any(key, &NAMES) || matches!(*key, "child" | "children"));
             if (is_interactive || is_graphic) && !is_named {
                 let message = format!(
                     "{name} is {}, and requires no name that a screen reader could say.",
-                    if is_interactive { "interactive" } else { "graphical" }
+                    if is_interactive {
+                        "interactive"
+                    } else {
+                        "graphical"
+                    }
                 );
-                self.report(form.parts.iter().copied(), Code::NoAccessibleName, words(message, "Require a \"label\"."));
+                self.report(
+                    form.parts.iter().copied(),
+                    Code::NoAccessibleName,
+                    words(message, "Require a \"label\"."),
+                );
             }
         }
     }
 
     fn property(&mut self, component: &str, key: &str, schemas: &[&'a Value]) {
-        let (forms, name) = (self.contract.forms(schemas), format!("{component}.{}", plain(key, 40)));
+        let (forms, name) = (
+            self.contract.forms(schemas),
+            format!("{component}.{}", plain(key, 40)),
+        );
         let is_free = |form: &Form<'_>, kind| form.is(kind) && form.values().is_none();
-        let (is_text, is_number) =
-            (forms.iter().any(|form| is_free(form, "string")), forms.iter().any(|form| is_free(form, "integer")));
+        let (is_text, is_number) = (
+            forms.iter().any(|form| is_free(form, "string")),
+            forms.iter().any(|form| is_free(form, "integer")),
+        );
         let is_bindable = forms.iter().any(|form| form.has_role(role::BINDING));
-        let mut strings = forms
+        let mut strings = forms.iter().flat_map(|form| {
+            if form.is("array") {
+                self.contract.forms(&form.items())
+            } else {
+                vec![form.clone()]
+            }
+        });
+        let is_plain = !is_bindable
+            && strings.any(|form| is_free(&form, "string") && !form.has_role(role::CHILD));
+        let description = forms
             .iter()
-            .flat_map(|form| if form.is("array") { self.contract.forms(&form.items()) } else { vec![form.clone()] });
-        let is_plain = !is_bindable && strings.any(|form| is_free(&form, "string") && !form.has_role(role::CHILD));
-        let description = forms.iter().find_map(|form| form.text("description")).unwrap_or_default().to_lowercase();
-        let speaks_of_ids =
-            ["componentid", "component id", "id of the child", "ids of the child", "id of a component", "child id"]
-                .iter()
-                .any(|phrase| description.contains(phrase));
+            .find_map(|form| form.text("description"))
+            .unwrap_or_default()
+            .to_lowercase();
+        let speaks_of_ids = [
+            "componentid",
+            "component id",
+            "id of the child",
+            "ids of the child",
+            "id of a component",
+            "child id",
+        ]
+        .iter()
+        .any(|phrase| description.contains(phrase));
         let (code, words) = if role::is_handler_name(key.as_bytes()) {
             let mut words = handler_property::describe(key);
             words.message = format!("{component}: {}", words.message);
@@ -112,14 +168,18 @@ impl<'a> Linter<'a> {
             (
                 Code::PlainChild,
                 words(
-                    format!("{name} holds a child's id as a plain string, which renderers do not follow."),
+                    format!(
+                        "{name} holds a child's id as a plain string, which renderers do not follow."
+                    ),
                     "Refer to ComponentId or ChildList.",
                 ),
             )
         } else if (ends_with_any(key, &COLOURS) && is_text)
             || (ends_with_any(key, &SIZES)
                 && (is_text || is_number)
-                && !words_of(key).iter().any(|word| ["page", "file", "step"].contains(&word.as_str())))
+                && !words_of(key)
+                    .iter()
+                    .any(|word| ["page", "file", "step"].contains(&word.as_str())))
         {
             (
                 Code::RawStyle,
@@ -136,13 +196,19 @@ impl<'a> Linter<'a> {
             (
                 Code::UnbindableValue,
                 words(
-                    format!("{name} is shown but cannot be bound, so changing it means sending the component again."),
+                    format!(
+                        "{name} is shown but cannot be bound, so changing it means sending the component again."
+                    ),
                     "Refer to DynamicString or DynamicNumber.",
                 ),
             )
         } else {
             return;
         };
-        self.report(schemas.iter().filter_map(|schema| schema.as_object()), code, words);
+        self.report(
+            schemas.iter().filter_map(|schema| schema.as_object()),
+            code,
+            words,
+        );
     }
 }

@@ -19,9 +19,17 @@ pub struct Linter<'a> {
 
 /// Each finding's pointer, code and words.
 pub fn lint(contract: &Contract) -> BTreeMap<(String, Code), Words> {
-    let mut linter = Linter { contract, found: BTreeMap::new(), seen: HashSet::new() };
+    let mut linter = Linter {
+        contract,
+        found: BTreeMap::new(),
+        seen: HashSet::new(),
+    };
     if contract.components.is_empty()
-        && contract.source.root.get("$defs").is_none_or(|defs| defs.get("anyComponent").is_none())
+        && contract
+            .source
+            .root
+            .get("$defs")
+            .is_none_or(|defs| defs.get("anyComponent").is_none())
     {
         linter.plain_schema(&contract.source.root);
     }
@@ -35,13 +43,20 @@ pub fn lint(contract: &Contract) -> BTreeMap<(String, Code), Words> {
 impl Linter<'_> {
     /// Reports at the first of these schemas that the author wrote.
     fn report<'s>(&mut self, at: impl IntoIterator<Item = &'s Schema>, code: Code, words: Words) {
-        if let Some(pointer) = at.into_iter().find_map(|schema| self.contract.origin(schema)) {
-            self.found.entry((pointer.to_owned(), code)).or_insert(words);
+        if let Some(pointer) = at
+            .into_iter()
+            .find_map(|schema| self.contract.origin(schema))
+        {
+            self.found
+                .entry((pointer.to_owned(), code))
+                .or_insert(words);
         }
     }
 
     /// A description that the author wrote for it, rather than for a type that many share.
     fn is_described(&self, form: &Form<'_>) -> bool {
-        form.parts.iter().any(|part| part.contains_key("description") && self.contract.origin(part).is_some())
+        form.parts
+            .iter()
+            .any(|part| part.contains_key("description") && self.contract.origin(part).is_some())
     }
 }

@@ -19,7 +19,9 @@ impl<'a> Linter<'a> {
         self.structure("The value", &[schema], false, 0);
         self.nesting("The value", schema);
         let forms = self.contract.forms(&[schema]);
-        forms.iter().for_each(|form| self.descriptions("The value", form));
+        forms
+            .iter()
+            .for_each(|form| self.descriptions("The value", form));
         if !forms.iter().any(|form| self.can_fail(form)) {
             let hint = r#"Add a branch such as {"ok":false,"reason":"…"}."#;
             self.report(
@@ -32,12 +34,29 @@ impl<'a> Linter<'a> {
 
     fn can_fail(&self, form: &Form<'a>) -> bool {
         let speaks_of_failure = |text: &str| {
-            let stems =
-                ["error", "fail", "refus", "unable", "cannot", "unknown", "not_found", "notfound", "declin", "abstain"];
+            let stems = [
+                "error",
+                "fail",
+                "refus",
+                "unable",
+                "cannot",
+                "unknown",
+                "not_found",
+                "notfound",
+                "declin",
+                "abstain",
+            ];
             stems.iter().any(|stem| text.to_lowercase().contains(stem))
         };
         let flags_it = |key: &str, inner: &Form<'_>| match inner.values() {
-            Some(values) if values.iter().filter_map(|value| value.as_str()).any(speaks_of_failure) => true,
+            Some(values)
+                if values
+                    .iter()
+                    .filter_map(|value| value.as_str())
+                    .any(speaks_of_failure) =>
+            {
+                true
+            }
             values => {
                 ["ok", "success", "succeeded", "found"].contains(&key)
                     && values.is_none_or(|values| values.iter().any(|value| **value == false))
@@ -46,24 +65,46 @@ impl<'a> Linter<'a> {
         let properties = form.properties();
         form.is("null")
             || properties.iter().any(|(key, schemas)| {
-                speaks_of_failure(key) || self.contract.forms(schemas).iter().any(|inner| flags_it(key, inner))
+                speaks_of_failure(key)
+                    || self
+                        .contract
+                        .forms(schemas)
+                        .iter()
+                        .any(|inner| flags_it(key, inner))
             })
     }
 
-    pub(super) fn structure(&mut self, name: &str, schemas: &[&'a Value], is_component: bool, depth: usize) {
-        let (forms, written) =
-            (self.contract.forms(schemas), || schemas.iter().filter_map(|schema| schema.as_object()));
+    pub(super) fn structure(
+        &mut self,
+        name: &str,
+        schemas: &[&'a Value],
+        is_component: bool,
+        depth: usize,
+    ) {
+        let (forms, written) = (self.contract.forms(schemas), || {
+            schemas.iter().filter_map(|schema| schema.as_object())
+        });
         let name = &plain(name, 80);
         if forms.is_empty() && !schemas.iter().any(|schema| **schema == false) {
             self.report(
                 written(),
                 Code::ImpossibleSchema,
-                words(format!("{name}: no value can fit its types and listed values."), "Remove the conflict."),
+                words(
+                    format!("{name}: no value can fit its types and listed values."),
+                    "Remove the conflict.",
+                ),
             );
         }
-        for form in forms.iter().filter(|form| depth < MAX_DEPTH && !form.is_partial) {
-            let fresh: Vec<_> =
-                form.parts.iter().copied().filter(|part| self.seen.insert(std::ptr::from_ref(*part))).collect();
+        for form in forms
+            .iter()
+            .filter(|form| depth < MAX_DEPTH && !form.is_partial)
+        {
+            let fresh: Vec<_> = form
+                .parts
+                .iter()
+                .copied()
+                .filter(|part| self.seen.insert(std::ptr::from_ref(*part)))
+                .collect();
             fresh.iter().for_each(|part| self.union(name, part));
             if fresh.is_empty() || form.is_dynamic() {
                 continue;
@@ -79,18 +120,28 @@ impl<'a> Linter<'a> {
                 self.report(
                     fresh.iter().copied().rev(),
                     Code::ImpossibleSchema,
-                    words(format!("{name} can never match: {why}."), "Remove the conflict."),
+                    words(
+                        format!("{name} can never match: {why}."),
+                        "Remove the conflict.",
+                    ),
                 );
             }
             if form.is("array")
                 && form.items().into_iter().all(is_anything)
-                && form.all("prefixItems").chain(form.all("items").filter(|items| items.is_array())).next().is_none()
+                && form
+                    .all("prefixItems")
+                    .chain(form.all("items").filter(|items| items.is_array()))
+                    .next()
+                    .is_none()
                 && form.types().len() <= 2
             {
                 self.report(
                     declaring("type"),
                     Code::UntypedArray,
-                    words(format!("{name} is an array of anything."), "Say what its \"items\" are."),
+                    words(
+                        format!("{name} is an array of anything."),
+                        "Say what its \"items\" are.",
+                    ),
                 );
             }
             // Free-form data, such as a row or an event's context, declares no keys and is open on purpose.
@@ -106,7 +157,12 @@ impl<'a> Linter<'a> {
                 );
             }
             for (key, schemas) in form.properties() {
-                self.structure(&format!("{name}.{key}").replace("The value.", ""), &schemas, false, depth + 1);
+                self.structure(
+                    &format!("{name}.{key}").replace("The value.", ""),
+                    &schemas,
+                    false,
+                    depth + 1,
+                );
             }
             if !form.items().is_empty() {
                 self.structure(&format!("{name}[]"), &form.items(), false, depth + 1);
@@ -117,24 +173,41 @@ impl<'a> Linter<'a> {
     /// Only a value in hand proves that two branches overlap.
     fn union(&mut self, name: &str, schema: &'a Schema) {
         let contract = self.contract;
-        let Some(branches) =
-            schema.get("oneOf").and_then(Value::as_array).filter(|_| contract.origin(schema).is_some())
+        let Some(branches) = schema
+            .get("oneOf")
+            .and_then(Value::as_array)
+            .filter(|_| contract.origin(schema).is_some())
         else {
             return;
         };
         // Branches that only add conditions to their parent cannot be judged apart from it.
         if branches.len() > 64
             || branches.iter().any(|branch| {
-                contract.forms(&[branch]).iter().any(|form| form.types().len() == 7 && form.properties().is_empty())
+                contract
+                    .forms(&[branch])
+                    .iter()
+                    .any(|form| form.types().len() == 7 && form.properties().is_empty())
             })
         {
             return;
         }
-        let beside: Value = schema.get_key_value("type").into_iter().map(|(key, types)| (key, types.clone())).collect();
-        let judges: Vec<_> = branches.iter().map(|branch| contract.judge(&[branch])).collect();
+        let beside: Value = schema
+            .get_key_value("type")
+            .into_iter()
+            .map(|(key, types)| (key, types.clone()))
+            .collect();
+        let judges: Vec<_> = branches
+            .iter()
+            .map(|branch| contract.judge(&[branch]))
+            .collect();
         for (at, branch) in branches.iter().enumerate() {
-            let is_meant =
-                |value: &Value| value.is_object() || contract.forms(&[branch]).iter().any(|form| !form.is("object"));
+            let is_meant = |value: &Value| {
+                value.is_object()
+                    || contract
+                        .forms(&[branch])
+                        .iter()
+                        .any(|form| !form.is("object"))
+            };
             let shared = contract
                 .fitting(&[branch], "", 1)
                 .take(12)
@@ -148,12 +221,19 @@ impl<'a> Linter<'a> {
                 return self.report(
                     [schema],
                     Code::OverlappingUnion,
-                    words(message, "Give each branch a constant or a required key of its own."),
+                    words(
+                        message,
+                        "Give each branch a constant or a required key of its own.",
+                    ),
                 );
             }
             if contract.forms(&[branch, &beside]).is_empty() {
                 let message = format!("{name}: branch {at} of its \"oneOf\" can never match.");
-                self.report(branch.as_object(), Code::ImpossibleSchema, words(message, "Remove the conflict."));
+                self.report(
+                    branch.as_object(),
+                    Code::ImpossibleSchema,
+                    words(message, "Remove the conflict."),
+                );
             }
         }
     }
@@ -164,8 +244,16 @@ impl<'a> Linter<'a> {
                 "{} takes more than {MAX_NESTING} levels of brackets once its arrays have items.",
                 plain(name, 80)
             );
-            let parts = self.contract.forms(&[schema]).into_iter().flat_map(|form| form.parts);
-            self.report(parts, Code::DeepNesting, words(message, "Flatten it: models drop closers in deep nesting."));
+            let parts = self
+                .contract
+                .forms(&[schema])
+                .into_iter()
+                .flat_map(|form| form.parts);
+            self.report(
+                parts,
+                Code::DeepNesting,
+                words(message, "Flatten it: models drop closers in deep nesting."),
+            );
         }
     }
 
@@ -175,24 +263,46 @@ impl<'a> Linter<'a> {
             () if most == 0 || form.is_dynamic() => 0,
             () if form.is("array") => 1 + self.least_nesting(&form.items(), most - 1),
             () if form.is("object") => {
-                let required = form.properties().into_iter().filter(|(key, _)| form.required().contains(key));
-                1 + required.map(|(_, schemas)| self.least_nesting(&schemas, most - 1)).max().unwrap_or(0)
+                let required = form
+                    .properties()
+                    .into_iter()
+                    .filter(|(key, _)| form.required().contains(key));
+                1 + required
+                    .map(|(_, schemas)| self.least_nesting(&schemas, most - 1))
+                    .max()
+                    .unwrap_or(0)
             }
             () => 0,
         };
-        self.contract.forms(schemas).iter().map(depth).min().unwrap_or(0)
+        self.contract
+            .forms(schemas)
+            .iter()
+            .map(depth)
+            .min()
+            .unwrap_or(0)
     }
 
     pub(super) fn descriptions(&mut self, name: &str, form: &Form<'a>) {
         let mut bare = Vec::new();
-        for (key, schemas) in form.properties().into_iter().filter(|(key, _)| !role::is_common_key(key)) {
+        for (key, schemas) in form
+            .properties()
+            .into_iter()
+            .filter(|(key, _)| !role::is_common_key(key))
+        {
             // What every component shares is explained once, elsewhere.
-            let mut origins = schemas.iter().filter_map(|schema| self.contract.origin(schema.as_object()?));
-            let is_own =
-                origins.any(|origin| self.contract.components.is_empty() || origin.starts_with("/components/"));
+            let mut origins = schemas
+                .iter()
+                .filter_map(|schema| self.contract.origin(schema.as_object()?));
+            let is_own = origins.any(|origin| {
+                self.contract.components.is_empty() || origin.starts_with("/components/")
+            });
             let forms = self.contract.forms(&schemas);
             // A list of values speaks for itself.
-            if is_own && !forms.iter().any(|form| self.is_described(form) || form.values().is_some()) {
+            if is_own
+                && !forms
+                    .iter()
+                    .any(|form| self.is_described(form) || form.values().is_some())
+            {
                 bare.push(quote(key));
             }
         }
@@ -201,39 +311,61 @@ impl<'a> Linter<'a> {
             (false, true) => return,
             (true, true) => format!("{name} has no description."),
             (true, false) => {
-                format!("{name} has no description, nor one for {}.", list(&bare, "or", 4))
+                format!(
+                    "{name} has no description, nor one for {}.",
+                    list(&bare, "or", 4)
+                )
             }
             (false, false) => format!("{name} has no description for {}.", list(&bare, "or", 4)),
         };
         self.report(
             form.parts.iter().copied(),
             Code::MissingDescription,
-            words(message, "Say in a sentence what it is for: a model has nothing else to go by."),
+            words(
+                message,
+                "Say in a sentence what it is for: a model has nothing else to go by.",
+            ),
         );
     }
 }
 
 fn contradiction(form: &Form<'_>) -> Option<String> {
-    let pairs = [["minimum", "maximum"], ["minLength", "maxLength"], ["minItems", "maxItems"]];
-    if let Some([low, high]) = pairs
-        .into_iter()
-        .find(|[low, high]| form.bound(low).zip(form.bound(high)).is_some_and(|(low, high)| low > high))
-    {
+    let pairs = [
+        ["minimum", "maximum"],
+        ["minLength", "maxLength"],
+        ["minItems", "maxItems"],
+    ];
+    if let Some([low, high]) = pairs.into_iter().find(|[low, high]| {
+        form.bound(low)
+            .zip(form.bound(high))
+            .is_some_and(|(low, high)| low > high)
+    }) {
         return Some(format!("its {low} is above its {high}"));
     }
     let is_open = |part: &&&Schema| {
-        part.get("additionalProperties").is_none_or(|others| *others != false) || part.contains_key("patternProperties")
+        part.get("additionalProperties")
+            .is_none_or(|others| *others != false)
+            || part.contains_key("patternProperties")
     };
-    let declares =
-        |part: &Schema, key: &str| part.get("properties").is_some_and(|properties| properties.get(key).is_some());
+    let declares = |part: &Schema, key: &str| {
+        part.get("properties")
+            .is_some_and(|properties| properties.get(key).is_some())
+    };
     let undeclared = |key: &&str| {
         !form.properties().contains_key(key)
             && form.is_closed()
-            && form.all("patternProperties").chain(form.all("if")).next().is_none()
+            && form
+                .all("patternProperties")
+                .chain(form.all("if"))
+                .next()
+                .is_none()
     };
-    let barred = form
-        .required()
-        .into_iter()
-        .find(|key| undeclared(key) || form.parts.iter().any(|part| !is_open(&part) && !declares(part, key)));
+    let barred = form.required().into_iter().find(|key| {
+        undeclared(key)
+            || form
+                .parts
+                .iter()
+                .any(|part| !is_open(&part) && !declares(part, key))
+    });
     barred.map(|key| format!("it requires {} and does not allow it", quote(key)))
 }

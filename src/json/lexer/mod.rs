@@ -48,7 +48,12 @@ impl Level {
             Expect::Item => b']',
             _ => 0,
         };
-        Self { token, after_comma, closer, keys: Filter::default() }
+        Self {
+            token,
+            after_comma,
+            closer,
+            keys: Filter::default(),
+        }
     }
 }
 
@@ -93,7 +98,11 @@ impl Lexer {
         self.outer.clear();
         self.keys.clear();
         (self.pos, self.scanned, self.multiline) = (0, 0, false);
-        (self.contents, self.expect, self.level) = (Contents::default(), Expect::Value, Level::new(0, Expect::Value));
+        (self.contents, self.expect, self.level) = (
+            Contents::default(),
+            Expect::Value,
+            Level::new(0, Expect::Value),
+        );
     }
 
     /// Makes ready for the rest of an object, from just after one of its values.
@@ -151,7 +160,11 @@ impl Lexer {
     #[inline(always)]
     pub fn run(&mut self, text: &[u8]) -> Step {
         loop {
-            let mut pause = if self.scanned > self.pos { self.resume(text) } else { Pause::Next };
+            let mut pause = if self.scanned > self.pos {
+                self.resume(text)
+            } else {
+                Pause::Next
+            };
             if pause == Pause::Next {
                 pause = self.usual_lexemes(text);
             }
@@ -194,10 +207,20 @@ impl Lexer {
     /// Writes a token, if there is room.
     #[inline(always)]
     fn push(&mut self, kind: Kind, start: usize, end: usize, escaped: bool) -> bool {
-        let next = if kind.is_container() { Token::OPEN } else { self.tokens.len() as Index + 1 };
+        let next = if kind.is_container() {
+            Token::OPEN
+        } else {
+            self.tokens.len() as Index + 1
+        };
         let has_room = self.tokens.len() != self.tokens.capacity();
         if has_room {
-            self.tokens.push(Token { start: start as u32, end: end as u32, next, kind, escaped });
+            self.tokens.push(Token {
+                start: start as u32,
+                end: end as u32,
+                next,
+                kind,
+                escaped,
+            });
         }
         has_room
     }
@@ -215,16 +238,29 @@ impl Lexer {
     }
 
     fn repeats_key(&mut self, text: &[u8]) -> bool {
-        self.keys.repeats(Tape { text, tokens: &self.tokens }, self.level.token, &mut self.level.keys)
+        self.keys.repeats(
+            Tape {
+                text,
+                tokens: &self.tokens,
+            },
+            self.level.token,
+            &mut self.level.keys,
+        )
     }
 
     /// Opens a container, if there is room.
     #[inline(always)]
     fn open(&mut self, at: usize, kind: Kind, after_comma: Expect) -> bool {
         let token = self.tokens.len() as Index;
-        let has_room = self.outer.len() != self.outer.capacity() && self.tokens.len() != self.tokens.capacity();
+        let has_room = self.outer.len() != self.outer.capacity()
+            && self.tokens.len() != self.tokens.capacity();
         if has_room {
-            self.outer.push((self.level.token, self.level.after_comma, self.level.closer, self.level.keys));
+            self.outer.push((
+                self.level.token,
+                self.level.after_comma,
+                self.level.closer,
+                self.level.keys,
+            ));
             self.level = Level::new(token, after_comma);
             self.push(kind, at, at + 1, false);
         }
@@ -240,7 +276,12 @@ impl Lexer {
         let next = self.tokens.len() as Index;
         self.tokens[self.level.token as usize].next = next;
         if let Some((token, after_comma, closer, keys)) = self.outer.pop() {
-            self.level = Level { token, after_comma, closer, keys };
+            self.level = Level {
+                token,
+                after_comma,
+                closer,
+                keys,
+            };
         }
         true
     }

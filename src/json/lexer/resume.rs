@@ -19,7 +19,9 @@ impl Lexer {
             None => return Pause::MORE,
             Some(b'"') if self.contents == Contents::default() => {}
             Some(b'\\')
-                if self.outer.len() == 1 && self.expect == Expect::Value && self.contents == Contents::default() =>
+                if self.outer.len() == 1
+                    && self.expect == Expect::Value
+                    && self.contents == Contents::default() =>
             {
                 self.contents.escaped = true;
                 return Pause::Step(Step::Opened);
@@ -45,7 +47,11 @@ impl Lexer {
             Some(said) => self.level.keys.insert(&said, 0, said.len() - 1),
             None => self.level.keys.insert(text, start, quote),
         };
-        if is_suspect { Pause::Suspect } else { Pause::Next }
+        if is_suspect {
+            Pause::Suspect
+        } else {
+            Pause::Next
+        }
     }
 
     /// A number that is cut or has an exponent, part of a literal, or no value at all.
@@ -56,18 +62,33 @@ impl Lexer {
             self.scanned = number::run_end(text, self.scanned);
             return match self.scanned {
                 end if end == text.len() => Pause::MORE,
-                end if number::is_valid(&text[start..end]) => self.end_scalar(Kind::Number, end, false),
-                at => self.fail(SyntaxError { start, at, problem: Problem::BadNumber }),
+                end if number::is_valid(&text[start..end]) => {
+                    self.end_scalar(Kind::Number, end, false)
+                }
+                at => self.fail(SyntaxError {
+                    start,
+                    at,
+                    problem: Problem::BadNumber,
+                }),
             };
         }
         if let Some((kind, length)) = bare_scalar(&text[start..]) {
             return self.end_scalar(kind, start + length, false);
         }
-        let shared = |word: &str| word.bytes().zip(&text[start..]).take_while(|(a, b)| a == *b).count();
+        let shared = |word: &str| {
+            word.bytes()
+                .zip(&text[start..])
+                .take_while(|(a, b)| a == *b)
+                .count()
+        };
         match start + shared("true").max(shared("false")).max(shared("null")) {
             at if at == text.len() => Pause::MORE,
             at if at == start => self.fail(SyntaxError::at(start, Problem::Unexpected)),
-            at => self.fail(SyntaxError { start, at, problem: Problem::BadLiteral }),
+            at => self.fail(SyntaxError {
+                start,
+                at,
+                problem: Problem::BadLiteral,
+            }),
         }
     }
 
@@ -77,6 +98,10 @@ impl Lexer {
             return Pause::Full;
         }
         (self.pos, self.expect, self.contents) = (end, Expect::Separator, Contents::default());
-        if self.outer.is_empty() { Pause::Step(Step::Done) } else { Pause::Next }
+        if self.outer.is_empty() {
+            Pause::Step(Step::Done)
+        } else {
+            Pause::Next
+        }
     }
 }

@@ -10,7 +10,9 @@ impl Lexer {
     pub(super) fn usual_lexemes(&mut self, text: &[u8]) -> Pause {
         let (mut pos, mut expect, mut stops) = (self.pos, self.expect, Stops::NONE);
         let pause = 'lexemes: loop {
-            let Some(mut byte) = text.get(pos).copied() else { break Pause::MORE };
+            let Some(mut byte) = text.get(pos).copied() else {
+                break Pause::MORE;
+            };
             if byte == b'"' && expect.takes_key() {
                 let (open, stop) = (pos, stops.after(text, pos));
                 if text.get(stop) != Some(&b'"') {
@@ -23,7 +25,9 @@ impl Lexer {
                 if self.level.keys.insert(text, open, stop) {
                     break Pause::Suspect;
                 }
-                let [b':', next, ..] = text[pos..] else { continue };
+                let [b':', next, ..] = text[pos..] else {
+                    continue;
+                };
                 (pos, expect, byte) = (pos + 1, Expect::Value, next);
             }
             if byte == b'"' && expect.takes_value() {
@@ -41,10 +45,16 @@ impl Lexer {
                     break self.fail(SyntaxError::at(pos, Problem::TooDeep));
                 }
                 let opened = match byte {
-                    b'{' => self.open(pos, Kind::Object, Expect::Key).then_some(Expect::FirstKey),
-                    _ => self.open(pos, Kind::Array, Expect::Item).then_some(Expect::FirstItem),
+                    b'{' => self
+                        .open(pos, Kind::Object, Expect::Key)
+                        .then_some(Expect::FirstKey),
+                    _ => self
+                        .open(pos, Kind::Array, Expect::Item)
+                        .then_some(Expect::FirstItem),
                 };
-                let Some(first) = opened else { break Pause::Full };
+                let Some(first) = opened else {
+                    break Pause::Full;
+                };
                 (pos, expect) = (pos + 1, first);
                 if byte == b'[' && depth == 1 {
                     break Pause::Step(Step::Opened);
@@ -68,7 +78,9 @@ impl Lexer {
                 if !expect.takes_value() {
                     break self.fail(SyntaxError::at(pos, Problem::Unexpected));
                 }
-                let Some((kind, length)) = bare_scalar(&text[pos..]) else { break self.leave_at(pos + 1) };
+                let Some((kind, length)) = bare_scalar(&text[pos..]) else {
+                    break self.leave_at(pos + 1);
+                };
                 if !self.push(kind, pos, pos + length, false) {
                     break Pause::Full;
                 }

@@ -8,7 +8,11 @@ pub fn read(event: Node<'_>, out: Out<'_>) -> bool {
             "text_delta" => out(Part::Text(&event.text(["delta", "text"]))),
             "input_json_delta" => {
                 let arguments = event.text(["delta", "partial_json"]);
-                out(Part::Call(Call { slot: &event.text(["index"]), arguments: &arguments, ..Call::default() }));
+                out(Part::Call(Call {
+                    slot: &event.text(["index"]),
+                    arguments: &arguments,
+                    ..Call::default()
+                }));
             }
             "thinking_delta" | "signature_delta" | "citations_delta" => {}
             _ => out(Part::Unknown),
@@ -18,7 +22,10 @@ pub fn read(event: Node<'_>, out: Out<'_>) -> bool {
                 start_block(block, &event.text(["index"]), out);
             }
         }
-        "content_block_stop" => out(Part::CallEnd { slot: &event.text(["index"]), arguments: "" }),
+        "content_block_stop" => out(Part::CallEnd {
+            slot: &event.text(["index"]),
+            arguments: "",
+        }),
         "message_start" => {
             for block in event.list(["message", "content"]) {
                 start_block(block, "", out);
@@ -37,10 +44,18 @@ fn start_block(block: Node<'_>, slot: &str, out: Out<'_>) {
     if !block.text(["type"]).ends_with("tool_use") {
         return out(Part::Text(&block.text(["text"])));
     }
-    let call = Call { slot, id: &block.text(["id"]), name: &block.text(["name"]), arguments: &block.text(["input"]) };
+    let call = Call {
+        slot,
+        id: &block.text(["id"]),
+        name: &block.text(["name"]),
+        arguments: &block.text(["input"]),
+    };
     match call.arguments {
         // An empty input stands for the one that deltas will bring.
-        "" | "{}" => out(Part::Call(Call { arguments: "", ..call })),
+        "" | "{}" => out(Part::Call(Call {
+            arguments: "",
+            ..call
+        })),
         _ => whole_call(call, out),
     }
 }

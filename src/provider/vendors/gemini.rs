@@ -21,10 +21,18 @@ pub fn read(event: Node<'_>, partial: &mut PartialCall, out: Out<'_>) -> bool {
         if let Some(reason) = event.get(["promptFeedback", "blockReason"]) {
             out(Part::Stop(Stop::Refused(reason.text([]).into_owned())));
         }
-        return event.get(["promptFeedback"]).or(event.get(["usageMetadata"])).is_some();
+        return event
+            .get(["promptFeedback"])
+            .or(event.get(["usageMetadata"]))
+            .is_some();
     };
-    let Some(candidate) = first(candidates, out) else { return true };
-    for part in candidate.list(["content", "parts"]).filter(|part| part.text(["thought"]) != "true") {
+    let Some(candidate) = first(candidates, out) else {
+        return true;
+    };
+    for part in candidate
+        .list(["content", "parts"])
+        .filter(|part| part.text(["thought"]) != "true")
+    {
         match (part.get(["text"]), part.get(["functionCall"])) {
             (None, None) if part.get(["thoughtSignature"]).is_none() => out(Part::Unknown),
             (_, call) => {
@@ -47,7 +55,8 @@ pub fn read(event: Node<'_>, partial: &mut PartialCall, out: Out<'_>) -> bool {
 fn read_call(call: Node<'_>, partial: &mut PartialCall, out: Out<'_>) {
     let name = call.text(["name"]);
     let is_other_tool = !name.is_empty() && name != partial.name;
-    let goes_on = call.get(["partialArgs"]).is_some() || (name.is_empty() && call.text(["willContinue"]) == "true");
+    let goes_on = call.get(["partialArgs"]).is_some()
+        || (name.is_empty() && call.text(["willContinue"]) == "true");
     if is_other_tool || !goes_on {
         partial.close(out);
     }
@@ -56,7 +65,12 @@ fn read_call(call: Node<'_>, partial: &mut PartialCall, out: Out<'_>) {
     }
     if !goes_on {
         whole_call(
-            Call { slot: "", id: &call.text(["id"]), name: &partial.name, arguments: &call.text(["args"]) },
+            Call {
+                slot: "",
+                id: &call.text(["id"]),
+                name: &partial.name,
+                arguments: &call.text(["args"]),
+            },
             out,
         );
     }
@@ -68,14 +82,19 @@ fn read_call(call: Node<'_>, partial: &mut PartialCall, out: Out<'_>) {
 impl PartialCall {
     fn read(&mut self, argument: Node<'_>, out: Out<'_>) {
         let path = argument.text(["jsonPath"]);
-        let keys: Vec<_> = path.split(['$', '.', '[', ']', '\'', '"']).filter(|key| !key.is_empty()).collect();
+        let keys: Vec<_> = path
+            .split(['$', '.', '[', ']', '\'', '"'])
+            .filter(|key| !key.is_empty())
+            .collect();
         if likeness::is_path_into_ui(&self.name, &keys) {
             return out(Part::UnreadCall(Stop::unread_call(
                 &self.name,
                 "came as partialArgs, which are read only as a string of JSON",
             )));
         }
-        let (&[key], Some(text)) = (&keys[..], argument.get(["stringValue"])) else { return };
+        let (&[key], Some(text)) = (&keys[..], argument.get(["stringValue"])) else {
+            return;
+        };
         if self.open.as_deref() != Some(key) {
             self.close(out);
             self.open = Some(key.to_owned());
@@ -88,11 +107,18 @@ impl PartialCall {
     fn close(&mut self, out: Out<'_>) {
         if self.open.take().is_some() {
             self.send("\"}", out);
-            out(Part::CallEnd { slot: "", arguments: "" });
+            out(Part::CallEnd {
+                slot: "",
+                arguments: "",
+            });
         }
     }
 
     fn send(&self, arguments: &str, out: Out<'_>) {
-        out(Part::Call(Call { name: &self.name, arguments, ..Call::default() }));
+        out(Part::Call(Call {
+            name: &self.name,
+            arguments,
+            ..Call::default()
+        }));
     }
 }

@@ -22,7 +22,11 @@ pub struct Reader {
 
 impl Reader {
     pub fn new(provider: Provider) -> Self {
-        Self { provider, streamed: openai::Streamed::default(), partial: gemini::PartialCall::default() }
+        Self {
+            provider,
+            streamed: openai::Streamed::default(),
+            partial: gemini::PartialCall::default(),
+        }
     }
 
     /// Tells whether the event is in the vendor's form.
@@ -63,12 +67,17 @@ fn finish(reason: &str, out: Out<'_>) {
 /// A call that comes in one piece.
 fn whole_call(call: Call<'_>, out: Out<'_>) {
     out(Part::Call(call));
-    out(Part::CallEnd { slot: call.slot, arguments: "" });
+    out(Part::CallEnd {
+        slot: call.slot,
+        arguments: "",
+    });
 }
 
 /// The first of the alternative answers that were asked for.
 fn first<'a>(alternatives: Node<'a>, out: Out<'_>) -> Option<Node<'a>> {
-    let found = alternatives.items().find(|alternative| matches!(&*alternative.text(["index"]), "" | "0"));
+    let found = alternatives
+        .items()
+        .find(|alternative| matches!(&*alternative.text(["index"]), "" | "0"));
     if found.is_none() && alternatives.raw() != b"[]" {
         out(Part::Unknown);
     }

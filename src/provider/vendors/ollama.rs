@@ -4,7 +4,9 @@ use super::{Call, Node, Out, Part, Stop, finish, whole_call};
 
 pub fn read(event: Node<'_>, out: Out<'_>) -> bool {
     // Others' events have a `message` or a `response` too, beside their `type`.
-    let has_own_key = ["done", "message", "response"].into_iter().any(|key| event.get([key]).is_some());
+    let has_own_key = ["done", "message", "response"]
+        .into_iter()
+        .any(|key| event.get([key]).is_some());
     if !has_own_key || event.get(["type"]).is_some() {
         return false;
     }
@@ -13,7 +15,15 @@ pub fn read(event: Node<'_>, out: Out<'_>) -> bool {
     for call in event.list(["message", "tool_calls"]) {
         let name = call.text(["function", "name"]);
         let arguments = call.text(["function", "arguments"]);
-        whole_call(Call { slot: "", id: &call.text(["id"]), name: &name, arguments: &arguments }, out);
+        whole_call(
+            Call {
+                slot: "",
+                id: &call.text(["id"]),
+                name: &name,
+                arguments: &arguments,
+            },
+            out,
+        );
     }
     if event.text(["done"]) == "true" {
         finish(&event.text(["done_reason"]), out);

@@ -33,13 +33,17 @@ pub fn read_chat(event: Node<'_>, streamed: &mut Streamed, out: Out<'_>) -> bool
         }
         return is_error;
     };
-    let Some(choice) = first(choices, out) else { return true };
+    let Some(choice) = first(choices, out) else {
+        return true;
+    };
     let delta = choice.get(["delta"]).unwrap_or(choice);
     streamed.text |= read_content(delta, out);
     streamed.calls |= read_calls(delta, out);
     if !streamed.text {
         read_content(choice.get(["message"]).unwrap_or(choice), out);
-        if !streamed.calls && (delta.holds_more_than(KNOWN_KEYS) || choice.holds_more_than(KNOWN_KEYS)) {
+        if !streamed.calls
+            && (delta.holds_more_than(KNOWN_KEYS) || choice.holds_more_than(KNOWN_KEYS))
+        {
             out(Part::Unknown);
         }
     }
@@ -60,7 +64,10 @@ fn read_content(message: Node<'_>, out: Out<'_>) -> bool {
     }
     let text = match message.get(["content"]) {
         // Some compatible servers send a list of parts, in which thinking has no `text`.
-        Some(parts) if parts.is_array() => parts.items().map(|part| part.text(["text"]).into_owned()).collect(),
+        Some(parts) if parts.is_array() => parts
+            .items()
+            .map(|part| part.text(["text"]).into_owned())
+            .collect(),
         Some(content) => content.text([]),
         None => message.text(["text"]),
     };
@@ -71,8 +78,14 @@ fn read_content(message: Node<'_>, out: Out<'_>) -> bool {
 /// Tells whether there were any.
 fn read_calls(message: Node<'_>, out: Out<'_>) -> bool {
     let mut has_calls = false;
-    for call in message.list(["tool_calls"]).chain(message.get(["function_call"])) {
-        let tool = call.get(["function"]).or(call.get(["custom"])).unwrap_or(call);
+    for call in message
+        .list(["tool_calls"])
+        .chain(message.get(["function_call"]))
+    {
+        let tool = call
+            .get(["function"])
+            .or(call.get(["custom"]))
+            .unwrap_or(call);
         let arguments = arguments_of(tool);
         let name = tool.text(["name"]);
         out(Part::Call(Call {
@@ -117,7 +130,10 @@ pub fn read_response(event: Node<'_>, streamed: &mut Streamed, out: Out<'_>) -> 
         }
         "response.function_call_arguments.done" | "response.custom_tool_call_input.done" => {
             streamed.calls = true;
-            out(Part::CallEnd { slot: &event.text(["item_id"]), arguments: &arguments_of(event) });
+            out(Part::CallEnd {
+                slot: &event.text(["item_id"]),
+                arguments: &arguments_of(event),
+            });
         }
         "response.completed" => {
             read_output(event, streamed, out);
@@ -125,14 +141,24 @@ pub fn read_response(event: Node<'_>, streamed: &mut Streamed, out: Out<'_>) -> 
         }
         "response.incomplete" => {
             read_output(event, streamed, out);
-            finish(&event.text(["response", "incomplete_details", "reason"]), out);
+            finish(
+                &event.text(["response", "incomplete_details", "reason"]),
+                out,
+            );
             out(Part::Stop(Stop::Cut("incomplete".to_owned())));
         }
         "response.failed" => {
-            out(Part::Stop(Stop::Failed(event.get(["response"]).and_then(Node::error).unwrap_or_default())));
+            out(Part::Stop(Stop::Failed(
+                event
+                    .get(["response"])
+                    .and_then(Node::error)
+                    .unwrap_or_default(),
+            )));
         }
         "error" => out(Part::Stop(Stop::Failed(event.message()))),
-        "response.output_text.done" if !streamed.text && !event.text(["text"]).is_empty() => out(Part::Unknown),
+        "response.output_text.done" if !streamed.text && !event.text(["text"]).is_empty() => {
+            out(Part::Unknown)
+        }
         other if other.ends_with(".delta") && !other.contains("reasoning") => {
             out(Part::Unknown);
             return other.starts_with("response.");
@@ -147,7 +173,8 @@ fn is_call(item: Node<'_>) -> bool {
 }
 
 fn arguments_of(call: Node<'_>) -> std::borrow::Cow<'_, str> {
-    call.get(["arguments"]).map_or_else(|| call.text(["input"]), |arguments| arguments.text([]))
+    call.get(["arguments"])
+        .map_or_else(|| call.text(["input"]), |arguments| arguments.text([]))
 }
 
 /// Reads from the last event whatever did not come in deltas.
@@ -158,7 +185,12 @@ fn read_output(event: Node<'_>, streamed: &Streamed, out: Out<'_>) {
         } else if !streamed.calls && is_call(item) {
             let name = item.text(["name"]);
             whole_call(
-                Call { slot: "", id: &item.text(["call_id"]), name: &name, arguments: &arguments_of(item) },
+                Call {
+                    slot: "",
+                    id: &item.text(["call_id"]),
+                    name: &name,
+                    arguments: &arguments_of(item),
+                },
                 out,
             );
         }

@@ -41,13 +41,21 @@ impl Page {
             "answers": tally.answers, "passed": tally.passed, "unreadable": tally.unreadable,
             "leftOut": self.left_out, "rows": tally.rows(), "catalogs": catalogs,
         });
-        out.write_all(include_str!("page.html").replace("/* page.css */", include_str!("page.css")).as_bytes())?;
+        out.write_all(
+            include_str!("page.html")
+                .replace("/* page.css */", include_str!("page.css"))
+                .as_bytes(),
+        )?;
         let answers = self.answers.trim_end_matches(',');
         writeln!(
             out,
             r#"<script type="application/json" id="data">{{"totals":{},"answers":[{answers}]}}</script>"#,
             inert(&totals)
         )?;
-        writeln!(out, "<script type=\"module\">\n{}</script>", include_str!("page.js"))
+        writeln!(
+            out,
+            "<script type=\"module\">\n{}</script>",
+            include_str!("page.js")
+        )
     }
 }

@@ -31,8 +31,15 @@ fn of_branches(branches: &Branches) -> Part {
 
 fn of_sequence(terms: &[Term]) -> Part {
     let parts: Vec<_> = terms.iter().map(of_term).collect();
-    let swallows_all = |runs: &Chars| parts.iter().all(|part| part.optional || part.chars.overlaps(runs));
-    let mut all = Part { optional: true, ..Part::default() };
+    let swallows_all = |runs: &Chars| {
+        parts
+            .iter()
+            .all(|part| part.optional || part.chars.overlaps(runs))
+    };
+    let mut all = Part {
+        optional: true,
+        ..Part::default()
+    };
     for part in &parts {
         all.chars.add(&part.chars);
         if !part.runs.is_empty() && swallows_all(&part.runs) {
@@ -46,10 +53,20 @@ fn of_sequence(terms: &[Term]) -> Part {
 
 fn of_term(term: &Term) -> Part {
     let mut part = match &term.atom {
-        Atom::Chars(chars) => Part { chars: chars.clone(), ..Part::default() },
-        Atom::Anchor => Part { optional: true, ..Part::default() },
+        Atom::Chars(chars) => Part {
+            chars: chars.clone(),
+            ..Part::default()
+        },
+        Atom::Anchor => Part {
+            optional: true,
+            ..Part::default()
+        },
         Atom::Group(inner) => of_branches(inner),
-        Atom::Lookaround(inner) => Part { optional: true, explosive: is_explosive(inner), ..Part::default() },
+        Atom::Lookaround(inner) => Part {
+            optional: true,
+            explosive: is_explosive(inner),
+            ..Part::default()
+        },
     };
     part.optional |= term.may_be_skipped();
     if term.is_unbounded() {

@@ -31,8 +31,15 @@ impl Chars {
     /// The code points from `first` to `last`, which is not less.
     pub fn range(first: u32, last: u32) -> Self {
         let from = |code: u32| u128::MAX.checked_shl(code).unwrap_or(0);
-        let wide = if last < FIRST_WIDE { Vec::new() } else { vec![(first.max(FIRST_WIDE), last)] };
-        Self { ascii: from(first) & !from(last + 1), wide }
+        let wide = if last < FIRST_WIDE {
+            Vec::new()
+        } else {
+            vec![(first.max(FIRST_WIDE), last)]
+        };
+        Self {
+            ascii: from(first) & !from(last + 1),
+            wide,
+        }
     }
 
     /// What a backslash and this letter stand for, if that is a class such as `\d`.
@@ -43,7 +50,11 @@ impl Chars {
             's' | 'S' => Self::of(SPACES),
             _ => return None,
         };
-        Some(if letter.is_ascii_uppercase() { chars.complement() } else { chars })
+        Some(if letter.is_ascii_uppercase() {
+            chars.complement()
+        } else {
+            chars
+        })
     }
 
     /// What a dot matches.
@@ -57,7 +68,10 @@ impl Chars {
     }
 
     fn of(ranges: &[(char, char)]) -> Self {
-        ranges.iter().map(|&(first, last)| Self::range(first.into(), last.into())).collect()
+        ranges
+            .iter()
+            .map(|&(first, last)| Self::range(first.into(), last.into()))
+            .collect()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -89,7 +103,10 @@ impl Chars {
         if next <= LAST {
             wide.push((next, LAST));
         }
-        Self { ascii: !self.ascii, wide }
+        Self {
+            ascii: !self.ascii,
+            wide,
+        }
     }
 
     pub fn overlaps(&self, other: &Self) -> bool {

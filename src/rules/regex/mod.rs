@@ -123,8 +123,7 @@ mod tests {
 
     #[test]
     fn a_run_that_can_be_split_many_ways_is_explosive() {
-        let patterns =
-            r"^(a+)+$ (\w+\s?)*$ ^(?=x)(?:[a-z]*)* (a|b+){2,} (.*,)*x ((ab)+)+ (x+x+)+y ((ab)*c?)+ ([\w-.]+)*";
+        let patterns = r"^(a+)+$ (\w+\s?)*$ ^(?=x)(?:[a-z]*)* (a|b+){2,} (.*,)*x ((ab)+)+ (x+x+)+y ((ab)*c?)+ ([\w-.]+)*";
         assert_all(patterns, |verdict| matches!(verdict, Verdict::Explosive(_)));
     }
 }

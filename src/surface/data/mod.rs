@@ -88,10 +88,21 @@ impl Node {
         if let Self::Written(sheet, token) = self {
             let value = Value::Written(sheet, *token);
             let base = value.kind().is_container().then(|| (sheet.clone(), *token));
-            let length = if base.is_some() { value.length() } else { length };
-            *self = Self::Branch(Box::new(Branch { base, length, ..Branch::default() }));
+            let length = if base.is_some() {
+                value.length()
+            } else {
+                length
+            };
+            *self = Self::Branch(Box::new(Branch {
+                base,
+                length,
+                ..Branch::default()
+            }));
         } else if let Self::Deleted = self {
-            *self = Self::Branch(Box::new(Branch { length, ..Branch::default() }));
+            *self = Self::Branch(Box::new(Branch {
+                length,
+                ..Branch::default()
+            }));
         }
         match self {
             Self::Branch(branch) => branch,
@@ -103,26 +114,42 @@ impl Node {
 impl Branch {
     #[inline]
     fn base(&self) -> Option<Value<'_>> {
-        self.base.as_ref().map(|(sheet, token)| Value::Written(sheet, *token))
+        self.base
+            .as_ref()
+            .map(|(sheet, token)| Value::Written(sheet, *token))
     }
 
     #[inline]
     fn base_child(&self, key: &[u8]) -> Option<Value<'_>> {
-        self.base.as_ref().and_then(|(sheet, token)| Some(Value::Written(sheet, sheet.child(*token, key)?)))
+        self.base
+            .as_ref()
+            .and_then(|(sheet, token)| Some(Value::Written(sheet, sheet.child(*token, key)?)))
     }
 
     /// The child under a key, to be written to. One that is missing is made as an empty branch of `length`.
     #[inline]
     fn child_mut(&mut self, key: &[u8], length: Option<usize>) -> &mut Node {
         let at = self.changes.get_index_of(&Wanted(key)).unwrap_or_else(|| {
-            let empty = || Node::Branch(Box::new(Branch { length, ..Branch::default() }));
-            self.changes.insert_full(Key::from_slice(key), self.written(key).unwrap_or_else(empty)).0
+            let empty = || {
+                Node::Branch(Box::new(Branch {
+                    length,
+                    ..Branch::default()
+                }))
+            };
+            self.changes
+                .insert_full(
+                    Key::from_slice(key),
+                    self.written(key).unwrap_or_else(empty),
+                )
+                .0
         });
         &mut self.changes[at]
     }
 
     fn written(&self, key: &[u8]) -> Option<Node> {
-        self.base.as_ref().and_then(|(sheet, token)| Some(Node::Written(sheet.clone(), sheet.child(*token, key)?)))
+        self.base.as_ref().and_then(|(sheet, token)| {
+            Some(Node::Written(sheet.clone(), sheet.child(*token, key)?))
+        })
     }
 
     fn set(&mut self, key: &[u8], value: Node) {
@@ -150,7 +177,9 @@ impl<'a> Value<'a> {
     pub fn kind(self) -> Kind {
         match self {
             Self::Written(sheet, token) => sheet.tape().token(token).kind,
-            Self::Branch(Branch { length: Some(_), .. }) => Kind::Array,
+            Self::Branch(Branch {
+                length: Some(_), ..
+            }) => Kind::Array,
             Self::Branch(_) => Kind::Object,
         }
     }
@@ -158,7 +187,9 @@ impl<'a> Value<'a> {
     /// What it says, if it is a string.
     pub fn string(self) -> Option<Cow<'a, [u8]>> {
         match self {
-            Self::Written(sheet, token) if self.kind() == Kind::String => Some(sheet.tape().bytes(token)),
+            Self::Written(sheet, token) if self.kind() == Kind::String => {
+                Some(sheet.tape().bytes(token))
+            }
             _ => None,
         }
     }
@@ -166,7 +197,9 @@ impl<'a> Value<'a> {
     /// Its length, if it is an array.
     pub fn length(self) -> Option<usize> {
         match self {
-            Self::Written(sheet, token) => (self.kind() == Kind::Array).then(|| sheet.document.item_count(token)),
+            Self::Written(sheet, token) => {
+                (self.kind() == Kind::Array).then(|| sheet.document.item_count(token))
+            }
             Self::Branch(branch) => branch.length,
         }
     }
@@ -182,7 +215,9 @@ impl<'a> Value<'a> {
     #[inline(always)]
     pub fn child(self, segment: &[u8]) -> Option<Self> {
         match self {
-            Self::Written(sheet, token) => sheet.child(token, segment).map(|token| Self::Written(sheet, token)),
+            Self::Written(sheet, token) => sheet
+                .child(token, segment)
+                .map(|token| Self::Written(sheet, token)),
             Self::Branch(branch) => match branch.changes.get(&Wanted(segment)) {
                 Some(changed) => changed.value(),
                 None => branch.base_child(segment),
@@ -229,16 +264,30 @@ impl<'a> Value<'a> {
     pub fn entries(self) -> Box<dyn Iterator<Item = (Cow<'a, [u8]>, Self)> + 'a> {
         match self {
             Self::Branch(branch) => {
-                let old = branch.base().into_iter().flat_map(Self::entries).map(|(key, _)| key);
-                let new = branch.changes.keys().filter(|key| branch.base_child(key).is_none());
+                let old = branch
+                    .base()
+                    .into_iter()
+                    .flat_map(Self::entries)
+                    .map(|(key, _)| key);
+                let new = branch
+                    .changes
+                    .keys()
+                    .filter(|key| branch.base_child(key).is_none());
                 let keys = old.chain(new.map(|key| Cow::Borrowed(&**key)));
                 Box::new(keys.filter_map(move |key| self.child(&key).map(|value| (key, value))))
             }
             Self::Written(sheet, token) => {
                 let tape = sheet.tape();
                 let members = tape.keys(token).map(move |key| (tape.bytes(key), key + 1));
-                let items = tape.items(token).enumerate().map(|(at, item)| (at.to_string().into_bytes().into(), item));
-                Box::new(members.chain(items).map(move |(key, token)| (key, Self::Written(sheet, token))))
+                let items = tape
+                    .items(token)
+                    .enumerate()
+                    .map(|(at, item)| (at.to_string().into_bytes().into(), item));
+                Box::new(
+                    members
+                        .chain(items)
+                        .map(move |(key, token)| (key, Self::Written(sheet, token))),
+                )
             }
         }
     }
@@ -248,7 +297,9 @@ impl<'a> Value<'a> {
         let mut pairs = vec![(self, other)];
         while let Some((ours, theirs)) = pairs.pop() {
             for (key, theirs) in theirs.entries() {
-                let Some(ours) = ours.child(&key) else { return false };
+                let Some(ours) = ours.child(&key) else {
+                    return false;
+                };
                 pairs.extend(theirs.kind().is_container().then_some((ours, theirs)));
             }
         }
@@ -270,7 +321,10 @@ impl Data {
     #[inline]
     pub fn root(&self) -> Value<'_> {
         static EMPTY: LazyLock<Branch> = LazyLock::new(Branch::default);
-        self.root.as_ref().and_then(Node::value).unwrap_or_else(|| Value::Branch(&EMPTY))
+        self.root
+            .as_ref()
+            .and_then(Node::value)
+            .unwrap_or_else(|| Value::Branch(&EMPTY))
     }
 
     /// What a renderer would make of a write. Unless `known`, a container that is missing may be of either kind.
@@ -285,8 +339,16 @@ impl Data {
             };
             match (length, index) {
                 (Some(_), None) => return Err(Obstacle::NotAnIndex(depth)),
-                (Some(_), Some(index)) if index > path::MAX_INDEX => return Err(Obstacle::TooFar(depth)),
-                (Some(length), Some(index)) if index > length => gap = gap.or(Some(Gap { depth, length, index })),
+                (Some(_), Some(index)) if index > path::MAX_INDEX => {
+                    return Err(Obstacle::TooFar(depth));
+                }
+                (Some(length), Some(index)) if index > length => {
+                    gap = gap.or(Some(Gap {
+                        depth,
+                        length,
+                        index,
+                    }))
+                }
                 _ => {}
             }
             at = at.and_then(|value| value.child(&segment));
@@ -300,7 +362,8 @@ impl Data {
         let value = value.map(|sheet| Node::Written(sheet, 0));
         let mut segments = path::segments(path);
         let Some(mut segment) = segments.next() else {
-            self.root = value.filter(|node| node.value().is_some_and(|value| value.kind() != Kind::Null));
+            self.root =
+                value.filter(|node| node.value().is_some_and(|value| value.kind() != Kind::Null));
             return 0;
         };
         if value.is_none() && self.root().get(path).is_none() {
@@ -308,11 +371,18 @@ impl Data {
         }
         // A container that is missing is made an array if it is to be given an index.
         let empty = |index: Option<usize>| index.filter(|_| known).map(|_| 0);
-        let mut node = self.root.get_or_insert_with(|| Node::Branch(Box::default()));
+        let mut node = self
+            .root
+            .get_or_insert_with(|| Node::Branch(Box::default()));
         let (mut index, mut weight) = (path::index(&segment), 0);
         loop {
             let branch = node.open(empty(index));
-            weight += Self::ENTRY_WEIGHT + if branch.changes.is_empty() { Self::BRANCH_WEIGHT } else { 0 };
+            weight += Self::ENTRY_WEIGHT
+                + if branch.changes.is_empty() {
+                    Self::BRANCH_WEIGHT
+                } else {
+                    0
+                };
             branch.turn = turn;
             if let (Some(length), Some(index)) = (&mut branch.length, index) {
                 *length = index.saturating_add(1).max(*length);
@@ -336,7 +406,13 @@ impl Data {
             total += match value {
                 Value::Written(written, _) => sheet(written),
                 Value::Branch(branch) => {
-                    stack.extend(branch.changes.values().filter_map(Node::value).chain(branch.base()));
+                    stack.extend(
+                        branch
+                            .changes
+                            .values()
+                            .filter_map(Node::value)
+                            .chain(branch.base()),
+                    );
                     branch.weight()
                 }
             };

@@ -38,7 +38,11 @@ impl Branch {
     fn saved_base(&self) -> Option<String> {
         let (sheet, token) = self.base.as_ref()?;
         let tape = sheet.tape();
-        let mut changed: Vec<_> = self.changes.keys().filter_map(|key| sheet.child(*token, key)).collect();
+        let mut changed: Vec<_> = self
+            .changes
+            .keys()
+            .filter_map(|key| sheet.child(*token, key))
+            .collect();
         changed.sort_unstable();
         let whole = tape.span(*token);
         let mut json = Vec::new();
@@ -58,13 +62,35 @@ impl Data {
         let mut saved = Vec::new();
         let mut stack = vec![(0, String::new(), Some(self.root()))];
         while let Some((depth, key, value)) = stack.pop() {
-            let place = SavedValue { depth, key, json: None, base: None, length: None, deleted: false };
+            let place = SavedValue {
+                depth,
+                key,
+                json: None,
+                base: None,
+                length: None,
+                deleted: false,
+            };
             saved.push(match value {
-                None => SavedValue { deleted: true, ..place },
-                Some(Value::Written(sheet, token)) => SavedValue { json: Some(text(sheet.tape().raw(token))), ..place },
+                None => SavedValue {
+                    deleted: true,
+                    ..place
+                },
+                Some(Value::Written(sheet, token)) => SavedValue {
+                    json: Some(text(sheet.tape().raw(token))),
+                    ..place
+                },
                 Some(Value::Branch(branch)) => {
-                    stack.extend(branch.changes.iter().map(|(key, node)| (depth + 1, text(key), node.value())));
-                    SavedValue { base: branch.saved_base(), length: branch.length, ..place }
+                    stack.extend(
+                        branch
+                            .changes
+                            .iter()
+                            .map(|(key, node)| (depth + 1, text(key), node.value())),
+                    );
+                    SavedValue {
+                        base: branch.saved_base(),
+                        length: branch.length,
+                        ..place
+                    }
                 }
             });
         }
@@ -72,10 +98,23 @@ impl Data {
     }
 
     pub fn restore(saved: Vec<SavedValue>) -> Option<Self> {
-        let read = |json: String| Some(Arc::new(Sheet::of_data(Document::parse(json.into(), usize::MAX)?, 0)));
+        let read = |json: String| {
+            Some(Arc::new(Sheet::of_data(
+                Document::parse(json.into(), usize::MAX)?,
+                0,
+            )))
+        };
         // Going backward, a container finds its contents on top of the stack.
         let mut stack: Vec<(usize, String, Node)> = Vec::new();
-        for SavedValue { depth, key, json, base, length, deleted } in saved.into_iter().rev() {
+        for SavedValue {
+            depth,
+            key,
+            json,
+            base,
+            length,
+            deleted,
+        } in saved.into_iter().rev()
+        {
             let node = match json {
                 _ if depth > MAX_DEPTH => return None,
                 Some(json) => Node::Written(read(json)?, 0),
@@ -86,14 +125,24 @@ impl Data {
                         None => None,
                     };
                     let inside = std::iter::from_fn(|| stack.pop_if(|inner| inner.0 == depth + 1));
-                    let changes = inside.map(|(_, key, node)| (key.into_bytes().into(), node)).collect();
-                    let mut branch = Branch { base, changes, length, turn: 0 };
+                    let changes = inside
+                        .map(|(_, key, node)| (key.into_bytes().into(), node))
+                        .collect();
+                    let mut branch = Branch {
+                        base,
+                        changes,
+                        length,
+                        turn: 0,
+                    };
                     branch.changes.reverse();
                     Node::Branch(Box::new(branch))
                 }
             };
             stack.push((depth, key, node));
         }
-        stack.pop().filter(|_| stack.is_empty()).map(|(.., root)| Self { root: Some(root) })
+        stack
+            .pop()
+            .filter(|_| stack.is_empty())
+            .map(|(.., root)| Self { root: Some(root) })
     }
 }

@@ -45,7 +45,12 @@ impl Definition {
     /// The component as it was written.
     pub fn text(&self) -> &[u8] {
         let tape = self.sheet.tape();
-        tape.raw((0..self.id).rev().find(|&before| tape.token(before).next > self.id).unwrap_or(0))
+        tape.raw(
+            (0..self.id)
+                .rev()
+                .find(|&before| tape.token(before).next > self.id)
+                .unwrap_or(0),
+        )
     }
 
     pub fn type_name(&self) -> std::borrow::Cow<'_, str> {
@@ -120,7 +125,9 @@ impl Graph {
     }
 
     pub fn definitions(&self) -> impl Iterator<Item = (NodeId, &Definition)> {
-        (0..).zip(&self.nodes).filter_map(|(id, node)| Some((id, node.definition.as_ref()?)))
+        (0..)
+            .zip(&self.nodes)
+            .filter_map(|(id, node)| Some((id, node.definition.as_ref()?)))
     }
 
     pub fn is_held(&self, id: NodeId) -> bool {
@@ -179,15 +186,20 @@ impl Graph {
     #[inline]
     pub fn intern(&mut self, name: &[u8]) -> NodeId {
         let hash = self.hash(name);
-        self.find_hashed(name, hash).unwrap_or_else(|| self.add(name, hash))
+        self.find_hashed(name, hash)
+            .unwrap_or_else(|| self.add(name, hash))
     }
 
     #[inline(never)]
     fn add(&mut self, name: &[u8], hash: u32) -> NodeId {
         let (id, start) = (self.nodes.len() as NodeId, self.names.len() as u32);
         self.names.extend_from_slice(name);
-        self.nodes.extend(std::iter::once_with(|| Node { name: start..start + name.len() as u32, ..Node::default() }));
-        self.table.insert_unique(spread(hash), (id, hash), |entry| spread(entry.1));
+        self.nodes.extend(std::iter::once_with(|| Node {
+            name: start..start + name.len() as u32,
+            ..Node::default()
+        }));
+        self.table
+            .insert_unique(spread(hash), (id, hash), |entry| spread(entry.1));
         id
     }
 
@@ -205,7 +217,10 @@ impl Graph {
     pub fn truncate(&mut self, length: usize) {
         for id in (length..self.nodes.len()).rev().map(|id| id as NodeId) {
             let hash = self.hash(self.name(id));
-            _ = self.table.find_entry(spread(hash), |entry| entry.0 == id).map(|entry| entry.remove());
+            _ = self
+                .table
+                .find_entry(spread(hash), |entry| entry.0 == id)
+                .map(|entry| entry.remove());
             self.names.truncate(self.node(id).name.start as usize);
             let Some(node) = self.nodes.pop() else { break };
             debug_assert!(node.definition.is_none());
@@ -222,13 +237,26 @@ impl Graph {
 
     /// Gives a node a definition, or takes it away, and returns the one before.
     #[inline]
-    pub fn define(&mut self, id: NodeId, definition: Option<Definition>, limits: &Limits) -> Option<Definition> {
+    pub fn define(
+        &mut self,
+        id: NodeId,
+        definition: Option<Definition>,
+        limits: &Limits,
+    ) -> Option<Definition> {
         let version = self.node(id).version.wrapping_add(1);
         self.nodes[id as usize].version = version;
         let (mut height, mut size) = (1, 1_u32);
-        for child in definition.as_ref().map_or(&[][..], Definition::marks).iter().filter_map(Mark::child) {
+        for child in definition
+            .as_ref()
+            .map_or(&[][..], Definition::marks)
+            .iter()
+            .filter_map(Mark::child)
+        {
             let node = &mut self.nodes[child as usize];
-            (height, size) = (height.max(node.height.saturating_add(1)), size.saturating_add(node.size));
+            (height, size) = (
+                height.max(node.height.saturating_add(1)),
+                size.saturating_add(node.size),
+            );
             if node.parents.len() == node.parents.capacity() {
                 self.drop_stale_edges(child);
             }
@@ -244,7 +272,11 @@ impl Graph {
     }
 
     /// Takes back the definitions of a batch, given what [`Graph::define`] returned for each.
-    pub fn undo(&mut self, replaced: impl DoubleEndedIterator<Item = (NodeId, Option<Definition>)>, limits: &Limits) {
+    pub fn undo(
+        &mut self,
+        replaced: impl DoubleEndedIterator<Item = (NodeId, Option<Definition>)>,
+        limits: &Limits,
+    ) {
         self.begin();
         for (id, definition) in replaced.rev() {
             // Bounds are left too high, unless they are about to be measured.
@@ -252,9 +284,16 @@ impl Graph {
             let undone = self.define(id, definition, limits);
             // The node may be about to be forgotten, so no edge may name it.
             if self.definition(id).is_none() {
-                for child in undone.iter().flat_map(Definition::marks).filter_map(Mark::child) {
+                for child in undone
+                    .iter()
+                    .flat_map(Definition::marks)
+                    .filter_map(Mark::child)
+                {
                     let parents = &mut self.nodes[child as usize].parents;
-                    parents.iter().rposition(|edge| edge.0 == id).map(|at| parents.swap_remove(at));
+                    parents
+                        .iter()
+                        .rposition(|edge| edge.0 == id)
+                        .map(|at| parents.swap_remove(at));
                 }
             }
         }
@@ -275,8 +314,10 @@ impl Graph {
         let lift = |graph: &mut Self, id: NodeId, height: u32, growth: u32| {
             let node = &mut graph.nodes[id as usize];
             if height > node.height || growth > 0 {
-                (node.height, node.size) = (node.height.max(height), node.size.saturating_add(growth));
-                graph.in_doubt |= node.height - 1 > limits.tree_depth || node.size > limits.tree_nodes;
+                (node.height, node.size) =
+                    (node.height.max(height), node.size.saturating_add(growth));
+                graph.in_doubt |=
+                    node.height - 1 > limits.tree_depth || node.size > limits.tree_nodes;
                 if !node.parents.is_empty() {
                     graph.rising.push((id, growth));
                 }
@@ -293,7 +334,12 @@ impl Graph {
             for at in 0..edges {
                 let (parent, version) = self.node(child).parents[at];
                 if self.node(parent).version == version {
-                    lift(self, parent, self.node(child).height.saturating_add(1), growth);
+                    lift(
+                        self,
+                        parent,
+                        self.node(child).height.saturating_add(1),
+                        growth,
+                    );
                 }
             }
         }
