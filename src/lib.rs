@@ -21,38 +21,27 @@
 //! assert_eq!(turn.summary.blank_surfaces, ["s"]);
 //! ```
 
+mod carrier;
 mod catalog;
 mod dialect;
 mod fault;
 mod frame;
 mod gate;
 mod json;
-mod provider;
 mod rules;
 mod schema;
 #[cfg(feature = "stream")]
 mod stream;
 mod surface;
 
-#[cfg(feature = "cli")]
-mod contract;
-#[cfg(feature = "cli")]
-mod eval;
-#[cfg(feature = "cli")]
-mod pack;
 #[cfg(feature = "_recording")]
-#[doc(hidden)]
-pub mod recording;
-#[cfg(feature = "cli")]
-mod report;
+mod tools;
 
-#[cfg(feature = "cli")]
-#[doc(hidden)]
-pub mod bench;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
 
+pub use carrier::{Provider, Stop};
 #[doc(hidden)]
 pub use catalog::Recipe;
 pub use catalog::{CatalogError, CatalogFile, Catalogs};
@@ -60,9 +49,14 @@ pub use dialect::{Dialect, UnknownDialect};
 pub use fault::{Class, Code, Fault, Level, Levels, Limits, RuleError, Severity};
 pub use frame::Framing;
 pub use gate::{Event, Gate, Message, Options, StateError, Summary, Turn};
-pub use provider::{Provider, Stop};
 pub use rules::Explanation;
 #[cfg(feature = "tokio")]
 pub use stream::GateReadExt;
 #[cfg(feature = "stream")]
 pub use stream::{Chunk, GateStreamExt, Guarded};
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub use tools::bench;
+#[cfg(feature = "_recording")]
+#[doc(hidden)]
+pub use tools::recording;

@@ -16,8 +16,8 @@ use super::{
     sources::{self, Source},
 };
 use crate::{
-    recording::{Cutting, Player, log},
-    report::{
+    tools::recording::{Cutting, Player, log},
+    tools::report::{
         Format,
         baseline::Baseline,
         html::{self, Page},
@@ -170,7 +170,7 @@ pub fn run(
             let mut table = Vec::new();
             baseline.write(&mut table)?;
             anstream::stderr().write_all(
-                crate::report::github::defuse(&String::from_utf8_lossy(&table)).as_bytes(),
+                crate::tools::report::github::defuse(&String::from_utf8_lossy(&table)).as_bytes(),
             )?;
         }
         (Some(baseline), _) => baseline.write(&mut anstream::stderr())?,

@@ -12,10 +12,10 @@ use super::{
     sources,
 };
 use crate::{
-    bench::{Chunks, Figures, Workload, compile_time},
     fault::wording::count,
-    recording::{Cue, Cutting, Player},
-    report::{Format, json, text::table},
+    tools::bench::{Chunks, Figures, Workload, compile_time},
+    tools::recording::{Cue, Cutting, Player},
+    tools::report::{Format, json, text::table},
 };
 
 /// Measure throughput and the cost of each push, beside the jsonschema crate

@@ -17,7 +17,7 @@ use crate::{
     Dialect,
     catalog::CatalogSummary,
     fault::wording::{count, plain},
-    report::text::BOLD,
+    tools::report::text::BOLD,
 };
 
 /// Look into catalogs

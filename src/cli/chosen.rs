@@ -5,7 +5,7 @@ use std::{fs, path::Path};
 use anyhow::Context;
 
 use super::settings::{CatalogArgs, Settings};
-use crate::{CatalogFile, Dialect, contract::Contract, pack::Stamp};
+use crate::{CatalogFile, Dialect, tools::contract::Contract, tools::pack::Stamp};
 
 pub struct Chosen {
     pub settings: Settings,

@@ -11,9 +11,9 @@ use super::{
     settings::CatalogArgs,
 };
 use crate::{
-    contract::diff::{Impact, diff},
     fault::wording::{count, list, plain},
-    report::{
+    tools::contract::diff::{Impact, diff},
+    tools::report::{
         Format, json,
         text::{ERROR, GOOD, WARNING, name},
     },

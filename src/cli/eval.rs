@@ -26,15 +26,15 @@ use super::{
 use crate::{
     Gate,
     catalog::sha256,
-    eval::{
+    fault::wording::plain,
+    tools::eval::{
         ask::Asker,
         model::{Model, Sampling},
         results::{self, Rates},
         score::{Ending, Sample, score},
     },
-    fault::wording::plain,
-    pack::Stamp,
-    report::{Format, baseline, json, tally::Tally},
+    tools::pack::Stamp,
+    tools::report::{Format, baseline, json, tally::Tally},
 };
 
 /// Send a pack cold to models, and score the answers

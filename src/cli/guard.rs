@@ -16,9 +16,9 @@ use super::{
 };
 use crate::{
     Event, Gate, Message, Stop,
-    provider::Decoder,
-    recording::{self, Recorder},
-    report::{Format, Moment, Printer},
+    carrier::Decoder,
+    tools::recording::{self, Recorder},
+    tools::report::{Format, Moment, Printer},
 };
 
 /// Turn model output into JSONL that is safe to render

@@ -11,10 +11,10 @@ use super::{
 };
 use crate::{
     Catalogs,
-    contract::{Contract, lint::lint},
     json::Document,
-    report::{Findings, Format, findings},
     surface::path,
+    tools::contract::{Contract, lint::lint},
+    tools::report::{Findings, Format, findings},
 };
 
 /// Find what makes a catalog or schema hard for models to follow

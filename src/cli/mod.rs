@@ -32,7 +32,7 @@ use clap::{
 
 use crate::{
     fault::wording::is_unprintable,
-    report::{Format, text::ERROR},
+    tools::report::{Format, text::ERROR},
 };
 
 /// Checks a language model's A2UI output as it streams, and lets through only what a renderer can safely apply.

@@ -11,9 +11,9 @@ use super::{
     settings::{CatalogArgs, RuleArgs},
 };
 use crate::{
-    contract::Contract,
-    pack::{self, Extras, Stamp, Subject},
-    report::{Format, findings},
+    tools::contract::Contract,
+    tools::pack::{self, Extras, Stamp, Subject},
+    tools::report::{Format, findings},
 };
 
 /// Work on prompt packs, the text that teaches a model a catalog

@@ -8,7 +8,7 @@ use super::{
     session::Manner,
     settings::GateArgs,
 };
-use crate::recording::Cutting;
+use crate::tools::recording::Cutting;
 
 /// Feed answers token by token, and show what happened when
 ///

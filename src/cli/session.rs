@@ -8,8 +8,8 @@ use std::{
 use super::settings::Settings;
 use crate::{
     Code, Event, Fault, Gate, Options, Stop, Summary,
-    recording::{Cue, Cutting},
-    report::{
+    tools::recording::{Cue, Cutting},
+    tools::report::{
         Format, Moment, Printer,
         tally::Score,
         timeline::{Happening, Timeline},

@@ -13,7 +13,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use super::config::{CatalogEntry, Config};
 use crate::{
     CatalogFile, Catalogs, Code, Dialect, Framing, Level, Levels, Options, Provider, RuleError,
-    fault::wording::plain, provider::Decoder,
+    carrier::Decoder, fault::wording::plain,
 };
 
 #[derive(clap::Args)]

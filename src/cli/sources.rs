@@ -35,7 +35,10 @@ impl Source {
     }
 
     fn cannot_read(&self) -> String {
-        format!("cannot read {}", crate::report::text::name(&self.name()))
+        format!(
+            "cannot read {}",
+            crate::tools::report::text::name(&self.name())
+        )
     }
 
     /// Hands over the bytes as they come, until they end or `each` says to stop.

@@ -35,7 +35,7 @@ pub(crate) enum Operation {
 }
 
 /// The key that names a message's kind, what it does, and the dialects that have it.
-pub(crate) struct Kind {
+pub(crate) struct MessageKind {
     pub name: &'static str,
     pub operation: Operation,
     pub dialects: &'static [Dialect],
@@ -44,58 +44,58 @@ pub(crate) struct Kind {
 const SINCE_V0_9: &[Dialect] = &[Dialect::V0_9, Dialect::V1Draft, Dialect::V1Sdk, Dialect::V1];
 const SINCE_V1: &[Dialect] = &[Dialect::V1Sdk, Dialect::V1];
 
-pub(crate) const KINDS: [Kind; 11] = [
-    Kind {
+pub(crate) const KINDS: [MessageKind; 11] = [
+    MessageKind {
         name: "createSurface",
         operation: Operation::Create,
         dialects: SINCE_V0_9,
     },
-    Kind {
+    MessageKind {
         name: "updateComponents",
         operation: Operation::Components,
         dialects: SINCE_V0_9,
     },
-    Kind {
+    MessageKind {
         name: "updateDataModel",
         operation: Operation::Data,
         dialects: SINCE_V0_9,
     },
-    Kind {
+    MessageKind {
         name: "beginRendering",
         operation: Operation::Begin,
         dialects: &[Dialect::V0_8],
     },
-    Kind {
+    MessageKind {
         name: "surfaceUpdate",
         operation: Operation::Components,
         dialects: &[Dialect::V0_8],
     },
-    Kind {
+    MessageKind {
         name: "dataModelUpdate",
         operation: Operation::Data,
         dialects: &[Dialect::V0_8],
     },
-    Kind {
+    MessageKind {
         name: "deleteSurface",
         operation: Operation::Delete,
         dialects: &Dialect::ALL,
     },
-    Kind {
+    MessageKind {
         name: "callFunction",
         operation: Operation::Remote,
         dialects: &[Dialect::V1Draft],
     },
-    Kind {
+    MessageKind {
         name: "actionResponse",
         operation: Operation::Remote,
         dialects: &[Dialect::V1Draft],
     },
-    Kind {
+    MessageKind {
         name: "callRendererFunction",
         operation: Operation::Remote,
         dialects: SINCE_V1,
     },
-    Kind {
+    MessageKind {
         name: "agentFunctionResponse",
         operation: Operation::Remote,
         dialects: SINCE_V1,
@@ -105,7 +105,7 @@ pub(crate) const KINDS: [Kind; 11] = [
 /// The keys under which a wrapper object holds its messages.
 pub(crate) const WRAPPER_KEYS: [&str; 3] = ["messages", "a2ui", "a2ui_operations"];
 
-impl Kind {
+impl MessageKind {
     pub fn named(name: &[u8]) -> Option<&'static Self> {
         KINDS.iter().find(|kind| kind.name.as_bytes() == name)
     }
@@ -208,7 +208,7 @@ impl Dialect {
         .concat()
     }
 
-    pub(crate) fn kinds(self) -> impl Iterator<Item = &'static Kind> {
+    pub(crate) fn kinds(self) -> impl Iterator<Item = &'static MessageKind> {
         KINDS
             .iter()
             .filter(move |kind| kind.dialects.contains(&self))

@@ -28,7 +28,7 @@ use window::Window;
 pub(crate) use wrapper::is_mistyped_kind;
 
 use crate::{
-    dialect::Kind as MessageKind,
+    dialect::MessageKind,
     fault::{Limits, Position},
     json::{Expect, Index, Lexer, Step, Tape},
 };

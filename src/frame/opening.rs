@@ -2,7 +2,7 @@
 
 use super::Subject;
 use crate::{
-    dialect::{KINDS, Kind as MessageKind, WRAPPER_KEYS},
+    dialect::{KINDS, MessageKind, WRAPPER_KEYS},
     json::is_space,
 };
 

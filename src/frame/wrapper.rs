@@ -8,7 +8,7 @@ use super::{
     opening::{Ahead, Miss},
 };
 use crate::{
-    dialect::{KINDS, Kind as MessageKind, WRAPPER_KEYS},
+    dialect::{KINDS, MessageKind, WRAPPER_KEYS},
     fault::wording::nearest,
     json::{Index, Kind, Tape},
 };

@@ -6,11 +6,11 @@ use super::{
 };
 use crate::{
     catalog::role,
-    dialect::{Dialect, Kind as MessageKind},
+    dialect::{Dialect, MessageKind},
     fault::Code,
     json::{Index, Kind, Tape},
     rules::{envelope, intent::UnknownKey, property, spelling, unknown_name, unsafe_key, value},
-    schema::{Broken, Check, Choice, Flow, Frame, Kinds, Table, Violation},
+    schema::{Broken, Check, Choice, Container, Flow, Kinds, Table, Violation},
 };
 
 impl Hooks<'_> {
@@ -19,7 +19,7 @@ impl Hooks<'_> {
         self.findings.reach(violation.known);
         let is_a2ui = !self.grammar.vocabularies.is_empty();
         let tape = self.tape.through(self.findings.horizon());
-        if is_a2ui && violation.frames.len() <= 1 && self.in_envelope(violation, tape) {
+        if is_a2ui && violation.containers.len() <= 1 && self.in_envelope(violation, tape) {
             return Flow::Continue(());
         }
         let rerun = self
@@ -27,9 +27,9 @@ impl Hooks<'_> {
             .map(Rerun::Message)
             .or_else(|| {
                 let inside = violation
-                    .frames
+                    .containers
                     .iter()
-                    .any(|frame| frame.tag.has(role::COMPONENT));
+                    .any(|container| container.tag.has(role::COMPONENT));
                 (inside && self.another_catalog_may_accept(self.findings.horizon())).then(|| {
                     self.draft.facts.component.held = true;
                     Rerun::Component
@@ -43,7 +43,7 @@ impl Hooks<'_> {
         let is_rejected = self.findings.errors > 0;
         let is_in_envelope = |name: &str| {
             is_a2ui
-                && violation.frames.len() == 2
+                && violation.containers.len() == 2
                 && is_rejected
                 && tape.member(0, name.as_bytes()).is_some()
         };
@@ -60,10 +60,10 @@ impl Hooks<'_> {
             }
             Broken::Missing(name) => {
                 let own = violation
-                    .frames
+                    .containers
                     .last()
-                    .filter(|frame| frame.open == violation.token);
-                let table = own.and_then(|frame| frame.table(&self.grammar.shapes));
+                    .filter(|container| container.open == violation.token);
+                let table = own.and_then(|container| container.table(&self.grammar.shapes));
                 let words = || property::missing(tape, violation.token, name, table);
                 self.findings
                     .add(Code::MissingProperty, violation.token, words);
@@ -150,7 +150,10 @@ impl Hooks<'_> {
     fn shows_spelling(
         &self,
         Violation {
-            token, tag, frames, ..
+            token,
+            tag,
+            containers,
+            ..
         }: Violation<'_>,
     ) -> bool {
         let (tape, dialect) = (
@@ -162,21 +165,21 @@ impl Hooks<'_> {
                 .iter()
                 .any(|name| tape.says(key, name.as_bytes()))
         };
-        let is_dynamic = |frame: &&Frame| {
-            let is_template = frame
+        let is_dynamic = |container: &&Container| {
+            let is_template = container
                 .table(&self.grammar.shapes)
                 .is_some_and(|table| table.tag.has(role::TEMPLATE));
-            frame.tag.has(role::BINDING | role::CALL) && !is_template
+            container.tag.has(role::BINDING | role::CALL) && !is_template
         };
         // An unknown function is found before its object has been entered.
         (tag.has(role::CALL)
             && token > 0
             && tape.kind(token - 1) == Some(Kind::Key)
             && is_telling(token - 1))
-            || frames
+            || containers
                 .iter()
                 .filter(is_dynamic)
-                .any(|frame| tape.keys(frame.open).any(is_telling))
+                .any(|container| tape.keys(container.open).any(is_telling))
     }
 
     /// The dialect to judge the message in again, while it is open which one `"v1.0"` means.
@@ -206,13 +209,16 @@ impl Hooks<'_> {
 
     fn bad_key(&mut self, violation: Violation<'_>, table: &Table, tape: Tape<'_>) {
         let key = violation.token;
-        let object = violation.frames.last().map_or(0, |frame| frame.open);
+        let object = violation
+            .containers
+            .last()
+            .map_or(0, |container| container.open);
         let unknown = UnknownKey {
             grammar: self.grammar,
             tape,
             key,
             table,
-            frames: violation.frames,
+            containers: violation.containers,
         };
         if unknown.is_repeat(&self.draft.explained) {
             return self.findings.repeat(Code::UnknownProperty);
@@ -247,15 +253,15 @@ impl Hooks<'_> {
             token,
             broken,
             tag,
-            frames,
+            containers,
             ..
         }: Violation<'_>,
         tape: Tape<'_>,
     ) {
         let (kind, dialect) = (tape.token(token).kind, self.grammar.dialect);
-        let in_call = frames
+        let in_call = containers
             .last()
-            .and_then(|frame| frame.table(&self.grammar.shapes))
+            .and_then(|container| container.table(&self.grammar.shapes))
             .is_some_and(|table| table.tag.has(role::CALL));
         let under = |key: &[u8]| {
             in_call && tape.kind(token - 1) == Some(Kind::Key) && tape.says(token - 1, key)

@@ -4,7 +4,7 @@ use std::{collections::BTreeSet, ops::Range, sync::Arc};
 
 use super::{Message, piece::Progress};
 use crate::{
-    dialect::{Dialect, Kind as MessageKind, Operation},
+    dialect::{Dialect, MessageKind, Operation},
     fault::Position,
     json::{Index, Tape},
     rules::{intent::Explained, spelling::LegacyKeys},

@@ -2,7 +2,7 @@
 
 use super::{draft::Spelling, judge::Judge};
 use crate::{
-    dialect::{Dialect, Kind as MessageKind},
+    dialect::{Dialect, MessageKind},
     fault::Code,
     frame::is_mistyped_kind,
     json::{Index, Kind, Tape},

@@ -38,11 +38,11 @@ pub use turn::{Summary, Turn};
 pub(crate) use view::SurfaceView;
 
 use crate::{
+    carrier::Decoder,
     catalog::Catalogs,
     dialect::Dialect,
     fault::{Code, Fault, Severity},
     frame::{Break, Flaw, Frame, Framer, Subject},
-    provider::Decoder,
     rules::syntax,
 };
 

@@ -1,10 +1,10 @@
 //! How a gate reads and judges.
 
 use crate::{
+    carrier::Provider,
     dialect::Dialect,
     fault::{Levels, Limits},
     frame::Framing,
-    provider::Provider,
 };
 
 /// The settings of a [`Gate`](crate::Gate). The defaults suit a guard in front of a renderer.

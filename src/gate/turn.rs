@@ -4,9 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Event, Gate, Ledger, Verdict, judge::Judge, locate};
 use crate::{
+    carrier::Stop,
     dialect::Dialect,
     fault::{Code, Fault, Position, Severity},
-    provider::Stop,
     rules::{limit, provider, settle, syntax},
     surface::{Notes, Status},
 };

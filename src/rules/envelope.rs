@@ -2,7 +2,7 @@
 
 use super::Explanation;
 use crate::{
-    dialect::{Dialect, Kind as MessageKind, Operation, WRAPPER_KEYS},
+    dialect::{Dialect, MessageKind, Operation, WRAPPER_KEYS},
     fault::wording::{Words, list, nearest, quote, words},
     json::{Index, Kind, Tape},
 };

@@ -16,7 +16,7 @@ use crate::{
         wording::{Words, list, misspelt, quote, words},
     },
     json::{Index, Kind, Tape},
-    schema::{Frame, Slot, Table},
+    schema::{Container, Slot, Table},
 };
 
 /// A key of a table, with its slot.
@@ -47,7 +47,7 @@ pub struct UnknownKey<'a> {
     pub key: Index,
     pub table: &'a Table,
     /// They end with the object that holds the key.
-    pub frames: &'a [Frame],
+    pub containers: &'a [Container],
 }
 
 /// A reported key, and the keys that it may have been written for.
@@ -172,12 +172,12 @@ impl<'a> UnknownKey<'a> {
     }
 
     fn object(&self) -> Index {
-        self.frames.last().map_or(0, |frame| frame.open)
+        self.containers.last().map_or(0, |container| container.open)
     }
 
     /// The list that the object is an item of, unless it is a component: each of those gets its own faults.
     fn list(&self) -> Option<Index> {
-        let [.., outer, own] = self.frames else {
+        let [.., outer, own] = self.containers else {
             return None;
         };
         let is_item =
@@ -225,12 +225,12 @@ impl<'a> UnknownKey<'a> {
     /// In v0.8 a component's properties lie under its type's name. This is for a key one or two levels short of them.
     fn beside_v0_8_properties(&self, name: &str) -> Option<Intent<'a>> {
         let depth = self
-            .frames
+            .containers
             .iter()
             .rev()
             .take(2)
-            .position(|frame| frame.tag.has(role::COMPONENT))?;
-        let component = self.frames[self.frames.len() - 1 - depth];
+            .position(|container| container.tag.has(role::COMPONENT))?;
+        let component = self.containers[self.containers.len() - 1 - depth];
         let wrapper = self
             .tape
             .member(component.open, b"component")
@@ -292,13 +292,13 @@ impl<'a> UnknownKey<'a> {
     }
 
     fn outside(&self, name: &str) -> Option<Intent<'a>> {
-        let takes = |outer: &Frame| {
+        let takes = |outer: &Container| {
             outer
                 .table(&self.grammar.shapes)
                 .is_some_and(|table| table.declares(name.as_bytes()))
                 && !has_key(self.tape, outer.open, name)
         };
-        match self.frames {
+        match self.containers {
             [.., outer, own] if takes(outer) => Some(Intent::Outside(own.open)),
             [.., component, wrapper, _]
                 if self.grammar.dialect == Dialect::V0_8
@@ -437,7 +437,7 @@ impl<'a> UnknownKey<'a> {
 
     fn is_beside_v0_8_type(&self) -> bool {
         self.grammar.dialect == Dialect::V0_8
-            && matches!(self.frames, [.., outer, _] if outer.tag.has(role::COMPONENT))
+            && matches!(self.containers, [.., outer, _] if outer.tag.has(role::COMPONENT))
     }
 
     fn rename_hint(&self, written: &str, members: &[Member<'_>]) -> String {

@@ -2,11 +2,11 @@
 
 use super::Explanation;
 use crate::{
+    carrier::Stop,
     fault::{
         Code,
         wording::{Words, plain, words},
     },
-    provider::Stop,
 };
 
 pub const PROVIDER_ERROR: Explanation = Explanation::new(

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use crate::{
-    dialect::Kind as MessageKind,
+    dialect::MessageKind,
     fault::wording::{plain, quote},
     json::{Index, Kind, Segment, Tape},
 };

@@ -2,7 +2,7 @@
 
 use std::ops::{ControlFlow, Range};
 
-use super::{Check, Choice, Frame, Hosted, Object, Shape, Table, Tag};
+use super::{Check, Choice, Container, Hosted, Object, Shape, Table, Tag};
 use crate::json::Index;
 
 /// `Break` stops the run: the matcher needs more tokens, or the host wants it back.
@@ -35,7 +35,7 @@ pub struct Violation<'a> {
     /// The tags of the value's slot.
     pub tag: Tag,
     /// The containers around the token, outermost first. For a fault found at a container's end, that is the last.
-    pub frames: &'a [Frame],
+    pub containers: &'a [Container],
 }
 
 /// Whoever runs the matcher. Only [`Host::violation`] is needed for a plain verdict.

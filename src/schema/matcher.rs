@@ -20,7 +20,7 @@ enum Rule {
 
 /// An open container.
 #[derive(Debug, Clone, Copy)]
-pub struct Frame {
+pub struct Container {
     pub open: Index,
     rule: Rule,
     /// Items so far, or required members so far.
@@ -29,7 +29,7 @@ pub struct Frame {
     pub tag: Tag,
 }
 
-impl Frame {
+impl Container {
     pub fn table<'a>(&self, shapes: &'a Shapes) -> Option<&'a Table> {
         if let Rule::Table(id) = self.rule {
             Some(shapes.table(id))
@@ -52,19 +52,19 @@ enum Pending {
 pub struct Matcher {
     /// The next token to read.
     cursor: Index,
-    frames: Vec<Frame>,
+    containers: Vec<Container>,
     pending: Pending,
     /// The token after the last one that was at fault.
-    spoilt_until: Index,
+    last_fault_end: Index,
 }
 
 impl Default for Matcher {
     fn default() -> Self {
         Self {
             cursor: 0,
-            frames: Vec::new(),
+            containers: Vec::new(),
             pending: Pending::None,
-            spoilt_until: 0,
+            last_fault_end: 0,
         }
     }
 }
@@ -73,22 +73,26 @@ impl Matcher {
     /// Makes ready to match the value at a token.
     #[inline]
     pub fn start(&mut self, slot: Slot, token: Index) {
-        self.frames.clear();
-        (self.cursor, self.pending, self.spoilt_until) = (token, Pending::Value(slot), 0);
+        self.containers.clear();
+        (self.cursor, self.pending, self.last_fault_end) = (token, Pending::Value(slot), 0);
     }
 
     /// Goes back to the start of an item that is still open.
     pub fn redo(&mut self, item: Index) {
-        let Some(depth) = self.frames.iter().position(|frame| frame.open == item) else {
+        let Some(depth) = self
+            .containers
+            .iter()
+            .position(|container| container.open == item)
+        else {
             return;
         };
-        self.frames.truncate(depth);
-        self.frames
+        self.containers.truncate(depth);
+        self.containers
             .last_mut()
             .into_iter()
             .for_each(|list| list.count = list.count.saturating_sub(1));
-        (self.cursor, self.pending, self.spoilt_until) =
-            (item, Pending::None, self.spoilt_until.min(item));
+        (self.cursor, self.pending, self.last_fault_end) =
+            (item, Pending::None, self.last_fault_end.min(item));
     }
 
     #[inline(always)]
@@ -138,9 +142,9 @@ impl<'a, H: Host> Run<'a, H> {
             Pending::Value(slot) => {
                 let outer = self
                     .matcher
-                    .frames
+                    .containers
                     .last()
-                    .map_or(Tag::NONE, |frame| frame.tag);
+                    .map_or(Tag::NONE, |container| container.tag);
                 at = self.value(at, &slot, slot.tag, outer)?;
             }
             Pending::Choice(object, tag, scan) => {
@@ -148,15 +152,18 @@ impl<'a, H: Host> Run<'a, H> {
                 at = self.enter(at, rule, tag);
             }
         }
-        while let Some(frame) = self.matcher.frames.last() {
-            at = match frame.rule {
+        while let Some(container) = self.matcher.containers.last() {
+            at = match container.rule {
                 Rule::Table(id) => {
-                    self.members(at, self.shapes.table(id), frame.count, frame.tag)?
+                    self.members(at, self.shapes.table(id), container.count, container.tag)?
                 }
-                Rule::List(id) => {
-                    self.items(at, &self.shapes.lists[id as usize], frame.count, frame.tag)?
-                }
-                Rule::Free => self.pass_over(at, *frame)?,
+                Rule::List(id) => self.items(
+                    at,
+                    &self.shapes.lists[id as usize],
+                    container.count,
+                    container.tag,
+                )?,
+                Rule::Free => self.pass_over(at, *container)?,
             };
         }
         self.matcher.cursor = at;
@@ -219,7 +226,7 @@ impl<'a, H: Host> Run<'a, H> {
                 list.checks
                     .iter()
                     .try_for_each(|check| self.check_container(check, count, at))?;
-                self.matcher.frames.pop();
+                self.matcher.containers.pop();
                 return Flow::Continue(at + 1);
             }
             let slot = match u64::from(count) < list.max_items {
@@ -239,17 +246,17 @@ impl<'a, H: Host> Run<'a, H> {
 
     /// Goes to the end of a container that nothing is asked of.
     #[inline(never)]
-    fn pass_over(&mut self, at: Index, frame: Frame) -> Flow<Index> {
-        let Token { next, kind, .. } = self.tape.token(frame.open);
+    fn pass_over(&mut self, at: Index, container: Container) -> Flow<Index> {
+        let Token { next, kind, .. } = self.tape.token(container.open);
         let end = next.min(self.tape.len());
-        self.host.free(at..end, frame.tag);
+        self.host.free(at..end, container.tag);
         if next > end {
             return self.wait(end, Pending::None);
         }
         self.close(
             Tag::NONE,
             if kind == Kind::Object {
-                frame.tag
+                container.tag
             } else {
                 Tag::NONE
             },
@@ -259,8 +266,8 @@ impl<'a, H: Host> Run<'a, H> {
 
     #[inline(always)]
     fn set_count(&mut self, count: u32) {
-        if let Some(frame) = self.matcher.frames.last_mut() {
-            frame.count = count;
+        if let Some(container) = self.matcher.containers.last_mut() {
+            container.count = count;
         }
     }
 
@@ -272,7 +279,7 @@ impl<'a, H: Host> Run<'a, H> {
 
     #[inline(always)]
     fn enter(&mut self, open: Index, rule: Rule, tag: Tag) -> Index {
-        self.matcher.frames.push(Frame {
+        self.matcher.containers.push(Container {
             open,
             rule,
             count: 0,
@@ -283,13 +290,13 @@ impl<'a, H: Host> Run<'a, H> {
 
     #[inline(always)]
     fn close(&mut self, table: Tag, slot: Tag) {
-        if let Some(frame) = self
+        if let Some(container) = self
             .matcher
-            .frames
+            .containers
             .pop()
             .filter(|_| (table | slot).has(self.interest))
         {
-            self.host.close(frame.open, table, slot);
+            self.host.close(container.open, table, slot);
         }
     }
 
@@ -457,13 +464,18 @@ impl<'a, H: Host> Run<'a, H> {
     /// The slot for an item past the most that are allowed. Only the first is a fault.
     #[cold]
     fn surplus_item(&mut self, list: &List, count: u32, at: Index) -> Flow<&'a Slot> {
-        if let Some(&frame) = self
+        if let Some(&container) = self
             .matcher
-            .frames
+            .containers
             .last()
             .filter(|_| u64::from(count) == list.max_items)
         {
-            self.report(frame.open, at, Broken::MaxItems(list.max_items), frame.tag)?;
+            self.report(
+                container.open,
+                at,
+                Broken::MaxItems(list.max_items),
+                container.tag,
+            )?;
         }
         Flow::Continue(&Slot::ANY)
     }
@@ -471,15 +483,15 @@ impl<'a, H: Host> Run<'a, H> {
     /// Checks the innermost object, which closes at `close` with `count` of its required members.
     #[inline(never)]
     fn check_object(&mut self, table: &'a Table, count: u32, close: Index) -> Flow {
-        if let Some(&frame) = self
+        if let Some(&container) = self
             .matcher
-            .frames
+            .containers
             .last()
             .filter(|_| count != table.required)
         {
             for (name, _) in table.members.iter().filter(|(_, slot)| slot.required) {
-                if self.tape.member(frame.open, name.as_bytes()).is_none() {
-                    self.report(frame.open, close, Broken::Missing(name), frame.tag)?;
+                if self.tape.member(container.open, name.as_bytes()).is_none() {
+                    self.report(container.open, close, Broken::Missing(name), container.tag)?;
                 }
             }
         }
@@ -491,27 +503,27 @@ impl<'a, H: Host> Run<'a, H> {
 
     #[inline(never)]
     fn check_container(&mut self, check: &'a Check, items: u32, close: Index) -> Flow {
-        let Some(&frame) = self.matcher.frames.last() else {
+        let Some(&container) = self.matcher.containers.last() else {
             return Flow::Continue(());
         };
-        let explained = self.matcher.spoilt_until > frame.open
+        let explained = self.matcher.last_fault_end > container.open
             && matches!(check, Check::HandedOver(handover) if handover.is_compound());
-        if explained || check.passes(self.tape, frame.open, items) {
+        if explained || check.passes(self.tape, container.open, items) {
             return Flow::Continue(());
         }
-        self.report(frame.open, close, Broken::Check(check), frame.tag)
+        self.report(container.open, close, Broken::Check(check), container.tag)
     }
 
     #[cold]
     #[inline(never)]
     fn report(&mut self, token: Index, known: Index, broken: Broken<'_>, tag: Tag) -> Flow {
-        self.matcher.spoilt_until = self.matcher.spoilt_until.max(token + 1);
+        self.matcher.last_fault_end = self.matcher.last_fault_end.max(token + 1);
         self.host.violation(Violation {
             token,
             known,
             broken,
             tag,
-            frames: &self.matcher.frames,
+            containers: &self.matcher.containers,
         })
     }
 }

@@ -23,7 +23,7 @@ pub use check::Check;
 pub use compile::{Compiler, Tagging};
 pub use handover::{Handover, Source, options};
 pub use host::{Broken, Flow, Host, Violation};
-pub use matcher::{Frame, Matcher, fails};
+pub use matcher::{Container, Matcher, fails};
 pub use names::Names;
 #[cfg(feature = "cli")]
 pub use normal::{is_annotation, is_anything};

@@ -4,8 +4,8 @@ use serde::Serialize;
 
 use crate::{
     Catalogs, Event, Gate, Options, Stop,
-    recording::{Cue, Cutting, Player},
-    report::tally::Score,
+    tools::recording::{Cue, Cutting, Player},
+    tools::report::tally::Score,
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]

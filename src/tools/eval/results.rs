@@ -8,7 +8,7 @@ use super::{
     score::Ending,
     statistics::{fisher, wilson},
 };
-use crate::report::text::{name, table};
+use crate::tools::report::text::{name, table};
 
 /// A difference is more than noise if chance would give one so large less often than this.
 const SIGNIFICANCE: f64 = 0.05;

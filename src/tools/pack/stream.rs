@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::Subject;
-use crate::{Dialect, Event, Fault, Gate, Options, catalog::role, contract::Form};
+use crate::{Dialect, Event, Fault, Gate, Options, catalog::role, tools::contract::Form};
 
 pub(super) fn faults_of(mut gate: Gate, text: &str) -> Vec<Fault> {
     let mut events = gate.push(text.as_bytes());

@@ -9,8 +9,8 @@ use super::{Stamp, Subject, notation};
 use crate::{
     Dialect, Gate, Options, Summary,
     catalog::role,
-    contract::{Contract, Form},
     fault::wording::{quote, suggest},
+    tools::contract::{Contract, Form},
 };
 
 /// What the author adds to a pack, or cuts it to.

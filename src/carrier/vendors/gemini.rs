@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{Call, Node, Out, Part, Stop, first, whole_call};
-use crate::provider::likeness;
+use crate::carrier::likeness;
 
 /// A call that Vertex streams value by value, as `partialArgs`.
 ///

@@ -7,7 +7,7 @@ use memchr::memmem;
 
 use super::MAX_NESTING;
 use crate::{
-    dialect::{Dialect, KINDS, Kind as MessageKind, Operation},
+    dialect::{Dialect, KINDS, MessageKind, Operation},
     json::{Index, Kind, Lexer, Step, Tape},
 };
 

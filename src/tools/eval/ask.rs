@@ -14,7 +14,7 @@ use super::{
     model::{LimitName, Model, Sampling},
     wait,
 };
-use crate::{Gate, Provider, Stop, provider::Decoder, recording::Recorder};
+use crate::{Gate, Provider, Stop, carrier::Decoder, tools::recording::Recorder};
 
 /// How often one request is sent before its failure counts.
 const ATTEMPTS: usize = 5;

@@ -4,8 +4,8 @@ use serde_json::Value;
 
 use crate::{
     catalog::role,
-    contract::{Contract, Form},
     fault::wording::clip,
+    tools::contract::{Contract, Form},
 };
 
 const MAX_DEPTH: usize = 3;

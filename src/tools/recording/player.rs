@@ -3,7 +3,7 @@
 use anyhow::{Context, bail};
 
 use super::{Line, VERSION, is_recording};
-use crate::{Stop, provider::Decoder};
+use crate::{Stop, carrier::Decoder};
 
 pub enum Cue<'a> {
     /// Model text, and when it came if that is known.

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 pub use build::{Extras, build};
 pub use check::check;
 
-use crate::{Catalogs, Dialect, Options, contract::Contract};
+use crate::{Catalogs, Dialect, Options, tools::contract::Contract};
 
 const STAMP_START: &str = "<!-- emitgate-pack ";
 const STAMP_END: &str = " -->";

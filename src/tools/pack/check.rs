@@ -10,7 +10,7 @@ use crate::{
     dialect::KINDS,
     fault::wording::{plain, quote, words},
     json::{Lexer, Step},
-    report::Findings,
+    tools::report::Findings,
 };
 
 /// Words after a fence which say that its example is wrong on purpose, or is not to be checked.

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::text::{BOLD, GOOD, name, style_of};
 use crate::{
     Fault, Message,
-    dialect::Kind,
+    dialect::MessageKind,
     fault::wording::{count, quote},
     gate::SurfaceView,
     json::{Lexer, Tape},
@@ -58,7 +58,7 @@ impl Happening {
                 };
                 let kind = tape
                     .keys(0)
-                    .find(|&key| Kind::named(&tape.bytes(key)).is_some())?;
+                    .find(|&key| MessageKind::named(&tape.bytes(key)).is_some())?;
                 match tape.string_member(kind + 1, b"surfaceId") {
                     Some(id) => Some(format!("{} on {}", tape.str(kind), quote(tape.bytes(id)))),
                     None => (length == text.len()).then(|| tape.str(kind).into_owned()),
