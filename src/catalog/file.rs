@@ -13,7 +13,7 @@ use super::{builtin, effective, plain, role};
 use crate::{
     dialect::Dialect,
     fault::wording,
-    schema::{self, Source},
+    schema::{self, Documents},
 };
 
 /// Why a catalog or schema cannot be used.
@@ -218,7 +218,7 @@ impl CatalogFile {
     }
 
     /// Checks it as a plain schema.
-    pub(super) fn into_schema(mut self) -> Result<Arc<Source>, CatalogError> {
+    pub(super) fn into_schema(mut self) -> Result<Arc<Documents>, CatalogError> {
         let within = plain::within_a_tool(&self.json).unwrap_or_default();
         self.json = self
             .json
@@ -244,7 +244,7 @@ impl CatalogFile {
             .into_iter()
             .map(|(name, json)| (name, Arc::new(json)))
             .collect();
-        let source = Arc::new(Source::new(Arc::new(self.json), documents));
+        let source = Arc::new(Documents::new(Arc::new(self.json), documents));
         if let Err(cause) = source.validator() {
             let place = blame(&mut root, &cause);
             return Err(CatalogError::new(
@@ -254,7 +254,7 @@ impl CatalogFile {
             ));
         }
         Ok(bundle.map_or(source, |bundle| {
-            Arc::new(Source::new(Arc::new(bundle), Vec::new()))
+            Arc::new(Documents::new(Arc::new(bundle), Vec::new()))
         }))
     }
 }

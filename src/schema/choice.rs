@@ -11,7 +11,8 @@ use hashbrown::HashMap;
 use super::{
     Check, Choice, Compiler, Names, Object, Slot, Tag,
     compile::{keys, patterns, schemas_for, sorted},
-    normal::{FALSE, Form, TooHard},
+    keyword::FALSE,
+    normal::{Form, TooHard},
 };
 use crate::json::Kind;
 
@@ -19,7 +20,7 @@ use crate::json::Kind;
 const MAX_STEPS: usize = 256;
 
 /// A union, and the rule found so far for each set of its branches.
-struct Union<'u, 's> {
+struct Narrowing<'u, 's> {
     whole: &'u [Form<'s>],
     /// The branches, less what cannot tell them apart.
     forms: &'u [Form<'s>],
@@ -40,10 +41,10 @@ impl<'s> Compiler<'s> {
         } else {
             Vec::new()
         };
-        telling
-            .iter_mut()
-            .for_each(|form| form.members.retain(|members| !members.closes_branch));
-        let mut union = Union {
+        for form in &mut telling {
+            form.members.retain(|members| !members.closes_branch);
+        }
+        let mut union = Narrowing {
             whole: forms,
             forms: &telling,
             rules: HashMap::new(),
@@ -54,7 +55,7 @@ impl<'s> Compiler<'s> {
 
     fn narrow(
         &mut self,
-        union: &mut Union<'_, 's>,
+        union: &mut Narrowing<'_, 's>,
         branches: Vec<usize>,
         hosted: bool,
     ) -> Result<Object, TooHard> {
@@ -87,7 +88,7 @@ impl<'s> Compiler<'s> {
 
     fn by_value(
         &mut self,
-        union: &mut Union<'_, 's>,
+        union: &mut Narrowing<'_, 's>,
         branches: &[usize],
         tag: Tag,
         hosted: bool,
@@ -97,16 +98,16 @@ impl<'s> Compiler<'s> {
             let mut groups = BTreeMap::<Constant<'s>, Vec<usize>>::new();
             let listed = branches.iter().all(|&branch| {
                 let constants = self.constants(&forms[branch], key);
-                constants
-                    .iter()
-                    .flatten()
-                    .for_each(|&constant| groups.entry(constant).or_default().push(branch));
+                for &constant in constants.iter().flatten() {
+                    groups.entry(constant).or_default().push(branch);
+                }
                 constants.is_some()
             });
             if !listed || groups.values().any(|group| group.len() == branches.len()) {
                 continue;
             }
-            let (mut names, mut booleans) = (Vec::new(), [None; 2]);
+            let mut names = Vec::new();
+            let mut booleans = [None; 2];
             for (constant, group) in groups {
                 let rule = self.narrow(union, group, hosted)?;
                 match constant {
@@ -149,12 +150,13 @@ impl<'s> Compiler<'s> {
 
     fn by_key(
         &mut self,
-        union: &mut Union<'_, 's>,
+        union: &mut Narrowing<'_, 's>,
         branches: &[usize],
         hosted: bool,
     ) -> Result<Choice, TooHard> {
         let forms = union.forms;
-        let (mut telling, mut legal) = (Vec::new(), Vec::new());
+        let mut telling = Vec::new();
+        let mut legal = Vec::new();
         for key in sorted(branches.iter().flat_map(|&branch| keys(&forms[branch]))) {
             let mut allowing = branches.to_vec();
             allowing.retain(|&branch| !self.member(&forms[branch], key).contains(&&FALSE));
@@ -164,13 +166,12 @@ impl<'s> Compiler<'s> {
                 _ => Vec::new(),
             };
             legal.push((key, self.slot(schemas)));
-            let tells = allowing.len() < branches.len();
-            telling.push((
-                key,
-                tells
-                    .then(|| self.narrow(union, allowing, hosted))
-                    .transpose()?,
-            ));
+            let rule = if allowing.len() < branches.len() {
+                Some(self.narrow(union, allowing, hosted)?)
+            } else {
+                None
+            };
+            telling.push((key, rule));
         }
         let tells = |key: &&str| {
             telling

@@ -6,9 +6,10 @@ use hashbrown::HashMap;
 use serde_json::{Map, Value, json};
 
 use super::{
-    Check, Handover, Hosted, Kinds, Names, Object, Shape, ShapeId, Shapes, Slot, Source, Table,
+    Check, Documents, Handover, Hosted, Kinds, Names, Object, Shape, ShapeId, Shapes, Slot, Table,
     Tag,
-    normal::{FALSE, Form, Normalizer, TRUE, TooHard, is_annotation},
+    keyword::{FALSE, TRUE, alias},
+    normal::{Form, Normalizer, TooHard},
     shape::List,
 };
 use crate::json::Kind;
@@ -36,7 +37,7 @@ impl Tagging {
     };
 }
 
-/// Adds the schemas of one source to a set of shapes.
+/// Adds the schemas of one set of documents to the shapes.
 pub struct Compiler<'s> {
     pub(super) shapes: &'s mut Shapes,
     pub(super) normalizer: Normalizer<'s>,
@@ -49,9 +50,10 @@ pub struct Compiler<'s> {
 }
 
 impl<'s> Compiler<'s> {
-    pub fn new(shapes: &'s mut Shapes, source: &'s Arc<Source>, tagging: Tagging) -> Self {
-        let (first_table, first_list) = (shapes.tables.len(), shapes.lists.len());
-        let normalizer = Normalizer::new(source, tagging);
+    pub fn new(shapes: &'s mut Shapes, documents: &'s Arc<Documents>, tagging: Tagging) -> Self {
+        let first_table = shapes.tables.len();
+        let first_list = shapes.lists.len();
+        let normalizer = Normalizer::new(documents, tagging);
         Self {
             shapes,
             normalizer,
@@ -62,7 +64,7 @@ impl<'s> Compiler<'s> {
         }
     }
 
-    /// The id that a schema within the source will have once [`Compiler::finish`] has run.
+    /// The id that a schema within the documents will have once [`Compiler::finish`] has run.
     pub fn add(&mut self, schema: &'s Value) -> ShapeId {
         self.slot(vec![schema]).shape
     }
@@ -95,15 +97,16 @@ impl<'s> Compiler<'s> {
             .flat_map(|list| list.prefix.iter_mut().chain([&mut list.rest]));
         for slot in members.chain(items) {
             let shape = &shapes[slot.shape as usize];
-            (slot.tag, slot.passing) = (shape.tag, shape.passing());
+            slot.tag = shape.tag;
+            slot.passing = shape.passing();
         }
     }
 
     /// The slot for a value that must fit all of `schemas`.
     pub(super) fn slot(&mut self, mut schemas: Vec<&'s Value>) -> Slot {
-        schemas
-            .iter_mut()
-            .for_each(|schema| *schema = self.through_aliases(schema));
+        for schema in &mut schemas {
+            *schema = self.through_aliases(schema);
+        }
         schemas.retain(|schema| {
             **schema != TRUE && schema.as_object().is_none_or(|map| !map.is_empty())
         });
@@ -136,11 +139,8 @@ impl<'s> Compiler<'s> {
     /// Follows references that add nothing, so that every use of a definition shares its shape.
     fn through_aliases(&mut self, mut schema: &'s Value) -> &'s Value {
         for _ in 0..16 {
-            let alias = schema
-                .as_object()
-                .filter(|map| map.keys().all(|key| key == "$ref" || is_annotation(key)));
             let Some(target) =
-                alias.and_then(|map| self.normalizer.target(map.get("$ref")?.as_str()?))
+                alias(schema).and_then(|reference| self.normalizer.target(reference))
             else {
                 break;
             };
@@ -199,7 +199,7 @@ impl<'s> Compiler<'s> {
             return Shape::default();
         }
         let whole = |schema: &&Value| {
-            Check::HandedOver(Handover::whole(self.normalizer.source, schema, "$ref"))
+            Check::HandedOver(Handover::whole(self.normalizer.documents, schema, "$ref"))
         };
         let mut form = Form::default();
         form.checks = schemas.iter().map(whole).collect();
@@ -233,7 +233,8 @@ impl<'s> Compiler<'s> {
             .map(|items| items.prefix.len())
             .max()
             .unwrap_or(0);
-        let (prefix, rest): (Vec<_>, _) = ((0..length).map(&mut at).collect(), at(length));
+        let prefix = (0..length).map(&mut at).collect();
+        let rest = at(length);
         let max_items = form.max_items.unwrap_or(u64::MAX).min(if rest.forbidden {
             length as u64
         } else {

@@ -1,9 +1,9 @@
 //! JSON Schema, compiled to shapes and matched against a tape as it grows.
 //!
-//! [`Compiler`] first puts what may stand at each place into a normal form (`normal`), then builds [`Shapes`] from
-//! it: one key table for an object, whatever `$ref`, `allOf` and `unevaluatedProperties` it was written with, and
-//! for a union a choice that is made once (`choice`). A keyword that does not fit is handed to the `jsonschema`
-//! crate (`handover`). The [`Matcher`] then walks tokens and shapes together.
+//! [`Compiler`] first expands what may stand at each place (`expand`) into a normal form (`normal`), then builds
+//! [`Shapes`] from it: one key table for an object, whatever `$ref`, `allOf` and `unevaluatedProperties` it was written
+//! with, and for a union a choice that is made once (`choice`). A keyword that does not fit is handed to the
+//! `jsonschema` crate (`handover`). The [`Matcher`] then walks tokens and shapes together.
 //!
 //! This module knows nothing of A2UI. Shapes carry opaque [`Tag`]s, and the matcher tells its [`Host`] when it passes
 //! one.
@@ -11,8 +11,11 @@
 mod check;
 mod choice;
 mod compile;
+mod documents;
+pub mod expand;
 mod handover;
 mod host;
+pub mod keyword;
 mod matcher;
 mod names;
 mod normal;
@@ -21,11 +24,10 @@ mod walk;
 
 pub use check::Check;
 pub use compile::{Compiler, Tagging};
-pub use handover::{Handover, Source, options};
+pub use documents::{Documents, Documents as Source, options};
+pub use handover::Handover;
 pub use host::{Broken, Flow, Host, Violation};
 pub use matcher::{Container, Matcher, fails};
 pub use names::Names;
-#[cfg(feature = "cli")]
-pub use normal::{is_annotation, is_anything};
 pub use shape::{Choice, Hosted, Kinds, Object, Shape, ShapeId, Shapes, Slot, Table, Tag};
 pub use walk::{in_place, subschemas_mut};

@@ -51,14 +51,16 @@ impl Contract {
             form.types()
         };
         types.sort_by_key(|name| !form.is(name));
-        let made = types.into_iter().flat_map(move |kind| match kind {
-            "string" => strings(&form, name).into_iter().map(Value::from).collect(),
-            "number" | "integer" => numbers(&form),
-            "boolean" => vec![json!(true), json!(false)],
-            "array" => self.arrays(&form, name, depth),
-            "object" => self.objects(&form, depth),
-            _ => vec![Value::Null],
-        });
+        let made = types
+            .into_iter()
+            .flat_map(move |type_name| match type_name {
+                "string" => strings(&form, name).into_iter().map(Value::from).collect(),
+                "number" | "integer" => numbers(&form),
+                "boolean" => vec![json!(true), json!(false)],
+                "array" => self.arrays(&form, name, depth),
+                "object" => self.objects(&form, depth),
+                _ => vec![Value::Null],
+            });
         given.into_iter().chain(made)
     }
 
@@ -85,7 +87,8 @@ impl Contract {
     }
 
     fn objects(&self, form: &Form<'_>, depth: usize) -> Vec<Value> {
-        let (properties, required) = (form.properties(), form.required());
+        let properties = form.properties();
+        let required = form.required();
         let member = |key: &str| {
             let schemas = properties
                 .get(key)

@@ -1,14 +1,30 @@
 //! One way to satisfy a schema: its references and `allOf` followed, and one branch taken of each union.
+//!
+//! The walk is the compiler's. Unlike the compiler's forms, these cover every type at once and keep the schemas
+//! themselves, with their descriptions and their places in the author's file.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    convert::Infallible,
+};
 
 use serde_json::Value;
 
 use super::{Contract, Schema};
-use crate::{catalog::role, schema::Tag};
+use crate::{
+    catalog::role,
+    schema::{
+        Documents, Tag,
+        expand::{Expander, Nesting, Start, Union, expand},
+        keyword::{names_type, reference, strings},
+    },
+};
 
+/// A union that would make more forms than this is not expanded.
 const MAX_FORMS: usize = 256;
-const MAX_DEPTH: usize = 24;
+/// The depths past which references are not followed, and unions not expanded.
+const MAX_REFERENCE_DEPTH: usize = 24;
+const MAX_UNION_DEPTH: usize = 13;
 pub const TYPES: [&str; 7] = [
     "string", "number", "integer", "boolean", "array", "object", "null",
 ];
@@ -25,51 +41,64 @@ pub struct Form<'a> {
 impl Contract {
     /// The ways to satisfy all of `schemas`.
     pub fn forms<'a>(&'a self, schemas: &[&'a Value]) -> Vec<Form<'a>> {
-        let mut forms = schemas.iter().fold(vec![Form::default()], |forms, schema| {
-            self.expand(forms, schema, 0)
-        });
+        let Ok(mut forms) = expand(&mut AsWritten(&self.documents), schemas);
         forms.retain(|form| !form.types().is_empty());
         forms
     }
+}
 
-    fn expand<'a>(
-        &'a self,
-        mut forms: Vec<Form<'a>>,
-        schema: &'a Value,
-        depth: usize,
-    ) -> Vec<Form<'a>> {
-        let Some(map) = schema.as_object() else {
-            return if *schema == false { Vec::new() } else { forms };
+/// Collects the schemas that apply, and reads none of their keywords.
+struct AsWritten<'a>(&'a Documents);
+
+impl<'a> Expander<'a> for AsWritten<'a> {
+    type Form = Form<'a>;
+    type Error = Infallible;
+
+    fn start(&mut self, _: &'a Value, map: &'a Schema, nesting: Nesting) -> Start<'a, Form<'a>> {
+        let mut own = Form {
+            parts: vec![map],
+            ..Form::default()
         };
-        forms.iter_mut().for_each(|form| form.parts.push(map));
-        let reference = map.get("$ref").and_then(Value::as_str);
-        match reference.map(|target| self.source.resolve(target)) {
+        let mut target = None;
+        match reference(map) {
             // Functions are a part of the contract by themselves, not of each place that can call one.
-            _ if reference == Some("#/$defs/anyFunction") => {
-                forms.iter_mut().for_each(|form| form.calls = true)
+            Some("#/$defs/anyFunction") => own.calls = true,
+            Some(reference) => {
+                if nesting.depth <= MAX_REFERENCE_DEPTH {
+                    target = self.0.resolve(reference);
+                }
+                own.is_partial = target.is_none();
             }
-            Some(Some(target)) if depth < MAX_DEPTH => {
-                forms = self.expand(forms, target, depth + 1)
-            }
-            Some(_) => forms.iter_mut().for_each(|form| form.is_partial = true),
             None => {}
         }
-        let list = |keyword| map.get(keyword).and_then(Value::as_array);
-        forms = list("allOf")
-            .into_iter()
-            .flatten()
-            .fold(forms, |forms, part| self.expand(forms, part, depth + 1));
-        for branches in ["oneOf", "anyOf"].into_iter().filter_map(list) {
-            if forms.len() * branches.len() > MAX_FORMS || depth > MAX_DEPTH / 2 {
-                forms.iter_mut().for_each(|form| form.is_partial = true);
-            } else {
-                forms = branches
-                    .iter()
-                    .flat_map(|branch| self.expand(forms.clone(), branch, depth + 1))
-                    .collect();
-            }
+        Start::Own(own, target)
+    }
+
+    fn product(
+        &mut self,
+        left: Vec<Form<'a>>,
+        right: &[Form<'a>],
+    ) -> Result<Vec<Form<'a>>, Infallible> {
+        let mut forms = Vec::new();
+        for inner in right {
+            forms.extend(left.iter().map(|outer| Form {
+                parts: [&outer.parts[..], &inner.parts].concat(),
+                is_partial: outer.is_partial || inner.is_partial,
+                calls: outer.calls || inner.calls,
+            }));
         }
-        forms
+        Ok(forms)
+    }
+
+    fn unexpanded(&mut self, union: Union<'a>, nesting: Nesting) -> Option<Form<'a>> {
+        let forms = nesting.width.saturating_mul(union.branches.len());
+        if forms <= MAX_FORMS && nesting.depth <= MAX_UNION_DEPTH {
+            return None;
+        }
+        Some(Form {
+            is_partial: true,
+            ..Form::default()
+        })
     }
 }
 
@@ -112,19 +141,14 @@ impl<'a> Form<'a> {
 
     /// The JSON types that it allows. `number` stands for those that are not integers.
     pub fn types(&self) -> Vec<&'static str> {
-        let names = |types: &Value, name: &str| {
-            types == name
-                || types
-                    .as_array()
-                    .is_some_and(|all| all.iter().any(|one| one == name))
-        };
-        let (values, mut types) = (self.values(), TYPES.to_vec());
+        let values = self.values();
+        let mut types = TYPES.to_vec();
         types.retain(|&name| {
-            self.all("type")
-                .all(|types| names(types, name) || (name == "integer" && names(types, "number")))
-                && values
-                    .as_ref()
-                    .is_none_or(|values| values.iter().any(|value| is_of(value, name)))
+            self.all("type").all(|types| {
+                names_type(types, name) || (name == "integer" && names_type(types, "number"))
+            }) && values
+                .as_ref()
+                .is_none_or(|values| values.iter().any(|value| is_of(value, name)))
         });
         types
     }
@@ -172,11 +196,7 @@ impl<'a> Form<'a> {
     }
 
     pub fn required(&self) -> BTreeSet<&'a str> {
-        self.all("required")
-            .filter_map(Value::as_array)
-            .flatten()
-            .filter_map(Value::as_str)
-            .collect()
+        self.all("required").flat_map(strings).collect()
     }
 
     /// The schemas for the keys that it does not declare.

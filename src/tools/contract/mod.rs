@@ -1,7 +1,7 @@
 //! A catalog or schema read as a contract that models must follow: for linting it, comparing it and teaching it.
 //!
-//! The gate wants verdicts and so compiles descriptions away. This keeps to the schema as written, and asks the
-//! compiled form only whether a value fits.
+//! The gate only asks whether a value fits, and so compiles descriptions away. This keeps to the schema as written,
+//! and leaves that one question to the compiled shapes.
 
 pub mod diff;
 mod example;
@@ -20,14 +20,14 @@ pub use form::Form;
 use crate::{
     Catalogs, Dialect,
     json::{Document, escape_segment},
-    schema::{self, Compiler, Shapes, Source, Tagging},
+    schema::{self, Compiler, Documents, Shapes, Tagging, keyword::alias},
 };
 
 type Schema = Map<String, Value>;
 
 pub struct Contract {
     pub dialect: Dialect,
-    source: Arc<Source>,
+    documents: Arc<Documents>,
     /// The name of the definition of each component and function.
     components: BTreeMap<String, String>,
     functions: BTreeMap<String, String>,
@@ -58,15 +58,14 @@ impl Contract {
             .flatten()
             .map(|entry| (entry.name, entry.def))
             .collect();
-        let source = Arc::new(Source::new(Arc::new(effective.schema), Vec::new()));
+        let documents = Arc::new(Documents::new(Arc::new(effective.schema), Vec::new()));
         let mut origins = HashMap::new();
-        effective
-            .origins
-            .into_iter()
-            .for_each(|(def, pointer)| locate(&source.root["$defs"][def], pointer, &mut origins));
+        for (def, pointer) in effective.origins {
+            locate(&documents.root["$defs"][def], pointer, &mut origins);
+        }
         Some(Self {
             dialect,
-            source,
+            documents,
             components,
             functions,
             origins,
@@ -74,14 +73,12 @@ impl Contract {
     }
 
     pub fn of_schema(schema: Value) -> Self {
-        let (source, mut origins) = (
-            Arc::new(Source::new(Arc::new(schema), Vec::new())),
-            HashMap::new(),
-        );
-        locate(&source.root, String::new(), &mut origins);
+        let documents = Arc::new(Documents::new(Arc::new(schema), Vec::new()));
+        let mut origins = HashMap::new();
+        locate(&documents.root, String::new(), &mut origins);
         Self {
             dialect: Dialect::V0_9,
-            source,
+            documents,
             components: BTreeMap::new(),
             functions: BTreeMap::new(),
             origins,
@@ -89,7 +86,7 @@ impl Contract {
     }
 
     fn def(&self, name: &str) -> &Value {
-        &self.source.root["$defs"][name]
+        &self.documents.root["$defs"][name]
     }
 
     pub fn components(&self) -> BTreeMap<&str, &Value> {
@@ -108,12 +105,8 @@ impl Contract {
 
     /// What a schema stands for, if it is only a reference.
     fn target<'a>(&'a self, schema: &'a Value) -> &'a Value {
-        let alias = schema.as_object().filter(|map| {
-            map.keys()
-                .all(|key| key == "$ref" || schema::is_annotation(key))
-        });
-        alias
-            .and_then(|map| self.source.resolve(map.get("$ref")?.as_str()?))
+        alias(schema)
+            .and_then(|reference| self.documents.resolve(reference))
             .unwrap_or(schema)
     }
 
@@ -127,7 +120,7 @@ impl Contract {
     /// Tells whether values fit all of these schemas.
     fn judge(&self, schemas: &[&Value]) -> impl Fn(&Value) -> bool + use<> {
         let mut shapes = Shapes::default();
-        let mut compiler = Compiler::new(&mut shapes, &self.source, Tagging::NONE);
+        let mut compiler = Compiler::new(&mut shapes, &self.documents, Tagging::NONE);
         let ids: Vec<_> = schemas.iter().map(|schema| compiler.add(schema)).collect();
         compiler.finish();
         move |value| {
@@ -142,13 +135,15 @@ impl Contract {
 
 fn locate(value: &Value, pointer: String, origins: &mut HashMap<usize, String>) {
     match value {
-        Value::Array(items) => (0..)
-            .zip(items)
-            .for_each(|(at, item)| locate(item, format!("{pointer}/{at}"), origins)),
+        Value::Array(items) => {
+            for (at, item) in items.iter().enumerate() {
+                locate(item, format!("{pointer}/{at}"), origins);
+            }
+        }
         Value::Object(map) => {
-            map.iter().for_each(|(key, value)| {
-                locate(value, format!("{pointer}/{}", escape_segment(key)), origins)
-            });
+            for (key, value) in map {
+                locate(value, format!("{pointer}/{}", escape_segment(key)), origins);
+            }
             origins.insert(std::ptr::from_ref(map).addr(), pointer);
         }
         _ => {}

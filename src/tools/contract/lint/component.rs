@@ -61,13 +61,15 @@ const GRAPHICS: [&str; 12] = [
 
 /// The words of a name in any of the usual cases, in lower case.
 fn words_of(name: &str) -> Vec<String> {
-    let spaced = name
-        .chars()
-        .flat_map(|c| [c.is_uppercase().then_some(' '), Some(c)])
-        .flatten()
-        .collect::<String>()
-        .to_lowercase();
+    let mut spaced = String::new();
+    for c in name.chars() {
+        if c.is_uppercase() {
+            spaced.push(' ');
+        }
+        spaced.push(c);
+    }
     spaced
+        .to_lowercase()
         .split([' ', '_', '-', '@'])
         .filter(|word| !word.is_empty())
         .map(String::from)
@@ -122,15 +124,11 @@ impl<'a> Linter<'a> {
     }
 
     fn property(&mut self, component: &str, key: &str, schemas: &[&'a Value]) {
-        let (forms, name) = (
-            self.contract.forms(schemas),
-            format!("{component}.{}", plain(key, 40)),
-        );
-        let is_free = |form: &Form<'_>, kind| form.is(kind) && form.values().is_none();
-        let (is_text, is_number) = (
-            forms.iter().any(|form| is_free(form, "string")),
-            forms.iter().any(|form| is_free(form, "integer")),
-        );
+        let forms = self.contract.forms(schemas);
+        let name = format!("{component}.{}", plain(key, 40));
+        let is_free = |form: &Form<'_>, type_name| form.is(type_name) && form.values().is_none();
+        let is_text = forms.iter().any(|form| is_free(form, "string"));
+        let is_number = forms.iter().any(|form| is_free(form, "integer"));
         let is_bindable = forms.iter().any(|form| form.has_role(role::BINDING));
         let mut strings = forms.iter().flat_map(|form| {
             if form.is("array") {

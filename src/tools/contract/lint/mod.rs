@@ -26,12 +26,12 @@ pub fn lint(contract: &Contract) -> BTreeMap<(String, Code), Words> {
     };
     if contract.components.is_empty()
         && contract
-            .source
+            .documents
             .root
             .get("$defs")
             .is_none_or(|defs| defs.get("anyComponent").is_none())
     {
-        linter.plain_schema(&contract.source.root);
+        linter.plain_schema(&contract.documents.root);
     }
     for (name, schema) in contract.components() {
         linter.structure(name, &[schema], true, 0);

@@ -7,7 +7,7 @@ use crate::{
     Code,
     catalog::role,
     fault::wording::{list, plain, quote, words},
-    schema::is_anything,
+    schema::keyword::is_anything,
 };
 
 /// The most brackets that a component or a result should force a model to keep open at once, its own included.
@@ -19,9 +19,9 @@ impl<'a> Linter<'a> {
         self.structure("The value", &[schema], false, 0);
         self.nesting("The value", schema);
         let forms = self.contract.forms(&[schema]);
-        forms
-            .iter()
-            .for_each(|form| self.descriptions("The value", form));
+        for form in &forms {
+            self.descriptions("The value", form);
+        }
         if !forms.iter().any(|form| self.can_fail(form)) {
             let hint = r#"Add a branch such as {"ok":false,"reason":"…"}."#;
             self.report(
@@ -81,9 +81,8 @@ impl<'a> Linter<'a> {
         is_component: bool,
         depth: usize,
     ) {
-        let (forms, written) = (self.contract.forms(schemas), || {
-            schemas.iter().filter_map(|schema| schema.as_object())
-        });
+        let forms = self.contract.forms(schemas);
+        let written = || schemas.iter().filter_map(|schema| schema.as_object());
         let name = &plain(name, 80);
         if forms.is_empty() && !schemas.iter().any(|schema| **schema == false) {
             self.report(
@@ -105,7 +104,9 @@ impl<'a> Linter<'a> {
                 .copied()
                 .filter(|part| self.seen.insert(std::ptr::from_ref(*part)))
                 .collect();
-            fresh.iter().for_each(|part| self.union(name, part));
+            for part in &fresh {
+                self.union(name, part);
+            }
             if fresh.is_empty() || form.is_dynamic() {
                 continue;
             }
@@ -259,10 +260,12 @@ impl<'a> Linter<'a> {
 
     /// The depth of the flattest value that fits, with an item in each array, or `most` if that is less.
     fn least_nesting(&self, schemas: &[&'a Value], most: usize) -> usize {
-        let depth = |form: &Form<'a>| match () {
-            () if most == 0 || form.is_dynamic() => 0,
-            () if form.is("array") => 1 + self.least_nesting(&form.items(), most - 1),
-            () if form.is("object") => {
+        let depth = |form: &Form<'a>| {
+            if most == 0 || form.is_dynamic() {
+                0
+            } else if form.is("array") {
+                1 + self.least_nesting(&form.items(), most - 1)
+            } else if form.is("object") {
                 let required = form
                     .properties()
                     .into_iter()
@@ -271,8 +274,9 @@ impl<'a> Linter<'a> {
                     .map(|(_, schemas)| self.least_nesting(&schemas, most - 1))
                     .max()
                     .unwrap_or(0)
+            } else {
+                0
             }
-            () => 0,
         };
         self.contract
             .forms(schemas)

@@ -1,0 +1,107 @@
+//! What has changed between two contracts, and whether a stream that was valid still is.
+//!
+//! At each place, `place` pairs every old form with the new one most like it, and `keywords` compares a pair, which
+//! leads to the places within. Schemas that are the `same` are passed over.
+
+mod keywords;
+mod place;
+mod same;
+
+use std::collections::{BTreeSet, HashSet};
+
+use serde::Serialize;
+use serde_json::Value;
+
+use super::{Contract, Form};
+use crate::{
+    catalog::role,
+    fault::wording::{list, plain},
+};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Impact {
+    Breaking,
+    CannotTell,
+    Safe,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Change {
+    pub impact: Impact,
+    /// Such as `Button.action.event`.
+    pub place: String,
+    pub what: String,
+}
+
+const MAX_PAIRS: usize = 20_000;
+
+struct Differ<'a> {
+    old: &'a Contract,
+    new: &'a Contract,
+    /// The pairs of schemas being compared further up, at which recursion ends.
+    open: HashSet<Vec<*const Value>>,
+    /// How many more pairs may be compared. Schemas that refer to each other can have very many paths.
+    budget: usize,
+}
+
+fn change(impact: Impact, place: &str, what: impl AsRef<str>) -> Change {
+    Change {
+        impact,
+        place: plain(place, 200),
+        what: plain(what.as_ref(), 300),
+    }
+}
+
+pub fn diff(old: &Contract, new: &Contract) -> Vec<Change> {
+    let mut differ = Differ {
+        old,
+        new,
+        open: HashSet::new(),
+        budget: MAX_PAIRS,
+    };
+    let mut changes = Vec::new();
+    for (noun, before, after) in [
+        ("component", old.components(), new.components()),
+        ("function", old.functions(), new.functions()),
+    ] {
+        for name in before.keys().chain(after.keys()).collect::<BTreeSet<_>>() {
+            match (before.get(name), after.get(name)) {
+                (Some(before), Some(after)) => {
+                    changes.extend(differ.schemas(name, &[before], &[after]))
+                }
+                (Some(_), None) => changes.push(change(
+                    Impact::Breaking,
+                    name,
+                    format!("the {noun} is removed"),
+                )),
+                (None, _) => {
+                    changes.push(change(Impact::Safe, name, format!("the {noun} is added")))
+                }
+            }
+        }
+    }
+    changes.extend(differ.schemas("theme", &[old.def("theme")], &[new.def("theme")]));
+    changes.sort();
+    changes.dedup();
+    changes
+}
+
+fn describe(form: &Form<'_>) -> String {
+    match form.values() {
+        _ if form.has_role(role::BINDING) => "a binding".to_owned(),
+        _ if form.has_role(role::CALL) => "a call".to_owned(),
+        Some(values) => list(
+            &values.iter().map(ToString::to_string).collect::<Vec<_>>(),
+            "or",
+            6,
+        ),
+        None if !form.required().is_empty() => {
+            format!(
+                "an object with {}",
+                list(&Vec::from_iter(form.required()), "and", 4)
+            )
+        }
+        None => list(&form.types(), "or", 7).replace("number or integer", "number"),
+    }
+}
