@@ -24,14 +24,13 @@
 mod carrier;
 mod catalog;
 mod dialect;
+mod exchange;
 mod fault;
 mod frame;
 mod gate;
 mod json;
 mod rules;
 mod schema;
-#[cfg(feature = "stream")]
-mod stream;
 mod surface;
 
 #[cfg(feature = "_recording")]
@@ -46,14 +45,14 @@ pub use carrier::{Provider, Stop};
 pub use catalog::Recipe;
 pub use catalog::{CatalogError, CatalogFile, Catalogs};
 pub use dialect::{Dialect, UnknownDialect};
+#[cfg(feature = "tokio")]
+pub use exchange::GateReadExt;
+#[cfg(feature = "stream")]
+pub use exchange::{Chunk, GateStreamExt, Guarded};
 pub use fault::{Class, Code, Fault, Level, Levels, Limits, RuleError, Severity};
 pub use frame::Framing;
 pub use gate::{Event, Gate, Message, Options, StateError, Summary, Turn};
 pub use rules::Explanation;
-#[cfg(feature = "tokio")]
-pub use stream::GateReadExt;
-#[cfg(feature = "stream")]
-pub use stream::{Chunk, GateStreamExt, Guarded};
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use tools::bench;

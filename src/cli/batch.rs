@@ -16,6 +16,7 @@ use super::{
     sources::{self, Source},
 };
 use crate::{
+    tools::driver::drive,
     tools::recording::{Cutting, Player, log},
     tools::report::{
         Format,
@@ -86,13 +87,13 @@ struct Totals {
     baseline: Option<Baseline>,
     page: Page,
     /// Whether each answer passed, if that is wanted.
-    verdicts: Option<Vec<(String, bool)>>,
+    passes: Option<Vec<(String, bool)>>,
 }
 
 /// Each answer's name, and whether it has no error.
-pub fn verdicts(args: &BatchArgs, settings: &Settings) -> anyhow::Result<Vec<(String, bool)>> {
+pub fn passes(args: &BatchArgs, settings: &Settings) -> anyhow::Result<Vec<(String, bool)>> {
     let mut totals = Totals {
-        verdicts: Some(Vec::new()),
+        passes: Some(Vec::new()),
         ..Totals::default()
     };
     Batch {
@@ -105,7 +106,7 @@ pub fn verdicts(args: &BatchArgs, settings: &Settings) -> anyhow::Result<Vec<(St
         totals.tally.unreadable == 0,
         "not every answer could be read"
     );
-    Ok(totals.verdicts.unwrap_or_default())
+    Ok(totals.passes.unwrap_or_default())
 }
 
 pub fn run(
@@ -117,11 +118,9 @@ pub fn run(
     if let Some(path) = &args.html {
         files::ensure_page(path)?;
         manner.for_page = true;
-        manner.cutting = if let Cutting::AsRead = manner.cutting {
-            Cutting::Tokens(0)
-        } else {
-            manner.cutting
-        };
+        if let Cutting::AsRead = manner.cutting {
+            manner.cutting = Cutting::Tokens(0);
+        }
     }
     let batch = Batch {
         args,
@@ -189,7 +188,8 @@ impl Batch<'_> {
         let mut not_answers = self.settings.files.clone();
         not_answers.extend(self.args.baseline.iter().chain(&self.args.html).cloned());
         let sources = sources::list(&self.args.paths, &not_answers);
-        let (count, is_log) = (sources.len() as u64, self.args.field.is_some());
+        let count = sources.len() as u64;
+        let is_log = self.args.field.is_some();
         let is_live = sources
             .iter()
             .any(|source| matches!(source, Ok(Source::Stdin)))
@@ -197,8 +197,11 @@ impl Batch<'_> {
         let mut jobs = sources.into_iter().flat_map(|source| self.jobs(source));
         if is_live || self.manner.emit || self.manner.speed.is_some() {
             let mut buffer = vec![0; sources::BUFFER];
-            return jobs
-                .try_for_each(|job| self.record(self.check(job, &mut buffer, out), totals, out));
+            for job in jobs {
+                let done = self.check(job, &mut buffer, out);
+                self.record(done, totals, out)?;
+            }
+            return Ok(());
         }
         let template = if is_log {
             "{spinner} {human_pos} answers"
@@ -207,16 +210,15 @@ impl Batch<'_> {
         };
         let bar = ProgressBar::new(count).with_style(ProgressStyle::with_template(template)?);
         loop {
-            let (mut window, mut bytes) = (Vec::new(), 0);
-            while let Some(job) = (window.len() < WINDOW && bytes < WINDOW_BYTES)
-                .then(|| jobs.next())
-                .flatten()
+            let mut window = Vec::new();
+            let mut bytes = 0;
+            while window.len() < WINDOW
+                && bytes < WINDOW_BYTES
+                && let Some(job) = jobs.next()
             {
-                bytes += if let Ok(Input::Record(record)) = &job.input {
-                    record.len()
-                } else {
-                    0
-                };
+                if let Ok(Input::Record(record)) = &job.input {
+                    bytes += record.len();
+                }
                 window.push(job);
             }
             if window.is_empty() {
@@ -233,10 +235,10 @@ impl Batch<'_> {
                 .collect();
             bar.inc(checked.len() as u64);
             bar.suspend(|| {
-                checked.into_iter().try_for_each(|(done, printed)| {
+                for (done, printed) in checked {
                     out.write_all(&printed)?;
-                    self.record(done, totals, out)
-                })?;
+                    self.record(done, totals, out)?;
+                }
                 anyhow::Ok(out.flush()?)
             })?;
         }
@@ -280,13 +282,12 @@ impl Batch<'_> {
         out: &mut dyn Write,
     ) -> Done {
         let name = record.map_or_else(|| file.clone(), |number| format!("{file}#{number}"));
-        let mut session = Session::new(self.settings, self.manner, &name, out);
-        (session.printer.file, session.printer.is_verbatim) = (
-            &file,
-            record.is_none() && self.settings.options.from.is_none(),
-        );
+        let mut gate = self.manner.gate(self.settings);
+        let mut session = Session::new(self.manner, &name, out);
+        session.printer.file = &file;
+        session.printer.is_verbatim = record.is_none() && self.settings.options.from.is_none();
         let mut player = Player::new(self.settings.decoder(), self.manner.cutting, |cue| {
-            session.watch(cue)
+            drive(&mut gate, &mut session, cue)
         });
         let played = match input {
             Ok(Input::Source(source)) => source.read(buffer, |bytes| {
@@ -323,15 +324,15 @@ impl Batch<'_> {
         match result {
             Ok((score, page)) => {
                 totals.tally.add(&score);
-                totals
-                    .verdicts
-                    .iter_mut()
-                    .for_each(|all| all.push((name.clone(), score.errors == 0)));
-                totals
-                    .baseline
-                    .iter_mut()
-                    .for_each(|baseline| baseline.add(&name, &score));
-                page.iter().for_each(|answer| totals.page.add(answer));
+                if let Some(passes) = &mut totals.passes {
+                    passes.push((name.clone(), score.errors == 0));
+                }
+                if let Some(baseline) = &mut totals.baseline {
+                    baseline.add(&name, &score);
+                }
+                if let Some(answer) = &page {
+                    totals.page.add(answer);
+                }
             }
             Err(error) if super::is_closed_pipe(&error) => return Err(error),
             Err(error) => {

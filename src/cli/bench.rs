@@ -53,13 +53,12 @@ pub struct Args {
 
 pub fn run(args: &Args) -> anyhow::Result<Outcome> {
     let mut settings = args.gate.load()?;
-    let (mut cuttings, mut workloads): (Vec<_>, _) = (
-        args.chunk
-            .iter()
-            .map(|size| Chunks::Every(size.get()))
-            .collect(),
-        Vec::new(),
-    );
+    let mut cuttings: Vec<_> = args
+        .chunk
+        .iter()
+        .map(|size| Chunks::Every(size.get()))
+        .collect();
+    let mut workloads = Vec::new();
     if args.paths.is_empty() {
         anyhow::ensure!(
             !settings.catalogs.is_plain(),
@@ -72,14 +71,12 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
         workloads.push(Workload::new("yours", &settings.catalogs, answers));
     }
     settings.options.from = None;
-    let (time, mut out, mut rows) = (
-        Duration::try_from_secs_f64(args.time)?,
-        super::stdout(),
-        Vec::new(),
-    );
+    let time = Duration::try_from_secs_f64(args.time)?;
+    let mut out = super::stdout();
+    let mut rows = Vec::new();
     for workload in &mut workloads {
-        (workload.catalogs, workload.options) =
-            (settings.catalogs.clone(), settings.options.clone());
+        workload.catalogs = settings.catalogs.clone();
+        workload.options = settings.options.clone();
         let figures = workload
             .measure(&cuttings, time)
             .context("the peer cannot take this schema")?;
@@ -89,13 +86,12 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
                 .map(|figures| (workload.name.clone(), figures)),
         );
     }
-    let (compile_ms, first) = (
-        compile_time(&workloads[0]).as_secs_f64() * 1e3,
-        &workloads[0],
-    );
+    let compile_ms = compile_time(&workloads[0]).as_secs_f64() * 1e3;
+    let first = &workloads[0];
     if args.format == Format::Json {
-        rows.iter()
-            .try_for_each(|(name, figures)| json::write(&mut out, "figures", name, figures))?;
+        for (name, figures) in &rows {
+            json::write(&mut out, "figures", name, figures)?;
+        }
         json::write(
             &mut out,
             "summary",
@@ -175,9 +171,13 @@ fn read(
     paths: &[PathBuf],
     settings: &Settings,
 ) -> anyhow::Result<(Vec<Vec<u8>>, Option<Vec<Vec<usize>>>)> {
-    let (mut answers, mut lengths, mut is_recorded) = (Vec::new(), Vec::new(), true);
+    let mut answers = Vec::new();
+    let mut lengths = Vec::new();
+    let mut is_recorded = true;
     for source in sources::list(paths, &settings.files) {
-        let (source, mut text, mut chunks) = (source?, Vec::new(), Vec::new());
+        let source = source?;
+        let mut text = Vec::new();
+        let mut chunks = Vec::new();
         let mut player = Player::new(settings.decoder(), Cutting::AsRead, |cue| {
             if let Cue::Chunk(chunk, ms) = cue {
                 text.extend_from_slice(chunk);

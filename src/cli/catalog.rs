@@ -63,23 +63,12 @@ pub fn run(command: &Command) -> anyhow::Result<Outcome> {
                 sha256,
                 ..
             } = Chosen::load(file, catalogs)?;
-            match schema {
-                true => writeln!(
-                    out,
-                    "{:#}",
-                    settings
-                        .catalogs
-                        .effective_schema(&id, dialect)
-                        .context("no such catalog")?
-                )?,
-                false => show(
-                    &mut out,
-                    &settings
-                        .catalogs
-                        .summary(&id, dialect)
-                        .context("no such catalog")?,
-                    &sha256,
-                )?,
+            if *schema {
+                let schema = settings.catalogs.effective_schema(&id, dialect);
+                writeln!(out, "{:#}", schema.context("no such catalog")?)?;
+            } else {
+                let summary = settings.catalogs.summary(&id, dialect);
+                show(&mut out, &summary.context("no such catalog")?, &sha256)?;
             }
         }
     }
@@ -126,10 +115,8 @@ fn list(
 }
 
 fn show(out: &mut dyn Write, catalog: &CatalogSummary, sha256: &str) -> io::Result<()> {
-    let (components, functions) = (
-        catalog.components.len() as u64,
-        catalog.functions.len() as u64,
-    );
+    let components = catalog.components.len() as u64;
+    let functions = catalog.functions.len() as u64;
     writeln!(
         out,
         "{BOLD}{}{BOLD:#}\nsha256 {sha256}",
@@ -142,12 +129,12 @@ fn show(out: &mut dyn Write, catalog: &CatalogSummary, sha256: &str) -> io::Resu
         count(components, "component"),
         count(functions, "function")
     )?;
-    let handed_over = |keywords: &BTreeSet<&str>| match keywords.is_empty() {
-        true => String::new(),
-        false => format!(
-            "  (handed over: {})",
-            keywords.iter().copied().collect::<Vec<_>>().join(", ")
-        ),
+    let handed_over = |keywords: &BTreeSet<&str>| {
+        if keywords.is_empty() {
+            return String::new();
+        }
+        let keywords: Vec<_> = keywords.iter().copied().collect();
+        format!("  (handed over: {})", keywords.join(", "))
     };
     for component in &catalog.components {
         let open = if component.open { "  (open)" } else { "" };

@@ -48,16 +48,12 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<Outcome> {
-    let (old, new) = (
-        Chosen::load(&args.old, &args.catalogs)?,
-        Chosen::load(&args.new, &args.catalogs)?,
-    );
+    let old = Chosen::load(&args.old, &args.catalogs)?;
+    let new = Chosen::load(&args.new, &args.catalogs)?;
     // Streams name the old id and speak the old dialect.
     let stand_in = Chosen::load_as(&args.new, &old, &args.catalogs)?;
-    let (changes, mut out) = (
-        diff(&old.contract()?, &stand_in.contract()?),
-        super::stdout(),
-    );
+    let changes = diff(&old.contract()?, &stand_in.contract()?);
+    let mut out = super::stdout();
     let mut broken = Vec::new();
     let mut passing = 0;
     if !args.against.is_empty() {
@@ -67,14 +63,16 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
             ..BatchArgs::default()
         };
         let [before, after] =
-            [&old, &stand_in].map(|chosen| batch::verdicts(&answers, &chosen.settings));
+            [&old, &stand_in].map(|chosen| batch::passes(&answers, &chosen.settings));
         for ((source, _), (_, passes)) in before?
             .into_iter()
             .zip(after?)
             .filter(|((_, passed), _)| *passed)
         {
             passing += 1;
-            broken.extend((!passes).then_some(source));
+            if !passes {
+                broken.push(source);
+            }
         }
     }
     let breaking = changes
@@ -83,9 +81,9 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
         .count() as u64;
     let fails = old.id == new.id && (breaking > 0 || !broken.is_empty());
     if args.format == Format::Json {
-        changes
-            .iter()
-            .try_for_each(|change| json::write(&mut out, "change", &args.new, change))?;
+        for change in &changes {
+            json::write(&mut out, "change", &args.new, change)?;
+        }
         let [before, after] =
             [&old, &new].map(|chosen| json!({ "id": chosen.id, "sha256": chosen.sha256 }));
         let summary = json!({ "old": before, "new": after, "changes": changes.len(), "breaking": breaking, "passing": passing, "would_break": broken });
@@ -100,11 +98,11 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
             )?;
         }
         for change in &changes {
-            let (style, label) = [
-                (ERROR, "breaking"),
-                (WARNING, "cannot tell"),
-                (GOOD, "safe"),
-            ][change.impact as usize];
+            let (style, label) = match change.impact {
+                Impact::Breaking => (ERROR, "breaking"),
+                Impact::CannotTell => (WARNING, "cannot tell"),
+                Impact::Safe => (GOOD, "safe"),
+            };
             writeln!(
                 out,
                 "{style}{label:11}{style:#} {}: {}",

@@ -179,7 +179,9 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
     let pack = files::read_text(&args.pack)?;
     let mut chosen = Chosen::of_pack(Stamp::find(&pack).map(|(stamp, _)| stamp), &args.catalogs)?;
     args.rules.apply(&mut chosen.settings.options.levels)?;
-    args.html.as_deref().map(files::ensure_page).transpose()?;
+    if let Some(path) = &args.html {
+        files::ensure_page(path)?;
+    }
     chosen.settings.options.require_messages = true;
     let mut earlier = Vec::new();
     if let Some(path) = &args.baseline {
@@ -201,16 +203,16 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
         .iter()
         .map(|model| folder_of(args, model))
         .collect();
-    let recordings = match args.offline {
-        true => listed(if folders.is_empty() {
+    let recordings = if args.offline {
+        let mut paths = listed(if folders.is_empty() {
             std::slice::from_ref(&args.out)
         } else {
             &folders
-        })?
-        .into_iter()
-        .filter(|path| path.extension().is_some_and(|end| end == "rec"))
-        .collect(),
-        false => ask(args, &chosen, &pack)?,
+        })?;
+        paths.retain(|path| path.extension().is_some_and(|end| end == "rec"));
+        paths
+    } else {
+        ask(args, &chosen, &pack)?
     };
     ensure!(
         !recordings.is_empty(),
@@ -251,13 +253,11 @@ fn ask(args: &Args, chosen: &Chosen, pack: &str) -> anyhow::Result<Vec<PathBuf>>
             path.display()
         );
     }
-    let (sampling, timeout) = (
-        Sampling {
-            max_tokens: args.max_tokens,
-            temperature: args.temperature,
-        },
-        Duration::from_secs(args.timeout.into()),
-    );
+    let sampling = Sampling {
+        max_tokens: args.max_tokens,
+        temperature: args.temperature,
+    };
+    let timeout = Duration::from_secs(args.timeout.into());
     let mut askers = BTreeMap::new();
     for model in &args.model {
         let asker = Asker::new(
@@ -273,9 +273,10 @@ fn ask(args: &Args, chosen: &Chosen, pack: &str) -> anyhow::Result<Vec<PathBuf>>
             model.label()
         );
     }
-    askers.keys().try_for_each(|folder| {
-        fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))
-    })?;
+    for folder in askers.keys() {
+        fs::create_dir_all(folder)
+            .with_context(|| format!("cannot create {}", folder.display()))?;
+    }
     let questions = scenarios
         .iter()
         .map(|(name, text)| (name.clone(), json!([pack, text, sampling, args.retries])));
@@ -326,10 +327,11 @@ fn ask(args: &Args, chosen: &Chosen, pack: &str) -> anyhow::Result<Vec<PathBuf>>
 /// Notes what each scenario asks and which server each model is on, so that a resumed run never mixes in other answers.
 fn claim(folder: &Path, questions: BTreeMap<String, Value>) -> anyhow::Result<()> {
     let path = folder.join(".questions.json");
-    let mut known: BTreeMap<String, Value> = match path.exists() {
-        true => serde_json::from_str(&files::read_text(&path)?)
-            .with_context(|| format!("cannot read {}", path.display()))?,
-        false => BTreeMap::new(),
+    let mut known: BTreeMap<String, Value> = if path.exists() {
+        serde_json::from_str(&files::read_text(&path)?)
+            .with_context(|| format!("cannot read {}", path.display()))?
+    } else {
+        BTreeMap::new()
     };
     for (name, hash) in questions {
         let is_same = *known.entry(name).or_insert(hash.clone()) == hash;
@@ -350,21 +352,17 @@ fn report(
     recordings: &[PathBuf],
     earlier: &[Rates],
 ) -> anyhow::Result<Outcome> {
-    let (mut out, mut tally, mut endings) = (
-        super::stdout(),
-        Tally::default(),
-        BTreeMap::<String, Vec<Ending>>::new(),
-    );
+    let mut out = super::stdout();
+    let mut tally = Tally::default();
+    let mut endings = BTreeMap::<String, Vec<Ending>>::new();
     let mut troubles = BTreeMap::new();
     for path in recordings {
-        let (
-            Sample {
-                ending,
-                first,
-                trouble,
-            },
-            folder,
-        ) = (read_sample(chosen, path)?, path.with_file_name(""));
+        let Sample {
+            ending,
+            first,
+            trouble,
+        } = read_sample(chosen, path)?;
+        let folder = path.with_file_name("");
         let folder = folder
             .file_name()
             .unwrap_or_default()
@@ -413,8 +411,9 @@ fn report(
     }
     let source = args.out.display().to_string();
     if args.format == Format::Json {
-        all.iter()
-            .try_for_each(|rates| json::write(&mut out, "model", &source, rates))?;
+        for rates in &all {
+            json::write(&mut out, "model", &source, rates)?;
+        }
         json::write(
             &mut out,
             "faults",
@@ -425,14 +424,14 @@ fn report(
         chosen.settings.write_hashes(&mut out)?;
         results::write(&mut out, &all)?;
         tally.write_faults(&mut out)?;
-        troubles.iter().try_for_each(|(model, trouble)| {
+        for (model, trouble) in &troubles {
             writeln!(
                 out,
                 "\n{} failed with: {}",
                 plain(model, 80),
                 plain(trouble, 300)
-            )
-        })?;
+            )?;
+        }
     }
     out.flush()?;
     if let Some(rates) = all.iter().find(|rates| rates.scored == 0) {

@@ -23,14 +23,16 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
     match args.code {
         Some(code) => explain(&mut out, code)?,
         None if args.all => page(&mut out)?,
-        None => Code::ALL.iter().try_for_each(|code| {
-            writeln!(
-                out,
-                "{code:24}{:10}{}",
-                code.class().to_string(),
-                code.severity()
-            )
-        })?,
+        None => {
+            for code in Code::ALL {
+                writeln!(
+                    out,
+                    "{code:24}{:10}{}",
+                    code.class().to_string(),
+                    code.severity()
+                )?;
+            }
+        }
     }
     out.flush()?;
     Ok(Outcome::Clean)
@@ -61,10 +63,11 @@ fn page(out: &mut dyn Write) -> io::Result<()> {
             .collect();
         writeln!(out, "| {} | {} |", class[0].class(), links.join(", "))?;
     }
-    Code::ALL.iter().try_for_each(|&code| {
+    for &code in Code::ALL {
         write!(out, "\n## ")?;
-        explain(out, code)
-    })
+        explain(out, code)?;
+    }
+    Ok(())
 }
 
 fn explain(out: &mut dyn Write, code: Code) -> io::Result<()> {
@@ -89,8 +92,9 @@ fn explain(out: &mut dyn Write, code: Code) -> io::Result<()> {
     ] {
         if !text.is_empty() {
             writeln!(out, "\n{title}:\n")?;
-            text.lines()
-                .try_for_each(|line| writeln!(out, "    {line}"))?;
+            for line in text.lines() {
+                writeln!(out, "    {line}")?;
+            }
         }
     }
     Ok(())

@@ -32,7 +32,8 @@ pub fn read_text(path: &Path) -> anyhow::Result<String> {
 
 /// Refuses outputs that would overwrite each other, or standard input.
 pub fn ensure_apart(outputs: &[&Path]) -> anyhow::Result<()> {
-    let (input, mut seen) = (Handle::stdin().ok(), HashSet::new());
+    let input = Handle::stdin().ok();
+    let mut seen = HashSet::new();
     for &path in outputs.iter().filter(|path| !path.starts_with("/dev")) {
         let is_input = path.is_file() && input.is_some() && Handle::from_path(path).ok() == input;
         anyhow::ensure!(

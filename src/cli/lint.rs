@@ -71,21 +71,19 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
                 .member(at, &segment)
                 .or_else(|| document.item(at, path::index(&segment)?))
         };
-        let (tape, value) = (
-            document.tape(),
-            path::segments(pointer.as_bytes())
-                .try_fold(0, step)
-                .unwrap_or(0),
-        );
+        let tape = document.tape();
+        let value = path::segments(pointer.as_bytes())
+            .try_fold(0, step)
+            .unwrap_or(0);
         let key = value
             .checked_sub(1)
             .filter(|&key| tape.token(key).kind == crate::json::Kind::Key);
         let token = tape.token(key.unwrap_or(value));
         let before = found.faults.len();
         found.add(token.start as usize..token.end as usize, code, words);
-        found.faults[before..]
-            .iter_mut()
-            .for_each(|fault| fault.pointer = Some(pointer.clone()));
+        for fault in &mut found.faults[before..] {
+            fault.pointer = Some(pointer.clone());
+        }
     }
     found.faults.sort_by_key(|fault| fault.start);
     Ok(Outcome::of(findings::write(

@@ -73,8 +73,10 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
         emit: *emit,
         ..Manner::checking(batch.format)
     };
-    match emit {
-        true => batch::run(batch, &gate.load()?, manner, &mut anstream::stderr()),
-        false => batch::run(batch, &gate.load()?, manner, &mut super::stdout()),
+    let settings = gate.load()?;
+    if *emit {
+        batch::run(batch, &settings, manner, &mut anstream::stderr())
+    } else {
+        batch::run(batch, &settings, manner, &mut super::stdout())
     }
 }

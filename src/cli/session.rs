@@ -7,8 +7,9 @@ use std::{
 
 use super::settings::Settings;
 use crate::{
-    Code, Event, Fault, Gate, Options, Stop, Summary,
-    tools::recording::{Cue, Cutting},
+    Code, Event, Fault, Gate, Options, Summary, Turn,
+    tools::driver::Watcher,
+    tools::feed::Cutting,
     tools::report::{
         Format, Moment, Printer,
         tally::Score,
@@ -49,6 +50,17 @@ impl Manner {
         }
     }
 
+    /// A gate that gives no more than this manner needs.
+    pub fn gate(&self, settings: &Settings) -> Gate {
+        let options = Options {
+            from: None,
+            require_messages: true,
+            faults_only: !(self.has_timeline() || self.emit),
+            ..settings.options.clone()
+        };
+        Gate::new(&settings.catalogs, options)
+    }
+
     fn has_timeline(&self) -> bool {
         self.for_page || (self.timed && self.format == Format::Text)
     }
@@ -57,7 +69,7 @@ impl Manner {
 pub struct Session<'a> {
     manner: Manner,
     source: &'a str,
-    gate: Gate,
+
     pub printer: Printer<'a>,
     out: &'a mut dyn Write,
     turn: u64,
@@ -74,56 +86,8 @@ pub struct Session<'a> {
     pub score: Score,
 }
 
-impl<'a> Session<'a> {
-    pub fn new(
-        settings: &Settings,
-        manner: Manner,
-        source: &'a str,
-        out: &'a mut dyn Write,
-    ) -> Self {
-        let faults_only = !(manner.has_timeline() || manner.emit);
-        let options = Options {
-            from: None,
-            require_messages: true,
-            faults_only,
-            ..settings.options.clone()
-        };
-        let (gate, printer) = (
-            Gate::new(&settings.catalogs, options),
-            Printer::new(manner.format, source),
-        );
-        let (began, chunks, ms, timeline, screens, has_painted, silence, turns, summary, score) =
-            Default::default();
-        Self {
-            manner,
-            source,
-            gate,
-            printer,
-            out,
-            turn: 1,
-            began,
-            chunks,
-            ms,
-            timeline,
-            screens,
-            has_painted,
-            silence,
-            turns,
-            summary,
-            score,
-        }
-    }
-
-    /// Tells whether more of the turn is wanted.
-    pub fn watch(&mut self, cue: Cue<'_>) -> anyhow::Result<bool> {
-        match cue {
-            Cue::Chunk(text, ms) => self.chunk(text, ms)?,
-            Cue::End(stop) => self.end_turn(stop)?,
-        }
-        Ok(!self.gate.has_stopped())
-    }
-
-    fn chunk(&mut self, text: &[u8], ms: Option<f64>) -> io::Result<()> {
+impl Watcher for Session<'_> {
+    fn text(&mut self, text: &[u8], ms: Option<f64>) -> anyhow::Result<()> {
         if self.chunks == 0 && self.turn > 1 {
             self.printer.next_turn();
         }
@@ -145,114 +109,130 @@ impl<'a> Session<'a> {
             self.timeline
                 .chunks
                 .push((text.len() as u32, self.ms as u32));
-            self.timeline
-                .text
-                .extend_from_slice(if self.manner.for_page { text } else { b"" });
+            if self.manner.for_page {
+                self.timeline.text.extend_from_slice(text);
+            }
         }
-        let events = self.gate.push(text);
-        self.take(events)
+        Ok(())
     }
 
-    fn take(&mut self, events: Vec<Event>) -> io::Result<()> {
-        if events.is_empty() {
-            return Ok(());
-        }
-        for event in &events {
+    fn events(&mut self, gate: &Gate, events: &[Event]) -> anyhow::Result<()> {
+        let mut has_message = false;
+        for event in events {
             match event {
                 Event::Fault(fault) => self.fault(fault)?,
                 Event::Message(message) => {
                     if self.manner.emit {
                         writeln!(io::stdout(), "{message}")?;
                     }
-                    self.note(|_| Happening::accepted(message));
+                    self.note(|| Happening::accepted(message));
+                    has_message = true;
                 }
                 Event::Text(_) => {}
             }
         }
-        if events
-            .iter()
-            .any(|event| matches!(event, Event::Message(_)))
-        {
-            if !self.has_painted && self.gate.can_paint() {
+        if has_message {
+            if !self.has_painted && gate.can_paint() {
                 self.has_painted = true;
-                self.note(|_| Happening::Paint(()));
+                self.note(|| Happening::Paint(()));
             }
             self.screens += 1;
-            self.picture(self.screens <= MAX_SCREENS);
+            if self.screens <= MAX_SCREENS {
+                self.picture(gate);
+            }
         }
-        self.out.flush()
+        Ok(self.out.flush()?)
     }
 
-    fn note(&mut self, happening: impl FnOnce(&Gate) -> Happening) {
+    fn end(&mut self, gate: &Gate, mut turn: Turn) -> anyhow::Result<()> {
+        let is_silence = |event: &mut Event| matches!(event, Event::Fault(fault) if fault.code == Code::NoMessages);
+        if let Some(Event::Fault(fault)) = turn.events.extract_if(.., is_silence).last() {
+            self.silence = Some(fault);
+        }
+        if !turn.events.is_empty() {
+            self.events(gate, &turn.events)?;
+        }
+        if self.screens > MAX_SCREENS {
+            self.picture(gate);
+        }
+        self.summary.messages += turn.summary.messages;
+        self.summary.accepted += turn.summary.accepted;
+        self.summary.rejected += turn.summary.rejected;
+        self.summary.blank_surfaces = turn.summary.blank_surfaces;
+        self.turns.push(std::mem::take(&mut self.timeline));
+        self.turn += 1;
+        self.chunks = 0;
+        self.screens = 0;
+        self.began = None;
+        self.picture(gate);
+        Ok(())
+    }
+}
+
+impl<'a> Session<'a> {
+    pub fn new(manner: Manner, source: &'a str, out: &'a mut dyn Write) -> Self {
+        Self {
+            manner,
+            source,
+            printer: Printer::new(manner.format, source),
+            out,
+            turn: 1,
+            began: None,
+            chunks: 0,
+            ms: 0.0,
+            timeline: Timeline::default(),
+            screens: 0,
+            has_painted: false,
+            silence: None,
+            turns: Vec::new(),
+            summary: Summary::default(),
+            score: Score::default(),
+        }
+    }
+
+    fn note(&mut self, happening: impl FnOnce() -> Happening) {
         if self.manner.has_timeline() {
-            self.timeline
-                .happenings
-                .push((self.chunks, happening(&self.gate)));
+            self.timeline.happenings.push((self.chunks, happening()));
         }
     }
 
-    fn picture(&mut self, is_due: bool) {
-        if self.manner.for_page && is_due {
-            self.note(|gate| Happening::Screen(gate.view()));
+    fn picture(&mut self, gate: &Gate) {
+        if self.manner.for_page {
+            self.note(|| Happening::Screen(gate.view()));
         }
     }
 
     fn fault(&mut self, fault: &Fault) -> io::Result<()> {
         self.score.add(fault);
         self.summary.count_fault(fault);
-        self.note(|_| Happening::Fault(Box::new(fault.clone())));
-        let timed = self.manner.timed;
-        let (chunk, time) = timed
-            .then_some((self.chunks, self.ms.round() / 1000.0))
-            .unzip();
-        let moment = Moment {
-            turn: Some(self.turn).filter(|&turn| turn > 1),
-            chunk,
-            time,
-        };
-        if timed && self.manner.format == Format::Text {
-            Ok(())
-        } else {
-            self.printer.fault(self.out, fault, moment)
+        self.note(|| Happening::Fault(Box::new(fault.clone())));
+        let mut moment = Moment::default();
+        if self.turn > 1 {
+            moment.turn = Some(self.turn);
         }
-    }
-
-    fn end_turn(&mut self, stop: Stop) -> io::Result<()> {
-        let mut turn = self.gate.end_turn_with(stop);
-        let is_silence = |event: &mut Event| matches!(event, Event::Fault(fault) if fault.code == Code::NoMessages);
-        if let Some(Event::Fault(fault)) = turn.events.extract_if(.., is_silence).last() {
-            self.silence = Some(fault);
+        if self.manner.timed {
+            if self.manner.format == Format::Text {
+                // The timeline shows it.
+                return Ok(());
+            }
+            moment.chunk = Some(self.chunks);
+            moment.time = Some(self.ms.round() / 1000.0);
         }
-        self.take(turn.events)?;
-        self.picture(self.screens > MAX_SCREENS);
-        let Summary {
-            messages,
-            accepted,
-            rejected,
-            blank_surfaces,
-            ..
-        } = turn.summary;
-        self.summary.messages += messages;
-        self.summary.accepted += accepted;
-        self.summary.rejected += rejected;
-        self.summary.blank_surfaces = blank_surfaces;
-        self.turns.push(std::mem::take(&mut self.timeline));
-        (self.turn, self.chunks, self.screens, self.began) = (self.turn + 1, 0, 0, None);
-        self.picture(true);
-        Ok(())
+        self.printer.fault(self.out, fault, moment)
     }
 
     pub fn finish(&mut self) -> io::Result<()> {
         if let Some(fault) = self.silence.take().filter(|_| self.summary.messages == 0) {
             self.timeline = self.turns.pop().unwrap_or_default();
-            (self.turn, self.chunks) = (self.turn - 1, self.timeline.chunks.len());
+            self.turn -= 1;
+            self.chunks = self.timeline.chunks.len();
             self.fault(&fault)?;
             self.turns.push(std::mem::take(&mut self.timeline));
         }
         if self.manner.timed && self.manner.format == Format::Text {
-            (1..)
-                .zip(&self.turns)
-                .try_for_each(|(turn, timeline)| timeline.write(self.out, self.source, turn))?;
+            for (turn, timeline) in (1..).zip(&self.turns) {
+                timeline.write(self.out, self.source, turn)?;
+            }
         }
         self.printer.summary(self.out, &self.summary)
     }

@@ -105,9 +105,12 @@ impl RuleArgs {
             (&self.warn, Level::Warn),
             (&self.deny, Level::Deny),
         ];
-        given.into_iter().try_for_each(|(codes, level)| {
-            codes.iter().try_for_each(|&code| levels.set(code, level))
-        })
+        for (codes, level) in given {
+            for &code in codes {
+                levels.set(code, level)?;
+            }
+        }
+        Ok(())
     }
 }
 
@@ -140,9 +143,10 @@ impl Settings {
     }
 
     pub fn write_hashes(&self, out: &mut dyn Write) -> io::Result<()> {
-        self.hashes
-            .iter()
-            .try_for_each(|(id, hash)| writeln!(out, "catalog {} sha256 {hash}", plain(id, 200)))
+        for (id, hash) in &self.hashes {
+            writeln!(out, "catalog {} sha256 {hash}", plain(id, 200))?;
+        }
+        Ok(())
     }
 }
 
@@ -175,8 +179,9 @@ impl CatalogArgs {
             }
             entries.push(entry);
         }
-        let (mut catalogs, mut id, mut hashes) =
-            (Catalogs::builtin(), String::new(), BTreeMap::new());
+        let mut catalogs = Catalogs::builtin();
+        let mut id = String::new();
+        let mut hashes = BTreeMap::new();
         let mut bases = BTreeMap::new();
         for entry in &entries {
             let mut file = read_catalog(entry)?;
@@ -203,10 +208,8 @@ impl CatalogArgs {
         catalogs = catalogs
             .with_child_properties(&config.child_properties)
             .context("in [child-properties]")?;
-        let (protocol, framing) = (
-            self.protocol.or(config.protocol),
-            config.framing.unwrap_or_default(),
-        );
+        let protocol = self.protocol.or(config.protocol);
+        let framing = config.framing.unwrap_or_default();
         let options = Options {
             protocol,
             framing,
@@ -234,10 +237,12 @@ impl GateArgs {
             settings.files.push(path.clone());
         }
         let options = &mut settings.options;
-        (options.stateless, options.continued, options.from) =
-            (self.stateless, self.continued, self.from);
-        (options.repair, options.progressive, options.fail_fast) =
-            (self.repair, self.progressive, self.fail_fast);
+        options.stateless = self.stateless;
+        options.continued = self.continued;
+        options.from = self.from;
+        options.repair = self.repair;
+        options.progressive = self.progressive;
+        options.fail_fast = self.fail_fast;
         options.framing = self.framing.unwrap_or(options.framing);
         self.rules.apply(&mut options.levels)?;
         Ok(settings)

@@ -5,7 +5,10 @@ pub mod bench;
 #[cfg(feature = "cli")]
 pub(crate) mod contract;
 #[cfg(feature = "cli")]
+pub(crate) mod driver;
+#[cfg(feature = "cli")]
 pub(crate) mod eval;
+pub(crate) mod feed;
 #[cfg(feature = "cli")]
 pub(crate) mod pack;
 pub mod recording;

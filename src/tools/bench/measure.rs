@@ -1,6 +1,6 @@
 //! Timing the gate and the peer side by side.
 //!
-//! They take turns, and each is given its best time, which is the one least disturbed by the rest of the machine.
+//! They alternate, and each is given its best time, which is the one least disturbed by the rest of the machine.
 
 use std::{
     hint::black_box,
@@ -10,7 +10,7 @@ use std::{
 use serde::Serialize;
 
 use super::{Workload, feed};
-use crate::{Catalogs, Gate};
+use crate::{Catalogs, Gate, Stop, tools::driver::whole_turn};
 
 /// How answers are cut.
 pub enum Chunks {
@@ -61,13 +61,14 @@ impl Workload {
     pub(crate) fn measure(&self, cuttings: &[Chunks], budget: Duration) -> Option<Vec<Figures>> {
         let (peer, lines) = self.peer()?;
         let count = |answer: &Vec<u8>| {
-            let mut gate = self.gate(true);
-            _ = gate.push(answer);
-            gate.end_turn().summary.messages
+            let turn = whole_turn(&mut self.gate(true), answer, Stop::default());
+            turn.summary.messages
         };
-        let (messages, mut all): (u64, _) = (self.answers.iter().map(count).sum(), Vec::new());
+        let messages: u64 = self.answers.iter().map(count).sum();
+        let mut all = Vec::new();
         for chunks in cuttings {
-            let (ours, theirs) = (chunks.cut(&self.answers), chunks.cut(&lines));
+            let ours = chunks.cut(&self.answers);
+            let theirs = chunks.cut(&lines);
             let run = |stateless| {
                 time(|| {
                     ours.iter()
@@ -75,7 +76,8 @@ impl Workload {
                         .sum::<u64>()
                 })
             };
-            let (mut best, start) = ([Duration::MAX; 3], Instant::now());
+            let mut best = [Duration::MAX; 3];
+            let start = Instant::now();
             while best[0] == Duration::MAX || start.elapsed() < budget * 3 {
                 let times = [
                     time(|| {
@@ -109,14 +111,12 @@ impl Workload {
                     ours.iter().map(Vec::len).sum(),
                 ]
                 .map(|n| n as f64 / took.as_secs_f64());
-                let (chunk, times_peer) = (
-                    if let Chunks::Every(size) = chunks {
-                        Some(*size)
-                    } else {
-                        None
-                    },
-                    best[0].div_duration_f64(took),
-                );
+                let chunk = if let Chunks::Every(size) = chunks {
+                    Some(*size)
+                } else {
+                    None
+                };
+                let times_peer = best[0].div_duration_f64(took);
                 all.push(Figures {
                     chunk,
                     checker,

@@ -24,6 +24,8 @@ fn checking(options: &Options, stateless: bool) -> Options {
 
 /// Feeds one answer to a gate, and gives the messages that it accepted.
 pub fn feed<'a>(mut gate: Gate, chunks: impl Iterator<Item = &'a [u8]>) -> u64 {
-    chunks.for_each(|chunk| drop(black_box(gate.push(chunk))));
+    for chunk in chunks {
+        drop(black_box(gate.push(chunk)));
+    }
     gate.end_turn().summary.accepted
 }

@@ -21,7 +21,8 @@ impl Peer {
         let is_valid = |line: &[u8]| {
             JsonText::parse(line).is_ok_and(|document| self.0.is_valid(document.root()))
         };
-        let (mut pending, mut valid) = (Vec::new(), 0);
+        let mut pending = Vec::new();
+        let mut valid = 0;
         for mut chunk in chunks {
             while let Some(end) = memchr::memchr(b'\n', chunk) {
                 if !pending.is_empty() {
@@ -51,9 +52,9 @@ fn simplify(schema: &mut Value, root: &Value) {
     {
         *map = merged;
     }
-    schema::subschemas_mut(map)
-        .into_iter()
-        .for_each(|(_, inner)| simplify(inner, root));
+    for (_, inner) in schema::subschemas_mut(map) {
+        simplify(inner, root);
+    }
 }
 
 /// Adds a schema's keywords to `merged`, and tells whether that could take them all.
@@ -78,28 +79,25 @@ fn merge(
             ("allOf", Value::Array(parts)) => parts.iter().all(|each| part(Some(each), merged)),
             ("properties", Value::Object(properties)) => {
                 let all = merged.entry("properties").or_insert(json!({}));
-                properties
-                    .iter()
-                    .filter(|(_, schema)| schema.is_object())
-                    .for_each(|(key, schema)| all[key] = schema.clone());
-                properties.keys().for_each(|key| {
-                    _ = all
-                        .as_object_mut()
-                        .map(|all| all.entry(key).or_insert(json!(true)))
-                });
+                for (key, schema) in properties {
+                    if schema.is_object() {
+                        all[key] = schema.clone();
+                    } else if all.get(key).is_none() {
+                        all[key] = json!(true);
+                    }
+                }
                 true
             }
             ("required", Value::Array(keys)) => {
-                let all = merged.entry("required").or_insert(json!([])).as_array_mut();
-                all.map(|all| {
-                    all.extend(
-                        keys.iter()
-                            .filter(|key| !all.contains(key))
-                            .cloned()
-                            .collect::<Vec<_>>(),
-                    )
-                })
-                .is_some()
+                let Value::Array(all) = merged.entry("required").or_insert(json!([])) else {
+                    return false;
+                };
+                for key in keys {
+                    if !all.contains(key) {
+                        all.push(key.clone());
+                    }
+                }
+                true
             }
             ("unevaluatedProperties", _) => {
                 merged.insert("additionalProperties".into(), value.clone());

@@ -40,15 +40,17 @@ impl<'a> Writer<'a> {
         let cards: Vec<_> = (0..self.recipe.cards).map(|_| self.card()).collect();
         let children = self.children(&cards);
         self.define("root".to_owned(), "Column", &children);
-        let (dialect, rows) = (self.recipe.dialect, self.recipe.rows);
+        let dialect = self.recipe.dialect;
+        let rows = self.recipe.rows;
         let version = dialect.version().map_or(String::new(), |version| {
             format!(r#""version":"{version}","#)
         });
-        let message = |kind: &str, rest: String| {
-            format!("{{{version}\"{kind}\":{{\"surfaceId\":\"{id}\",{rest}}}}}\n")
+        let message = |name: &str, rest: String| {
+            format!("{{{version}\"{name}\":{{\"surfaceId\":\"{id}\",{rest}}}}}\n")
         };
         let rows: Vec<_> = (0..rows).map(|_| self.row()).collect();
-        let (title, rows) = (self.text(4), rows.join(","));
+        let title = self.text(4);
+        let rows = rows.join(",");
         self.components.reverse();
         let components = format!(r#""components":[{}]"#, self.components.join(","));
         if dialect == Dialect::V0_8 {
@@ -89,11 +91,9 @@ impl<'a> Writer<'a> {
     }
 
     fn row(&mut self) -> String {
-        let (name, price, open) = (
-            self.text(3),
-            f64::from(self.rng.u16(..)) / 100.0,
-            self.rng.bool(),
-        );
+        let name = self.text(3);
+        let price = f64::from(self.rng.u16(..)) / 100.0;
+        let open = self.rng.bool();
         let id = self.rng.u32(..);
         format!(
             r#"{{"id":{id},"name":{name},"price":{price},"open":{open},"photo":"https://example.com/{id}.jpg"}}"#
@@ -120,20 +120,20 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn define(&mut self, id: String, kind: &str, properties: &str) -> String {
+    fn define(&mut self, id: String, name: &str, properties: &str) -> String {
         self.components.push(match self.recipe.dialect {
             Dialect::V0_8 => {
-                format!(r#"{{"id":"{id}","component":{{"{kind}":{{{properties}}}}}}}"#)
+                format!(r#"{{"id":"{id}","component":{{"{name}":{{{properties}}}}}}}"#)
             }
-            _ => format!(r#"{{"id":"{id}","component":"{kind}",{properties}}}"#),
+            _ => format!(r#"{{"id":"{id}","component":"{name}",{properties}}}"#),
         });
         id
     }
 
-    fn add(&mut self, kind: &str, properties: &str) -> String {
+    fn add(&mut self, name: &str, properties: &str) -> String {
         self.define(
-            format!("{}_{}", kind.to_lowercase(), self.components.len()),
-            kind,
+            format!("{}_{}", name.to_lowercase(), self.components.len()),
+            name,
             properties,
         )
     }
@@ -145,22 +145,19 @@ impl<'a> Writer<'a> {
     }
 
     fn part(&mut self) -> String {
-        let (dialect, words) = (self.recipe.dialect, self.literal(self.recipe.words));
-        let (is_old, call) = (dialect == Dialect::V0_8, dialect.call_key());
+        let dialect = self.recipe.dialect;
+        let words = self.literal(self.recipe.words);
+        let is_old = dialect == Dialect::V0_8;
+        let call = dialect.call_key();
         match self.rng.u8(..9) {
             0 => self.add("Text", &format!(r#""text":{}"#, self.bound("/title"))),
             1 => {
-                let (label, event) = (
-                    self.add("Text", &format!(r#""text":{words}"#)),
-                    self.bound("/title"),
-                );
-                let action = match is_old {
-                    true => {
-                        format!(r#"{{"name":"book","context":[{{"key":"what","value":{event}}}]}}"#)
-                    }
-                    false => {
-                        format!(r#"{{"event":{{"name":"book","context":{{"what":{event}}}}}}}"#)
-                    }
+                let label = self.add("Text", &format!(r#""text":{words}"#));
+                let event = self.bound("/title");
+                let action = if is_old {
+                    format!(r#"{{"name":"book","context":[{{"key":"what","value":{event}}}]}}"#)
+                } else {
+                    format!(r#"{{"event":{{"name":"book","context":{{"what":{event}}}}}}}"#)
                 };
                 self.add("Button", &format!(r#""child":"{label}","action":{action}"#))
             }
@@ -171,11 +168,10 @@ impl<'a> Writer<'a> {
                 );
                 let name = self.add("Text", &format!(r#""text":{}"#, self.bound("name")));
                 let row = self.add("Row", &self.children(&[photo, name]));
-                let template = match is_old {
-                    true => {
-                        format!(r#"{{"template":{{"componentId":"{row}","dataBinding":"/rows"}}}}"#)
-                    }
-                    false => format!(r#"{{"componentId":"{row}","path":"/rows"}}"#),
+                let template = if is_old {
+                    format!(r#"{{"template":{{"componentId":"{row}","dataBinding":"/rows"}}}}"#)
+                } else {
+                    format!(r#"{{"componentId":"{row}","path":"/rows"}}"#)
                 };
                 self.add(
                     "List",
@@ -183,10 +179,8 @@ impl<'a> Writer<'a> {
                 )
             }
             3 if !is_old => {
-                let (value, at) = (
-                    self.bound("/form/name"),
-                    if dialect == Dialect::V1 { "@" } else { "" },
-                );
+                let value = self.bound("/form/name");
+                let at = if dialect == Dialect::V1 { "@" } else { "" };
                 let check = format!(
                     r#"{{"condition":{{"{call}":"required","args":{{"value":{value}}}}},"message":{words}}}"#
                 );

@@ -162,9 +162,9 @@ impl Workload {
             stateless: true,
             ..self.options.clone()
         };
-        Code::ALL
-            .iter()
-            .for_each(|&code| _ = lenient.levels.set(code, Level::Allow));
+        for &code in Code::ALL {
+            _ = lenient.levels.set(code, Level::Allow);
+        }
         let as_lines = |answer: &Vec<u8>| {
             let mut lines = Vec::new();
             for event in Gate::new(&self.catalogs, lenient.clone()).push(answer) {

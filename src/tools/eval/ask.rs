@@ -14,7 +14,15 @@ use super::{
     model::{LimitName, Model, Sampling},
     wait,
 };
-use crate::{Gate, Provider, Stop, carrier::Decoder, tools::recording::Recorder};
+use crate::{
+    Gate, Provider, Stop,
+    carrier::Decoder,
+    tools::{
+        driver::whole_turn,
+        feed::{Cue, Cutting, Feed},
+        recording::Recorder,
+    },
+};
 
 /// How often one request is sent before its failure counts.
 const ATTEMPTS: usize = 5;
@@ -60,15 +68,13 @@ impl<'a> Asker<'a> {
         timeout: Duration,
     ) -> anyhow::Result<Self> {
         // A redirect would take the key to another host.
-        let client = Client::builder()
+        let mut client = Client::builder()
             .redirect(reqwest::redirect::Policy::none())
             .timeout(timeout);
-        let client = if model.is_local() {
-            client.no_proxy()
-        } else {
-            client
+        if model.is_local() {
+            client = client.no_proxy();
         }
-        .build()?;
+        let client = client.build()?;
         Ok(Self {
             model,
             sampling,
@@ -80,8 +86,9 @@ impl<'a> Asker<'a> {
         })
     }
 
-    pub fn sample(&self, mut gate: Gate, scenario: &str, retries: u32) -> io::Result<Vec<u8>> {
-        let (mut chat, mut recording) = (vec![scenario.to_owned()], Vec::new());
+    pub fn sample(&self, mut gate: Gate, scenario: &str, retries: u32) -> anyhow::Result<Vec<u8>> {
+        let mut chat = vec![scenario.to_owned()];
+        let mut recording = Vec::new();
         for _ in 0..=retries {
             let Attempt {
                 recording: recorder,
@@ -90,8 +97,7 @@ impl<'a> Asker<'a> {
                 ..
             } = self.answer(&chat)?;
             recording.extend(recorder.end(&stop)?);
-            _ = gate.push(&text);
-            let turn = gate.end_turn_with(stop);
+            let turn = whole_turn(&mut gate, &text, stop);
             let Some(feedback) = turn
                 .feedback()
                 .filter(|_| matches!(turn.stop, Stop::Finished(_)))
@@ -112,7 +118,7 @@ impl<'a> Asker<'a> {
     }
 
     /// Asks until there is an answer, or a failure that will not pass.
-    fn answer(&self, chat: &[String]) -> io::Result<Attempt> {
+    fn answer(&self, chat: &[String]) -> anyhow::Result<Attempt> {
         let backoff = ExponentialBuilder::new()
             .with_min_delay(FIRST_WAIT)
             .with_jitter()
@@ -133,7 +139,7 @@ impl<'a> Asker<'a> {
     }
 
     /// A server that wants the other name for the limit on tokens is given that, then and from then on.
-    fn attempt_with_either_name(&self, chat: &[String]) -> io::Result<Attempt> {
+    fn attempt_with_either_name(&self, chat: &[String]) -> anyhow::Result<Attempt> {
         let name = self
             .limit_name
             .get()
@@ -150,7 +156,7 @@ impl<'a> Asker<'a> {
         Ok(attempt)
     }
 
-    fn attempt(&self, chat: &[String], limit: LimitName) -> io::Result<Attempt> {
+    fn attempt(&self, chat: &[String], limit: LimitName) -> anyhow::Result<Attempt> {
         let mut recording = Recorder::begin(Vec::new())?;
         let mut text = Vec::new();
         let request = self.model.request(
@@ -225,23 +231,26 @@ impl<'a> Asker<'a> {
         &self,
         response: Response,
         mut keep: impl FnMut(&[u8]) -> io::Result<()>,
-    ) -> io::Result<Stop> {
-        let mut decoder = Decoder::new(self.model.provider, false);
+    ) -> anyhow::Result<Stop> {
+        let decoder = Decoder::new(self.model.provider, false);
+        let mut stop = Stop::unfinished();
+        let mut feed = Feed::new(Some(decoder), Cutting::Events, |cue| {
+            match cue {
+                Cue::Chunk(text, _) => keep(text)?,
+                Cue::End(reason) => stop = reason,
+            }
+            Ok(true)
+        });
         let mut body = response.take(MAX_ANSWER_BYTES);
         let mut buffer = vec![0; 16 << 10];
         let broken = loop {
             match body.read(&mut buffer) {
                 Ok(0) => break "the connection closed before the answer ended".to_owned(),
-                Ok(length) => {
-                    for line in buffer[..length].split_inclusive(|&byte| byte == b'\n') {
-                        keep(decoder.push(line))?;
-                    }
-                }
+                Ok(length) => _ = feed.push(&buffer[..length])?,
                 Err(error) => break format!("the connection broke or timed out: {}", error.kind()),
             }
         };
-        let (rest, stop) = decoder.end();
-        keep(&rest)?;
+        feed.finish()?;
         Ok(if stop == Stop::unfinished() {
             Stop::Failed(broken)
         } else {

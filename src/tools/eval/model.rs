@@ -184,13 +184,11 @@ impl Model {
         system: &str,
         chat: &[String],
     ) -> RequestBuilder {
-        let (
-            model,
-            Sampling {
-                max_tokens,
-                temperature,
-            },
-        ) = (&self.name, sampling);
+        let model = &self.name;
+        let Sampling {
+            max_tokens,
+            temperature,
+        } = sampling;
         let turns = |assistant| ["user", assistant].into_iter().cycle().zip(chat);
         let messages: Vec<_> = turns("assistant")
             .map(|(role, text)| json!({ "role": role, "content": text }))
@@ -269,6 +267,8 @@ fn context_size(system: &str, chat: &[String], max_tokens: u32) -> u64 {
 fn drop_nulls(value: &mut Value) {
     if let Value::Object(map) = value {
         map.retain(|_, value| !value.is_null());
-        map.values_mut().for_each(drop_nulls);
+        for value in map.values_mut() {
+            drop_nulls(value);
+        }
     }
 }

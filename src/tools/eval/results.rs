@@ -49,17 +49,13 @@ fn percent(part: u64, whole: u64) -> String {
 impl Rates {
     pub fn of(model: String, endings: &[Ending]) -> Self {
         let count = |wanted| endings.iter().filter(|&&ending| ending == wanted).count() as u64;
-        let (passed, passed_with_retries) = (
-            count(Ending::Passed),
-            count(Ending::Passed) + count(Ending::PassedOnRetry),
-        );
+        let passed = count(Ending::Passed);
+        let passed_with_retries = count(Ending::Passed) + count(Ending::PassedOnRetry);
         let unpainted = count(Ending::Unpainted);
         let scored = passed_with_retries + unpainted + count(Ending::Failed);
-        let (cut, refused, vendor_errors) = (
-            count(Ending::Cut),
-            count(Ending::Refused),
-            count(Ending::VendorError),
-        );
+        let cut = count(Ending::Cut);
+        let refused = count(Ending::Refused);
+        let vendor_errors = count(Ending::VendorError);
         Self {
             model,
             scored,
@@ -141,14 +137,14 @@ pub fn write(out: &mut dyn Write, all: &[Rates]) -> io::Result<()> {
         .iter()
         .filter_map(|rates| Some((rates, rates.against.as_ref()?)))
     {
-        let verdict = if *more_than_noise {
+        let significance = if *more_than_noise {
             "more than noise"
         } else {
             "within noise"
         };
         writeln!(
             out,
-            "{}: {} in the baseline, {} now: {verdict} (p = {p:.3})",
+            "{}: {} in the baseline, {} now: {significance} (p = {p:.3})",
             name(&rates.model),
             percent(*passed, *scored),
             percent(rates.passed, rates.scored)

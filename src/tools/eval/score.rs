@@ -1,11 +1,16 @@
 //! What a recorded sample comes to.
 
+use anyhow::Context;
 use serde::Serialize;
 
 use crate::{
-    Catalogs, Event, Gate, Options, Stop,
-    tools::recording::{Cue, Cutting, Player},
-    tools::report::tally::Score,
+    Catalogs, Event, Gate, Options, Stop, Turn,
+    tools::{
+        driver::{Watcher, drive, whole_turn},
+        feed::Cutting,
+        recording::Player,
+        report::tally::Score,
+    },
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -29,39 +34,55 @@ pub struct Sample {
     pub trouble: Option<String>,
 }
 
+/// What the tries of one sample have given.
+#[derive(Default)]
+struct Tries {
+    /// The accepted messages of them all, a line each.
+    forwarded: String,
+    current: Score,
+    ended: Vec<(Stop, Score)>,
+}
+
+impl Watcher for Tries {
+    fn events(&mut self, _: &Gate, events: &[Event]) -> anyhow::Result<()> {
+        for event in events {
+            match event {
+                Event::Message(message) => self.forwarded.extend([message.as_str(), "\n"]),
+                Event::Fault(fault) => self.current.add(fault),
+                Event::Text(_) => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn end(&mut self, gate: &Gate, turn: Turn) -> anyhow::Result<()> {
+        self.events(gate, &turn.events)?;
+        self.ended
+            .push((turn.stop, std::mem::take(&mut self.current)));
+        Ok(())
+    }
+}
+
 pub fn score(
     catalogs: &Catalogs,
     id: &str,
     options: &Options,
     recording: &[u8],
 ) -> anyhow::Result<Sample> {
-    let (mut gate, mut forwarded) = (Gate::new(catalogs, options.clone()), String::new());
-    let (mut turns, mut current) = (Vec::new(), Score::default());
+    let mut gate = Gate::new(catalogs, options.clone());
+    let mut tries = Tries::default();
     let mut player = Player::new(None, Cutting::AsRead, |cue| {
-        let (events, stop) = match cue {
-            Cue::Chunk(text, _) => (gate.push(text), None),
-            Cue::End(stop) => (gate.end_turn_with(stop.clone()).events, Some(stop)),
-        };
-        for event in events {
-            match event {
-                Event::Message(message) => forwarded.extend([message.as_str(), "\n"]),
-                Event::Fault(fault) => current.add(&fault),
-                Event::Text(_) => {}
-            }
-        }
-        turns.extend(stop.map(|stop| (stop, std::mem::take(&mut current))));
-        Ok(true)
+        drive(&mut gate, &mut tries, cue)
     });
     player.push(recording)?;
     player.finish()?;
-    let (Some((first_stop, first)), Some((last_stop, last))) = (turns.first(), turns.last()) else {
-        anyhow::bail!("it is empty")
-    };
+    let (first_stop, first) = tries.ended.first().context("it is empty")?;
+    let (last_stop, last) = tries.ended.last().context("it is empty")?;
     // A late fault is reported only once, so a retry has worked only if all that was forwarded stands up as a whole.
     let is_whole = || {
         let mut gate = Gate::new(catalogs, options.clone());
-        _ = gate.push(forwarded.as_bytes());
-        gate.end_turn().summary.errors == 0 && gate.paints_from(id)
+        let turn = whole_turn(&mut gate, tries.forwarded.as_bytes(), Stop::default());
+        turn.summary.errors == 0 && gate.paints_from(id)
     };
     let ending = match first_stop {
         // The cut itself is one error. Any other was certain before it.

@@ -6,7 +6,8 @@ pub fn wilson(passed: u64, total: u64) -> [f64; 2] {
     if total == 0 {
         return [0.0, 1.0];
     }
-    let (n, rate) = (total as f64, passed as f64 / total as f64);
+    let n = total as f64;
+    let rate = passed as f64 / total as f64;
     let spread = Z * (rate * (1.0 - rate) / n + Z * Z / (4.0 * n * n)).sqrt();
     [-spread, spread]
         .map(|spread| ((rate + Z * Z / (2.0 * n) + spread) / (1.0 + Z * Z / n)).clamp(0.0, 1.0))
@@ -14,16 +15,17 @@ pub fn wilson(passed: u64, total: u64) -> [f64; 2] {
 
 /// The two-sided p-value of Fisher's exact test on two rates, each given as passed and total.
 pub fn fisher((a, n): (u64, u64), (b, m): (u64, u64)) -> f64 {
-    let (passed, least) = (a + b, (a + b).saturating_sub(m));
+    let passed = a + b;
+    let least = (a + b).saturating_sub(m);
     // The logarithm of each table's weight, from the one with the fewest passes on the first side.
     let step =
         |x: u64| (((n - x) * (passed - x)) as f64 / ((x + 1) * (m + x + 1 - passed)) as f64).ln();
     let mut logs = vec![0.0];
-    (least..passed.min(n)).for_each(|x| logs.push(logs[logs.len() - 1] + step(x)));
-    let (seen, most) = (
-        logs[(a - least) as usize],
-        logs.iter().copied().fold(0.0, f64::max),
-    );
+    for x in least..passed.min(n) {
+        logs.push(logs[logs.len() - 1] + step(x));
+    }
+    let seen = logs[(a - least) as usize];
+    let most = logs.iter().copied().fold(0.0, f64::max);
     let weight = |limit: f64| {
         logs.iter()
             .filter(|&&log| log <= limit + 1e-7)

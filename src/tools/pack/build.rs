@@ -7,10 +7,13 @@ use serde_json::{Value, json};
 
 use super::{Stamp, Subject, notation};
 use crate::{
-    Dialect, Gate, Options, Summary,
+    Dialect, Gate, Options, Stop, Summary,
     catalog::role,
     fault::wording::{quote, suggest},
-    tools::contract::{Contract, Form},
+    tools::{
+        contract::{Contract, Form},
+        driver::whole_turn,
+    },
 };
 
 /// What the author adds to a pack, or cuts it to.
@@ -51,10 +54,9 @@ pub fn build(subject: &Subject<'_>, extras: &Extras) -> anyhow::Result<String> {
                 ..subject.options.clone()
             },
         );
-        _ = gate.push(answer.as_bytes());
         let Summary {
             messages, errors, ..
-        } = gate.end_turn().summary;
+        } = whole_turn(&mut gate, answer.as_bytes(), Stop::default()).summary;
         // Its errors are reported in their places, once the pack is built.
         let is_foreign = errors == 0 && answer.contains("createSurface") && !gate.paints_from(id);
         ensure!(
@@ -89,10 +91,9 @@ pub fn build(subject: &Subject<'_>, extras: &Extras) -> anyhow::Result<String> {
         .flat_map(|(_, schema, _)| contract.forms(&[schema]))
         .collect();
     introduce(&mut pack, subject, &forms)?;
-    extras
-        .rules
-        .iter()
-        .try_for_each(|rules| write!(pack, "\n{}\n", rules.trim()))?;
+    for rules in &extras.rules {
+        write!(pack, "\n{}\n", rules.trim())?;
+    }
     pack += "\n## Components\n\nA `?` marks an optional property. `id` is a component's id, and `[T]` is an array of T.\n";
     for (name, schema, example) in &examples {
         describe(&mut pack, contract, name, schema)?;
@@ -126,8 +127,10 @@ fn introduce(
     subject: &Subject<'_>,
     components: &[Form<'_>],
 ) -> std::fmt::Result {
-    let (contract, dialect) = (subject.contract, subject.contract.dialect);
-    let (is_old, path) = (dialect == Dialect::V0_8, dialect.binding_key());
+    let contract = subject.contract;
+    let dialect = subject.contract.dialect;
+    let is_old = dialect == Dialect::V0_8;
+    let path = dialect.binding_key();
     let line = |text: String| format!("`{}`", text.trim_end());
     let (data, writing) = if is_old {
         (
@@ -250,7 +253,7 @@ fn describe(
     if !properties.is_empty() {
         writeln!(pack, "\n| Property | Type | Meaning |\n|---|---|---|")?;
     }
-    properties.iter().try_for_each(|(key, schemas)| {
+    for (key, schemas) in &properties {
         let cells = [
             format!("{key}{}", if is_required(key) { "" } else { "?" }),
             notation::of(contract, schemas),
@@ -262,8 +265,9 @@ fn describe(
             cells
                 .map(|cell| cell.replace(" | ", " or ").replace('|', "\\|"))
                 .join(" | ")
-        )
-    })
+        )?;
+    }
+    Ok(())
 }
 
 fn functions(pack: &mut String, contract: &Contract) -> std::fmt::Result {
@@ -274,20 +278,18 @@ fn functions(pack: &mut String, contract: &Contract) -> std::fmt::Result {
             contract.dialect.call_key()
         )?;
     }
-    contract
-        .functions()
-        .into_iter()
-        .try_for_each(|(name, schema)| {
-            let arguments = contract
-                .forms(&[schema])
-                .first()
-                .and_then(|call| call.properties().remove("args"))
-                .unwrap_or_default();
-            let arguments = notation::members(contract, &contract.forms(&arguments), 1);
-            writeln!(
-                pack,
-                "- `{name}({arguments})` {}",
-                notation::description(contract, &[schema])
-            )
-        })
+    for (name, schema) in contract.functions() {
+        let arguments = contract
+            .forms(&[schema])
+            .first()
+            .and_then(|call| call.properties().remove("args"))
+            .unwrap_or_default();
+        let arguments = notation::members(contract, &contract.forms(&arguments), 1);
+        writeln!(
+            pack,
+            "- `{name}({arguments})` {}",
+            notation::description(contract, &[schema])
+        )?;
+    }
+    Ok(())
 }

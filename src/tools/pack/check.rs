@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
 
-use super::{Stamp, Subject, stream::faults_of};
+use super::{Stamp, Subject, examples::faults_of};
 use crate::{
     Code, Fault, Gate, Level, Options,
     dialect::KINDS,
@@ -17,10 +17,8 @@ use crate::{
 const OPTED_OUT: [&str; 4] = ["invalid", "wrong", "bad", "ignore"];
 
 pub fn check(subject: &Subject<'_>, pack: &str) -> Vec<Fault> {
-    let (mut findings, stamp) = (
-        Findings::new(pack.as_bytes(), subject.options.levels),
-        Stamp::find(pack),
-    );
+    let mut findings = Findings::new(pack.as_bytes(), subject.options.levels);
+    let stamp = Stamp::find(pack);
     if let Some((stamp, at)) = stamp
         .as_ref()
         .filter(|(stamp, _)| (&*stamp.catalog, &*stamp.sha256) != (subject.id, subject.sha256))
@@ -53,13 +51,13 @@ pub fn check(subject: &Subject<'_>, pack: &str) -> Vec<Fault> {
             }
             let mut gate = Gate::new(subject.catalogs, options);
             gate.assume_catalog(subject.id, subject.contract.dialect);
-            faults_of(gate, text)
-                .into_iter()
-                .for_each(|fault| findings.moved(fault, 0, block.clone()));
+            for fault in faults_of(gate, text) {
+                findings.moved(fault, 0, block.clone());
+            }
         } else if text.contains("component") || has_key("id") {
-            lone_components(subject, text).for_each(|(fault, skipped, at)| {
-                findings.moved(fault, skipped, block.start + at.start..block.start + at.end)
-            });
+            for (fault, skipped, at) in lone_components(subject, text) {
+                findings.moved(fault, skipped, block.start + at.start..block.start + at.end);
+            }
         }
         shown.extend(text.split_whitespace());
     }
@@ -98,7 +96,9 @@ fn unquoted(text: &str) -> String {
 
 /// The text of each code block and `<a2ui-json>` block that may hold an example.
 fn blocks(pack: &str) -> Vec<Range<usize>> {
-    let (mut blocks, mut current) = (Vec::new(), None::<Option<Range<usize>>>);
+    let mut blocks = Vec::new();
+    let mut is_example = false;
+    let mut current: Option<Range<usize>> = None;
     let mut prose = Vec::new();
     let mark = pack.len() - pack.trim_start_matches('\u{feff}').len();
     for (event, range) in Parser::new(&pack[mark..])
@@ -121,14 +121,13 @@ fn blocks(pack: &str) -> Vec<Range<usize>> {
                     language.contains("json")
                         || ["", "a2ui", "text", "txt", "xml"].contains(&language)
                 });
-                current = (is_json && !words.any(|word| OPTED_OUT.contains(&word))).then_some(None);
+                is_example = is_json && !words.any(|word| OPTED_OUT.contains(&word));
             }
-            Event::Text(_) if current.is_some() => {
-                current = Some(Some(
-                    current.flatten().map_or(range.start, |so_far| so_far.start)..range.end,
-                ))
+            Event::Text(_) if is_example => current.get_or_insert(range.clone()).end = range.end,
+            Event::End(TagEnd::CodeBlock) => {
+                blocks.extend(current.take());
+                is_example = false;
             }
-            Event::End(TagEnd::CodeBlock) => blocks.extend(current.take().flatten()),
             Event::Html(html) | Event::InlineHtml(html) if html.starts_with("<a2ui-json") => {
                 prose.push(range.start)
             }
@@ -165,8 +164,9 @@ fn lone_components(
     ] {
         _ = options.levels.set(code, Level::Allow);
     }
-    let (mut lexer, mut at, mut is_nested) =
-        (Lexer::new(options.limits.nesting as usize), 0, false);
+    let mut lexer = Lexer::new(options.limits.nesting as usize);
+    let mut at = 0;
+    let mut is_nested = false;
     let names = subject.contract.components();
     let objects = std::iter::from_fn(move || {
         let start = at + text[at..].find('{')?;

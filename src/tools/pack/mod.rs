@@ -2,8 +2,8 @@
 
 mod build;
 mod check;
+mod examples;
 mod notation;
-mod stream;
 
 use serde::{Deserialize, Serialize};
 

@@ -15,7 +15,8 @@ pub fn of(contract: &Contract, schemas: &[&Value]) -> String {
 }
 
 fn union(contract: &Contract, schemas: &[&Value], depth: usize) -> String {
-    let (forms, mut names) = (contract.forms(schemas), Vec::new());
+    let forms = contract.forms(schemas);
+    let mut names = Vec::new();
     // v0.8 wraps literals in the binding itself, so there it has to be spelt out.
     let is_short = |form: &&Form<'_>| {
         form.is_dynamic()
@@ -58,7 +59,7 @@ fn single(contract: &Contract, form: &Form<'_>, depth: usize) -> String {
             .join(" | ");
     }
     let types = form.types();
-    let name = |kind: &str| match kind {
+    let name = |type_name: &str| match type_name {
         "string" if form.has_role(role::CHILD) => "id".to_owned(),
         "string" => form
             .text("format")
@@ -74,7 +75,7 @@ fn single(contract: &Contract, form: &Form<'_>, depth: usize) -> String {
             bounds
                 .iter()
                 .filter_map(|(keyword, sign)| Some(format!(" {sign}{}", form.bound(keyword)?)))
-                .fold(kind.to_owned(), |all, bound| all + &bound)
+                .fold(type_name.to_owned(), |all, bound| all + &bound)
         }
         "array" if depth < MAX_DEPTH && form.all("prefixItems").next().is_some() => {
             let items = form
@@ -100,14 +101,19 @@ fn single(contract: &Contract, form: &Form<'_>, depth: usize) -> String {
                 members(contract, std::slice::from_ref(form), depth + 1)
             )
         }
-        _ => kind.to_owned(),
+        _ => type_name.to_owned(),
     };
-    let meant = types
-        .iter()
-        .filter(|kind| form.is(kind) && !(**kind == "integer" && types.contains(&"number")));
-    Some(meant.map(|kind| name(kind)).collect::<Vec<_>>().join(" | "))
-        .filter(|names| !names.is_empty())
-        .unwrap_or_else(|| "any".to_owned())
+    let meant = types.iter().filter(|type_name| {
+        form.is(type_name) && !(**type_name == "integer" && types.contains(&"number"))
+    });
+    Some(
+        meant
+            .map(|type_name| name(type_name))
+            .collect::<Vec<_>>()
+            .join(" | "),
+    )
+    .filter(|names| !names.is_empty())
+    .unwrap_or_else(|| "any".to_owned())
 }
 
 pub fn members(contract: &Contract, forms: &[Form<'_>], depth: usize) -> String {

@@ -99,11 +99,11 @@ pub fn answer(record: &[u8], pointer: &str) -> anyhow::Result<Vec<u8>> {
         .context("the record is not UTF-8")?
         .trim();
     for segment in path::segments(pointer.as_bytes()) {
-        let children: BTreeMap<String, &RawValue> = match text.starts_with('[') {
-            true => serde_json::from_str(text)
+        let children: BTreeMap<String, &RawValue> = match text.as_bytes().first() {
+            Some(b'[') => serde_json::from_str(text)
                 .map(|items: Vec<_>| (0..).map(|at: usize| at.to_string()).zip(items).collect()),
-            false if text.starts_with('{') => serde_json::from_str(text),
-            false => serde_json::from_str::<&RawValue>(text).map(|_| BTreeMap::new()),
+            Some(b'{') => serde_json::from_str(text),
+            _ => serde_json::from_str::<&RawValue>(text).map(|_| BTreeMap::new()),
         }
         .context("the record is not JSON")?;
         let nothing = || {

@@ -15,7 +15,9 @@ use std::{
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-pub use player::{Cue, Cutting, Player};
+pub use player::Player;
+
+pub use super::feed::{Cue, Cutting};
 
 use crate::Stop;
 
@@ -47,6 +49,7 @@ pub struct Recorder<W> {
 }
 
 impl<W: Write> Recorder<W> {
+    /// Writes the header, and starts the clock.
     pub fn begin(out: W) -> io::Result<Self> {
         let mut recorder = Self {
             out,
@@ -60,21 +63,23 @@ impl<W: Write> Recorder<W> {
         Ok(recorder)
     }
 
+    /// Writes a chunk of model text, unless it is empty.
     pub fn chunk(&mut self, bytes: &[u8]) -> io::Result<()> {
-        let text = str::from_utf8(bytes).ok().map(Cow::Borrowed);
-        let line = Line {
+        if bytes.is_empty() {
+            return Ok(());
+        }
+        let mut line = Line {
             ms: self.now(),
-            bytes: text.is_none().then_some(bytes.into()),
-            text,
             ..Line::default()
         };
-        if bytes.is_empty() {
-            Ok(())
-        } else {
-            self.write(&line)
+        match str::from_utf8(bytes) {
+            Ok(text) => line.text = Some(text.into()),
+            Err(_) => line.bytes = Some(bytes.into()),
         }
+        self.write(&line)
     }
 
+    /// Writes why the turn ended, and hands the writer back.
     pub fn end(mut self, stop: &Stop) -> io::Result<W> {
         self.write(&Line {
             ms: self.now(),

@@ -30,7 +30,7 @@ struct Event {
 #[derive(Default, Serialize)]
 pub struct Baseline {
     #[serde(skip)]
-    verdicts: HashMap<PathBuf, bool>,
+    passes: HashMap<PathBuf, bool>,
     answers: [u64; 2],
     passed: [u64; 2],
     /// How many answers have the name of one in the earlier run.
@@ -82,7 +82,7 @@ impl Baseline {
                 ("summary", _) => {
                     baseline.answers[0] += 1;
                     baseline.passed[0] += u64::from(errors == 0);
-                    baseline.verdicts.insert(key(&source), errors == 0);
+                    baseline.passes.insert(key(&source), errors == 0);
                 }
                 _ => {}
             },
@@ -98,10 +98,10 @@ impl Baseline {
     pub fn add(&mut self, source: &str, score: &Score) {
         self.answers[1] += 1;
         self.passed[1] += u64::from(score.errors == 0);
-        score.faults.iter().for_each(|(kind, count)| {
-            self.faults.entry(kind.code.to_string()).or_default()[1] += count
-        });
-        let before = self.verdicts.get(&key(source));
+        for (group, count) in &score.faults {
+            self.faults.entry(group.code.to_string()).or_default()[1] += count;
+        }
+        let before = self.passes.get(&key(source));
         self.in_both += u64::from(before.is_some());
         match (before, score.errors == 0) {
             (Some(true), false) => self.newly_failing.push(source.to_owned()),

@@ -74,7 +74,8 @@ pub fn write(
     text: &[u8],
     faults: &[Fault],
 ) -> io::Result<u64> {
-    let (mut printer, mut summary) = (Printer::new(format, source), Summary::default());
+    let mut printer = Printer::new(format, source);
+    let mut summary = Summary::default();
     printer.see(text);
     for fault in faults {
         printer.fault(out, fault, Moment::default())?;
@@ -84,7 +85,7 @@ pub fn write(
         Format::Text => writeln!(
             out,
             "{}: {}, {}",
-            text::verdict(source, summary.errors),
+            text::status(source, summary.errors),
             count(summary.errors, "error"),
             count(summary.warnings, "warning")
         )?,

@@ -24,19 +24,14 @@ pub fn fault(
     within: Option<&str>,
     fault: &Fault,
 ) -> io::Result<()> {
-    let (
-        file,
-        Fault {
-            severity,
-            code,
-            line,
-            column,
-            ..
-        },
-    ) = (
-        data(&name(file)).replace(':', "%3A").replace(',', "%2C"),
-        fault,
-    );
+    let file = data(&name(file)).replace(':', "%3A").replace(',', "%2C");
+    let Fault {
+        severity,
+        code,
+        line,
+        column,
+        ..
+    } = fault;
     let (place, lead) = match within {
         None => (format!(",line={line},col={column}"), String::new()),
         Some(source) => (

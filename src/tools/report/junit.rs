@@ -28,10 +28,9 @@ pub struct Case {
 
 impl Case {
     pub fn add(&mut self, fault: &Fault) {
-        self.first_error = self
-            .first_error
-            .take()
-            .or_else(|| fault.is_error().then(|| fault.clone()));
+        if self.first_error.is_none() && fault.is_error() {
+            self.first_error = Some(fault.clone());
+        }
         if self.lines.len() < LISTED {
             self.lines.push(format!(
                 "{fault} {}",
@@ -73,11 +72,9 @@ pub fn unreadable(out: &mut dyn Write, source: &str, cause: &str) -> io::Result<
 }
 
 pub fn document(out: &mut dyn Write, tally: &Tally, cases: &mut dyn Read) -> io::Result<()> {
-    let (tests, failures, errors) = (
-        tally.answers + tally.unreadable,
-        tally.answers - tally.passed,
-        tally.unreadable,
-    );
+    let tests = tally.answers + tally.unreadable;
+    let failures = tally.answers - tally.passed;
+    let errors = tally.unreadable;
     let counts =
         format!(r#"name="emitgate" tests="{tests}" failures="{failures}" errors="{errors}""#);
     writeln!(

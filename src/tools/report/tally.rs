@@ -17,8 +17,9 @@ use crate::{
 const MAX_ROWS: usize = 5000;
 const SHOWN: usize = 25;
 
+/// The faults that are counted together.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-pub struct Kind {
+pub struct FaultGroup {
     pub code: Code,
     component: String,
     property: String,
@@ -28,7 +29,7 @@ pub struct Kind {
 #[derive(Debug, Clone, Default)]
 pub struct Score {
     pub errors: u64,
-    pub faults: BTreeMap<Kind, u64>,
+    pub faults: BTreeMap<FaultGroup, u64>,
 }
 
 #[derive(Default)]
@@ -36,28 +37,29 @@ pub struct Tally {
     pub answers: u64,
     pub passed: u64,
     pub unreadable: u64,
-    /// For each kind of fault, the answers that have it and its count.
-    rows: BTreeMap<Kind, (u64, u64)>,
+    /// For each group of faults, the answers that have it and its count.
+    rows: BTreeMap<FaultGroup, (u64, u64)>,
 }
 
 #[derive(Serialize)]
 pub struct Row<'a> {
     #[serde(flatten)]
-    kind: &'a Kind,
+    group: &'a FaultGroup,
     class: Class,
     answers: u64,
     faults: u64,
-    reading: &'static str,
+    #[serde(rename = "reading")]
+    remark: &'static str,
 }
 
-fn room_for<T>(rows: &BTreeMap<Kind, T>, kind: Kind) -> Kind {
-    if rows.len() < MAX_ROWS || rows.contains_key(&kind) {
-        kind
+fn room_for<T>(rows: &BTreeMap<FaultGroup, T>, group: FaultGroup) -> FaultGroup {
+    if rows.len() < MAX_ROWS || rows.contains_key(&group) {
+        group
     } else {
-        Kind {
+        FaultGroup {
             component: "…".into(),
             property: "…".into(),
-            ..kind
+            ..group
         }
     }
 }
@@ -70,50 +72,54 @@ impl Score {
                 .filter(|_| fault.class != Class::Syntax)
                 .map_or(String::new(), |name| plain(name, 24))
         };
-        let kind = Kind {
+        let group = FaultGroup {
             code: fault.code,
             component: name(&fault.component_type),
             property: name(&fault.property),
         };
-        *self.faults.entry(room_for(&self.faults, kind)).or_default() += 1;
+        *self
+            .faults
+            .entry(room_for(&self.faults, group))
+            .or_default() += 1;
         self.errors += u64::from(fault.is_error());
     }
 }
 
 impl Tally {
     pub fn add(&mut self, score: &Score) {
-        (self.answers, self.passed) =
-            (self.answers + 1, self.passed + u64::from(score.errors == 0));
-        for (kind, faults) in &score.faults {
-            let row = self
+        self.answers += 1;
+        self.passed += u64::from(score.errors == 0);
+        for (group, faults) in &score.faults {
+            let (answers, total) = self
                 .rows
-                .entry(room_for(&self.rows, kind.clone()))
+                .entry(room_for(&self.rows, group.clone()))
                 .or_default();
-            *row = (row.0 + 1, row.1 + faults);
+            *answers += 1;
+            *total += faults;
         }
     }
 
     /// The commonest first.
     pub fn rows(&self) -> Vec<Row<'_>> {
         let mut rows = Vec::new();
-        for (kind, &(answers, faults)) in &self.rows {
-            let class = kind.code.class();
-            let reading = match class {
+        for (group, &(answers, faults)) in &self.rows {
+            let class = group.code.class();
+            let remark = match class {
                 Class::Syntax => "model slip",
                 Class::Provider => "vendor",
                 Class::Catalog
-                    if !kind.component.is_empty() && answers >= 3.max(self.answers / 50) =>
+                    if !group.component.is_empty() && answers >= 3.max(self.answers / 50) =>
                 {
                     "recurs: look at the contract"
                 }
                 _ => "",
             };
             rows.push(Row {
-                kind,
+                group,
                 class,
                 answers,
                 faults,
-                reading,
+                remark,
             });
         }
         rows.sort_by_key(|row| std::cmp::Reverse((row.answers, row.faults)));
@@ -139,20 +145,20 @@ impl Tally {
         let rows = self.rows();
         let cells = rows.iter().take(SHOWN).map(
             |Row {
-                 kind,
+                 group,
                  class,
                  answers,
                  faults,
-                 reading,
+                 remark,
              }| {
                 [
                     answers.to_string(),
                     faults.to_string(),
                     class.to_string(),
-                    kind.code.to_string(),
-                    kind.component.clone(),
-                    kind.property.clone(),
-                    (*reading).to_owned(),
+                    group.code.to_string(),
+                    group.component.clone(),
+                    group.property.clone(),
+                    (*remark).to_owned(),
                 ]
             },
         );

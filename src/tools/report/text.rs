@@ -52,7 +52,8 @@ impl Recent {
         let length = (length..rest.len())
             .find(|&at| rest[at] & 0xC0 != 0x80)
             .unwrap_or(rest.len());
-        let (marked, after) = (shown(&rest[..length]), shown(&rest[length..]));
+        let marked = shown(&rest[..length]);
+        let after = shown(&rest[length..]);
         let cut = |text: &[char], most: usize| {
             text.iter()
                 .take(most)
@@ -107,7 +108,8 @@ pub fn fault(out: &mut dyn Write, source: &str, fault: &Fault, text: &Recent) ->
         column,
         ..
     } = fault;
-    let (style, pad) = (style_of(fault), " ".repeat(line.to_string().len()));
+    let style = style_of(fault);
+    let pad = " ".repeat(line.to_string().len());
     writeln!(
         out,
         "{style}{severity}[{code}]{style:#}{BOLD}: {message}{BOLD:#}"
@@ -118,10 +120,8 @@ pub fn fault(out: &mut dyn Write, source: &str, fault: &Fault, text: &Recent) ->
         name(source)
     )?;
     if let Some([before, marked, after]) = text.excerpt(fault) {
-        let (indent, carets) = (
-            " ".repeat(before.width()),
-            "^".repeat(marked.width().max(1)),
-        );
+        let indent = " ".repeat(before.width());
+        let carets = "^".repeat(marked.width().max(1));
         writeln!(
             out,
             "{pad} {MARGIN}|{MARGIN:#}\n{MARGIN}{line} |{MARGIN:#} {before}{marked}{after}"
@@ -142,7 +142,7 @@ pub fn fault(out: &mut dyn Write, source: &str, fault: &Fault, text: &Recent) ->
     writeln!(out)
 }
 
-pub fn verdict(source: &str, errors: u64) -> String {
+pub fn status(source: &str, errors: u64) -> String {
     let (style, word) = if errors == 0 {
         (GOOD, "ok")
     } else {
@@ -163,7 +163,7 @@ pub fn summary(out: &mut dyn Write, source: &str, summary: &Summary) -> io::Resu
     write!(
         out,
         "{}: {accepted} of {} accepted",
-        verdict(source, *errors),
+        status(source, *errors),
         count(*messages, "message")
     )?;
     for (number, noun) in [(errors, "error"), (warnings, "warning")]
@@ -217,6 +217,8 @@ pub fn table<const N: usize>(
     if !rows.is_empty() {
         writeln!(out, "\n{BOLD}{}{BOLD:#}", line(titles))?;
     }
-    rows.iter()
-        .try_for_each(|row| writeln!(out, "{}", line(row.each_ref().map(String::as_str))))
+    for row in &rows {
+        writeln!(out, "{}", line(row.each_ref().map(String::as_str)))?;
+    }
+    Ok(())
 }

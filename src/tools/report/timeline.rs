@@ -46,7 +46,8 @@ fn as_text<S: serde::Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S
 
 impl Happening {
     pub fn accepted(message: &Message) -> Self {
-        let (text, mut lexer) = (message.as_str().as_bytes(), Lexer::new(usize::MAX));
+        let text = message.as_str().as_bytes();
+        let mut lexer = Lexer::new(usize::MAX);
         // The start of a message nearly always says enough.
         let described = [text.len().min(128), text.len()]
             .into_iter()
@@ -56,12 +57,17 @@ impl Happening {
                     text,
                     tokens: lexer.tokens(),
                 };
-                let kind = tape
+                let body_key = tape
                     .keys(0)
                     .find(|&key| MessageKind::named(&tape.bytes(key)).is_some())?;
-                match tape.string_member(kind + 1, b"surfaceId") {
-                    Some(id) => Some(format!("{} on {}", tape.str(kind), quote(tape.bytes(id)))),
-                    None => (length == text.len()).then(|| tape.str(kind).into_owned()),
+                match tape.string_member(body_key + 1, b"surfaceId") {
+                    Some(id) => Some(format!(
+                        "{} on {}",
+                        tape.str(body_key),
+                        quote(tape.bytes(id))
+                    )),
+                    None if length == text.len() => Some(tape.str(body_key).into_owned()),
+                    None => None,
                 }
             });
         Self::Accepted(described.unwrap_or_else(|| "a value".to_owned()))
@@ -76,14 +82,12 @@ impl Timeline {
     }
 
     pub fn write(&self, out: &mut dyn Write, source: &str, turn: u64) -> io::Result<()> {
-        let (all, turn) = (
-            self.chunks.len(),
-            if turn > 1 {
-                format!(", turn {turn}")
-            } else {
-                String::new()
-            },
-        );
+        let all = self.chunks.len();
+        let turn = if turn > 1 {
+            format!(", turn {turn}")
+        } else {
+            String::new()
+        };
         let note = if self.assumed {
             " at an assumed rate"
         } else {
@@ -103,26 +107,22 @@ impl Timeline {
                 Happening::Paint(()) => writeln!(out, "{when} {GOOD}first paint{GOOD:#}")?,
                 Happening::Screen(_) => {}
                 Happening::Fault(fault) => {
-                    let (
-                        style,
-                        Fault {
-                            severity,
-                            code,
-                            line,
-                            column,
-                            message,
-                            ..
-                        },
-                    ) = (style_of(fault), &**fault);
+                    let style = style_of(fault);
+                    let Fault {
+                        severity,
+                        code,
+                        line,
+                        column,
+                        message,
+                        ..
+                    } = &**fault;
                     writeln!(
                         out,
                         "{when} {style}{severity}[{code}]{style:#} at {line}:{column}: {message}"
                     )?;
                     if fault.is_error() && *chunks < all {
-                        let (tokens, seconds) = (
-                            (all - chunks) as u64,
-                            self.seconds(all) - self.seconds(*chunks),
-                        );
+                        let tokens = (all - chunks) as u64;
+                        let seconds = self.seconds(all) - self.seconds(*chunks);
                         writeln!(
                             out,
                             "{:19}stopping here would have saved {} and {seconds:.2} s",

@@ -3,25 +3,24 @@
 use serde_json::{Value, json};
 
 use super::Subject;
-use crate::{Dialect, Event, Fault, Gate, Options, catalog::role, tools::contract::Form};
+use crate::{
+    Dialect, Event, Fault, Gate, Options, Stop,
+    catalog::role,
+    tools::{contract::Form, driver::whole_turn},
+};
 
 pub(super) fn faults_of(mut gate: Gate, text: &str) -> Vec<Fault> {
-    let mut events = gate.push(text.as_bytes());
-    events.extend(gate.end_turn().events);
-    events
-        .into_iter()
-        .filter_map(|event| {
-            if let Event::Fault(fault) = event {
-                Some(fault)
-            } else {
-                None
-            }
-        })
-        .collect()
+    let mut faults = Vec::new();
+    for event in whole_turn(&mut gate, text.as_bytes(), Stop::default()).events {
+        if let Event::Fault(fault) = event {
+            faults.push(fault);
+        }
+    }
+    faults
 }
 
 impl Subject<'_> {
-    pub(super) fn message(&self, kind: &str, members: &str) -> String {
+    pub(super) fn message(&self, name: &str, members: &str) -> String {
         let version = self
             .contract
             .dialect
@@ -29,7 +28,7 @@ impl Subject<'_> {
             .map_or(String::new(), |version| {
                 format!(r#""version":"{version}","#)
             });
-        format!("{{{version}\"{kind}\":{{\"surfaceId\":\"main\",{members}}}}}\n")
+        format!("{{{version}\"{name}\":{{\"surfaceId\":\"main\",{members}}}}}\n")
     }
 
     /// The message that opens the surface.
@@ -47,24 +46,21 @@ impl Subject<'_> {
     }
 
     pub(super) fn showing(&self, components: &str) -> String {
-        let kind = if self.contract.dialect == Dialect::V0_8 {
+        let name = if self.contract.dialect == Dialect::V0_8 {
             "surfaceUpdate"
         } else {
             "updateComponents"
         };
-        self.message(kind, &format!(r#""components":[{components}]"#))
+        self.message(name, &format!(r#""components":[{components}]"#))
     }
 
     /// A component with its id and type first.
     pub(super) fn component(&self, id: &str, name: &str, mut properties: Value) -> String {
-        properties
-            .as_object_mut()
-            .into_iter()
-            .for_each(|map| map.retain(|key, _| !matches!(key.as_str(), "id" | "component")));
-        let (head, properties) = (
-            format!(r#"{{"id":{},"component":"#, json!(id)),
-            properties.to_string(),
-        );
+        if let Some(map) = properties.as_object_mut() {
+            map.retain(|key, _| !matches!(key.as_str(), "id" | "component"));
+        }
+        let head = format!(r#"{{"id":{},"component":"#, json!(id));
+        let properties = properties.to_string();
         match (self.contract.dialect, &properties[1..]) {
             (Dialect::V0_8, _) => format!("{head}{{{}:{properties}}}}}", json!(name)),
             (_, "}") => format!("{head}{}}}", json!(name)),

@@ -1,7 +1,5 @@
 //! A gate around an asynchronous stream.
 
-mod chunk;
-
 use std::{
     collections::VecDeque,
     pin::Pin,
@@ -10,8 +8,7 @@ use std::{
 
 use futures_core::{FusedStream, Stream};
 
-pub use chunk::Chunk;
-
+use super::{Chunk, stopped_early};
 use crate::{Event, Gate, Stop, Turn};
 
 /// Puts a [`Gate`] behind any stream of `Bytes`, `Vec<u8>`, `String` or a `Result` of them.
@@ -121,15 +118,14 @@ impl<S: Stream<Item: Chunk>> Stream for Guarded<S> {
             let Some(upstream) = this.upstream.as_mut().as_pin_mut() else {
                 return Poll::Ready(this.error.take());
             };
-            let stop = match ready!(upstream.poll_next(context))
-                .map(|chunk| chunk.push_to(&mut this.state.gate))
-            {
+            let chunk = ready!(upstream.poll_next(context));
+            let stop = match chunk.map(|chunk| chunk.push_to(&mut this.state.gate)) {
                 Some(Ok(events)) => {
                     this.state.ready = events.into();
                     if !this.state.gate.has_stopped() {
                         continue;
                     }
-                    Stop::Cut("stopped at the first error".to_owned())
+                    stopped_early()
                 }
                 Some(Err(error)) => {
                     *this.error = Some(error);

@@ -1,0 +1,47 @@
+//! Takes a gate through its turns, for every command that has one.
+//!
+//! A [`Feed`](super::feed::Feed) or a [`Player`](super::recording::Player) gives the cues. The commands differ only in
+//! their [`Watcher`].
+
+use super::feed::Cue;
+use crate::{Event, Gate, Stop, Turn};
+
+/// What a command does with the text that goes into a gate, and with what comes out.
+pub trait Watcher {
+    /// The gate is about to read this text, which came at this many milliseconds if that is known.
+    fn text(&mut self, _text: &[u8], _ms: Option<f64>) -> anyhow::Result<()> {
+        Ok(())
+    }
+
+    /// What the last text has made certain. It is never empty.
+    fn events(&mut self, gate: &Gate, events: &[Event]) -> anyhow::Result<()>;
+
+    /// The turn has ended. Its last events are in it.
+    fn end(&mut self, gate: &Gate, turn: Turn) -> anyhow::Result<()>;
+}
+
+/// Acts on one cue, and tells whether more of the turn is wanted.
+pub fn drive(gate: &mut Gate, watcher: &mut impl Watcher, cue: Cue<'_>) -> anyhow::Result<bool> {
+    match cue {
+        Cue::Chunk(text, ms) => {
+            watcher.text(text, ms)?;
+            let events = gate.push(text);
+            if !events.is_empty() {
+                watcher.events(gate, &events)?;
+            }
+        }
+        Cue::End(stop) => {
+            let turn = gate.end_turn_with(stop);
+            watcher.end(gate, turn)?;
+        }
+    }
+    Ok(!gate.has_stopped())
+}
+
+/// Checks an answer that is all at hand. The turn holds all its events.
+pub fn whole_turn(gate: &mut Gate, text: &[u8], stop: Stop) -> Turn {
+    let events = gate.push(text);
+    let mut turn = gate.end_turn_with(stop);
+    turn.events.splice(..0, events);
+    turn
+}
