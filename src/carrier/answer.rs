@@ -104,7 +104,9 @@ impl Answer {
                 }
                 self.end_call(slot);
             }
-            Part::UnreadCall(stop) => _ = self.unread.get_or_insert(stop),
+            Part::UnreadCall(stop) => {
+                self.unread.get_or_insert(stop);
+            }
             Part::Stop(stop) => self.stop(stop),
         }
     }
@@ -165,7 +167,7 @@ impl Answer {
             ..
         } = &mut self.waiting[at]
         {
-            arguments.tool.clone_from(&occupant.name);
+            arguments.name_tool(&occupant.name);
             arguments.push(call.arguments.as_bytes(), held);
         }
         self.release();

@@ -4,23 +4,24 @@
 //! of JSON. Each argument is looked at once. One that plainly starts with a message is passed on as it comes, and any
 //! other is judged when it is whole. The arguments of other tools give nothing.
 
-use super::{MAX_NESTING, Stop, likeness};
+use super::{
+    MAX_NESTING, Stop,
+    tool::{Purpose, Tool},
+};
 use crate::{
-    dialect::WRAPPER_KEYS,
+    frame::likeness,
     json::{self, Index, Kind, Lexer, Step, Tape},
 };
 
 /// The most bytes of arguments that are kept to follow their structure.
 const MAX_BYTES: usize = 256 << 20;
 
-/// The arguments that hold messages whatever they look like.
-const OWN_KEYS: [&str; 2] = ["a2ui_json", "a2ui"];
-
 const NOT_MESSAGES: &str =
     "gives components in place of messages, a form that emitgate does not read";
 
+/// What is being done with the arguments.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Reading {
+enum Progress {
     /// Looking at the argument whose key is this token.
     Searching(Index),
     /// Passing on the value under this key.
@@ -35,14 +36,13 @@ enum Reading {
 
 #[derive(Debug)]
 pub struct Arguments {
-    /// The tool's name, if the vendor has given it.
-    pub tool: String,
+    tool: Tool,
     text: Vec<u8>,
     /// Where the JSON value that is being read starts. Some servers run several calls' arguments together.
     start: usize,
     lexer: Lexer,
     step: Step,
-    reading: Reading,
+    progress: Progress,
     /// How much of the text has been passed on or over.
     sent: usize,
     has_found: bool,
@@ -53,19 +53,26 @@ pub struct Arguments {
 impl Arguments {
     pub fn new(take_all: bool) -> Self {
         Self {
-            tool: String::new(),
+            tool: Tool::default(),
             text: Vec::new(),
             start: 0,
             lexer: Lexer::new(MAX_NESTING),
             step: Step::More,
-            reading: if take_all {
-                Reading::All
+            progress: if take_all {
+                Progress::All
             } else {
-                Reading::Searching(1)
+                Progress::Searching(1)
             },
             sent: 0,
             has_found: false,
             unread: None,
+        }
+    }
+
+    /// Gives the tool's name, which may come after the first arguments.
+    pub fn name_tool(&mut self, name: &str) {
+        if self.tool.name != name {
+            self.tool = Tool::named(name);
         }
     }
 
@@ -77,8 +84,8 @@ impl Arguments {
     pub fn push(&mut self, more: &[u8], out: &mut Vec<u8>) {
         if self.text.len() + more.len() > MAX_BYTES {
             self.step = Step::Error;
-            match self.reading {
-                Reading::All => out.extend_from_slice(more),
+            match self.progress {
+                Progress::All => out.extend_from_slice(more),
                 _ => self.give_up("has arguments of more than 256 MiB"),
             }
             return;
@@ -110,12 +117,11 @@ impl Arguments {
 
     /// Gives the reason why UI in the call was not passed on, if there was any such.
     pub fn end(mut self, out: &mut Vec<u8>) -> Option<Stop> {
-        match self.reading {
-            Reading::All | Reading::Value(_) | Reading::Quoted(_) => out.push(b'\n'),
+        match self.progress {
+            Progress::All | Progress::Value(_) | Progress::Quoted(_) => out.push(b'\n'),
             _ if self.is_whole() => {}
-            _ if likeness::is_render_tool(&self.tool) && !self.has_found => {
-                self.give_up(NOT_MESSAGES)
-            }
+            _ if self.tool.is_render_tool() && !self.has_found => self.give_up(NOT_MESSAGES),
+            _ if self.tool.purpose == Purpose::Other && !self.has_found => {}
             _ if likeness::speaks_of_ui(&self.text[self.sent..]) => self.pass_broken(out),
             _ => {}
         }
@@ -125,13 +131,7 @@ impl Arguments {
     /// The gate is to see how the text is broken, unless it would take all of it for prose.
     fn pass_broken(&mut self, out: &mut Vec<u8>) {
         let text = &self.text[self.sent..];
-        let starts_json = |line: &[u8]| {
-            matches!(
-                line.trim_ascii_start(),
-                [b'{', ..] | [b'[', b'{', ..] | [b'<', b'a', b'2', ..]
-            )
-        };
-        if self.has_found || !text.split(|&byte| byte == b'\n').any(starts_json) {
+        if self.has_found || !likeness::has_line_of_json(text) {
             return self.give_up("has arguments that are not valid JSON");
         }
         out.extend_from_slice(text);
@@ -140,7 +140,7 @@ impl Arguments {
 
     fn give_up(&mut self, why: &str) {
         self.unread
-            .get_or_insert_with(|| Stop::unread_call(&self.tool, why));
+            .get_or_insert_with(|| Stop::unread_call(&self.tool.name, why));
     }
 
     fn tape(&self) -> Tape<'_> {
@@ -155,8 +155,8 @@ impl Arguments {
         self.start += self.lexer.pos();
         self.lexer.reset();
         self.step = Step::More;
-        if self.reading != Reading::All {
-            self.reading = Reading::Searching(1);
+        if self.progress != Progress::All {
+            self.progress = Progress::Searching(1);
             self.sent = self.start;
             self.has_found = false;
         }
@@ -164,13 +164,13 @@ impl Arguments {
 
     /// Takes one step, and tells whether there may be another.
     fn advance(&mut self, out: &mut Vec<u8>) -> bool {
-        let next = match self.reading {
-            Reading::Searching(key) => self.search(key, out),
-            Reading::All => {
+        let next = match self.progress {
+            Progress::Searching(key) => self.search(key, out),
+            Progress::All => {
                 self.pass_until(self.text.len(), out);
                 None
             }
-            Reading::Value(key) => {
+            Progress::Value(key) => {
                 let next = self.tape().next_key(key);
                 let end = next.map_or(self.text.len(), |_| {
                     self.start + self.tape().span(key + 1).end
@@ -179,20 +179,20 @@ impl Arguments {
                 if next.is_some() {
                     out.push(b'\n');
                 }
-                next.map(Reading::Searching)
+                next.map(Progress::Searching)
             }
-            Reading::Quoted(key) => {
+            Progress::Quoted(key) => {
                 let (length, is_closed) = json::unescape_start(&self.text[self.sent..], out);
                 self.sent += length;
                 if !is_closed {
                     return false;
                 }
                 out.push(b'\n');
-                Some(Reading::AfterQuoted(key))
+                Some(Progress::AfterQuoted(key))
             }
-            Reading::AfterQuoted(key) => self.after_quoted(key),
+            Progress::AfterQuoted(key) => self.after_quoted(key),
         };
-        self.reading = next.unwrap_or(self.reading);
+        self.progress = next.unwrap_or(self.progress);
         next.is_some()
     }
 
@@ -201,7 +201,7 @@ impl Arguments {
         self.sent = end;
     }
 
-    fn after_quoted(&mut self, key: Index) -> Option<Reading> {
+    fn after_quoted(&mut self, key: Index) -> Option<Progress> {
         let tape = self.tape();
         let next = tape.next_key(key)?;
         let said = tape.bytes(key + 1);
@@ -210,75 +210,71 @@ impl Arguments {
         if is_prose && tape.says(key, b"a2ui_json") {
             self.give_up("has no JSON in \"a2ui_json\"");
         }
-        Some(Reading::Searching(next))
+        Some(Progress::Searching(next))
     }
 
     /// Looks at one argument, and gives what to do next if that can be told yet.
-    fn search(&mut self, key: Index, out: &mut Vec<u8>) -> Option<Reading> {
+    fn search(&mut self, key: Index, out: &mut Vec<u8>) -> Option<Progress> {
         let tape = self.tape();
         if tape.kind(0) != Some(Kind::Object) {
-            return Some(Reading::All).filter(|_| likeness::starts_with_message(tape, 0));
+            return likeness::starts_with_message(tape, 0).then_some(Progress::All);
         }
         if tape.kind(key) != Some(Kind::Key) {
             return None;
         }
         if likeness::is_operation(tape, key) && !self.has_found {
-            return Some(Reading::All);
+            return Some(Progress::All);
         }
         let value = key + 1;
-        let is_among = |names: &[&str]| {
-            likeness::is_short(tape, key)
-                && names.iter().any(|name| tape.says(key, name.as_bytes()))
-        };
-        if is_among(&OWN_KEYS) {
+        if likeness::is_own_key(tape, key) {
             // A string has no token until it ends.
-            let unfinished = Some(self.lexer.pos()).filter(|_| self.lexer.expect().takes_value());
-            let start = self.start
-                + tape
-                    .get(value)
-                    .map(|token| token.start as usize)
-                    .or(unfinished)?;
+            let start = match tape.get(value) {
+                Some(token) => self.start + token.start as usize,
+                None if self.lexer.expect().takes_value() => self.start + self.lexer.pos(),
+                None => return None,
+            };
             match self.text.get(start)? {
-                b'"' => return self.found(Reading::Quoted(key), start + 1),
-                b'{' | b'[' => return self.found(Reading::Value(key), start),
+                b'"' => return self.found(Progress::Quoted(key), start + 1),
+                b'{' | b'[' => return self.found(Progress::Value(key), start),
                 _ => {}
             }
         }
         let next = tape.next_key(key);
-        let is_wrapper = is_among(&WRAPPER_KEYS) && tape.kind(value) == Some(Kind::Array);
+        let is_wrapper = likeness::is_wrapper_list(tape, key);
         let holds_messages = match next {
+            _ if self.tool.purpose == Purpose::Other && !is_wrapper => false,
             None => likeness::starts_with_message(tape, value),
             Some(_) => {
                 likeness::holds_messages(tape, value)
-                    || (is_wrapper && has_versioned_item(tape, value))
+                    || (is_wrapper && likeness::has_versioned_item(tape, value))
             }
         };
         if !holds_messages {
-            return next.map(Reading::Searching);
+            return next.map(Progress::Searching);
         }
         let span = tape.span(value);
         if next.is_some()
             && !likeness::starts_with_message(tape, value)
             && unquote(tape, value, out)
         {
-            return self.found(Reading::Searching(next?), self.start + span.end);
+            return self.found(Progress::Searching(next?), self.start + span.end);
         }
         // The strings beside the protocol's own keys are prose, which the gate hands on.
         if is_wrapper && !self.has_found {
-            return Some(Reading::All);
+            return Some(Progress::All);
         }
-        self.found(Reading::Value(key), self.start + span.start)
+        self.found(Progress::Value(key), self.start + span.start)
     }
 
-    fn found(&mut self, reading: Reading, from: usize) -> Option<Reading> {
+    fn found(&mut self, progress: Progress, from: usize) -> Option<Progress> {
         self.has_found = true;
         self.sent = from;
-        Some(reading)
+        Some(progress)
     }
 
     /// Judges what could not be told from any one argument.
     fn judge_whole(&mut self, out: &mut Vec<u8>) {
-        if self.reading == Reading::All {
+        if self.progress == Progress::All {
             return;
         }
         let tape = self.tape();
@@ -289,20 +285,20 @@ impl Arguments {
             }
         } else if unquote(tape, 0, out) {
             self.has_found = true;
-        } else if is_message || likeness::holds_messages(tape, 0) || has_versioned_item(tape, 0) {
-            self.reading = Reading::All;
+        } else if is_message
+            || likeness::holds_messages(tape, 0)
+            || likeness::has_versioned_item(tape, 0)
+        {
+            self.progress = Progress::All;
             self.advance(out);
-        } else if likeness::is_render_form(&self.tool, tape) {
+        } else if self.tool.takes_bare_body(tape) {
             self.give_up(NOT_MESSAGES);
-        } else if likeness::is_ui_tool(&self.tool) && likeness::speaks_of_messages(tape.raw(0)) {
+        } else if self.tool.purpose == Purpose::Ui
+            && likeness::has_message_within(tape, 0..tape.len())
+        {
             self.give_up("has no messages in its top-level arguments");
         }
     }
-}
-
-fn has_versioned_item(tape: Tape<'_>, list: Index) -> bool {
-    tape.items(list)
-        .any(|item| likeness::has_version(tape, item))
 }
 
 /// If a whole value is messages in a string, or a list with some in strings, writes them out as JSON and says so.

@@ -14,11 +14,12 @@ pub struct Node<'a> {
 impl<'a> Node<'a> {
     pub fn parse(lexer: &'a mut Lexer, text: &'a [u8]) -> Option<Self> {
         lexer.reset();
-        (lexer.run_through(text) == Step::Done).then(|| Self {
-            tape: Tape {
-                text,
-                tokens: lexer.tokens(),
-            },
+        if lexer.run_through(text) != Step::Done {
+            return None;
+        }
+        let tokens = lexer.tokens();
+        Some(Self {
+            tape: Tape { text, tokens },
             at: 0,
         })
     }
@@ -74,7 +75,14 @@ impl<'a> Node<'a> {
 
     /// The message of the error that it holds, if it holds one.
     pub fn error(self) -> Option<String> {
-        self.get(["error"]).map(Self::message)
+        let error = self.get(["error"])?;
+        // Some servers write the key in every event.
+        let is_empty = matches!(error.raw(), b"\"\"" | b"false" | b"{}");
+        if is_empty {
+            None
+        } else {
+            Some(error.message())
+        }
     }
 
     /// What an error says.

@@ -7,9 +7,10 @@
 mod answer;
 mod arguments;
 mod event;
-mod likeness;
+
 mod part;
 mod stop;
+mod tool;
 mod vendors;
 mod wire;
 
@@ -143,7 +144,7 @@ impl Events {
                         .unwrap_or_else(|| String::from_utf8_lossy(data.trim_ascii()).into_owned()),
                 );
             }
-            Piece::Other(line) => _ = self.unknown.get_or_insert_with(|| quote(line.trim_ascii())),
+            Piece::Other(line) => self.note_unknown(line.trim_ascii()),
             Piece::TooLong => self.fail("an event is longer than 64 MiB".to_owned()),
         }
     }
@@ -192,9 +193,13 @@ impl Events {
             b"[DONE]" | b"ping" | b"keep-alive" | b"keepalive" => {}
             // The stream was cut within this event, which matters only if it has not said that it is over.
             [b'{' | b'[', ..] if is_last => {}
-            _ if is_last => _ = self.unknown.get_or_insert_with(|| quote(data)),
+            _ if is_last => self.note_unknown(data),
             _ => self.fail(format!("an event is not JSON: {}", quote(data))),
         }
+    }
+
+    fn note_unknown(&mut self, text: &[u8]) {
+        self.unknown.get_or_insert_with(|| quote(text));
     }
 
     fn fail(&mut self, reason: String) {

@@ -2,8 +2,8 @@
 
 use super::{
     Break, Closers, Flaw, Frame, Framer, Framing, List, Region, Subject,
+    ahead::{Ahead, Miss, or},
     block::Block,
-    opening::{Ahead, Miss, or},
     prose::Place,
     thought::Thought,
 };
@@ -93,7 +93,12 @@ impl Framer {
 
     pub(super) fn gap(&mut self, closers: Closers) -> Option<Frame> {
         match self.next_mark()? {
-            b'{' => return self.open(),
+            // Any other brace may start a placeholder, which is for the prose to tell.
+            b'{' if matches!(self.window.rest(), [_, b'"' | b'\n', ..])
+                && self.code_fence.is_none() =>
+            {
+                return self.open();
+            }
             closer @ (b'}' | b']') if closers == Closers::Extra => {
                 self.region = Region::Gap(Closers::Forgiven);
                 return Some(Frame::Stray(Break::at(0, Flaw::ExtraCloser(closer))));

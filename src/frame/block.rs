@@ -5,7 +5,7 @@
 
 use super::{
     Break, Closers, Flaw, Frame, Framer, Region, Subject,
-    opening::{Ahead, Miss, holds, or},
+    ahead::{Ahead, Miss, holds, or},
     prose::Place,
 };
 
@@ -40,9 +40,18 @@ impl Block {
     /// A message or a list of them begins.
     pub fn fill(&mut self) {
         match self {
+            // No closing tag follows a fence.
+            Self::Empty(Flaw::NotAsMarked) => *self = Self::Outside,
             Self::Empty(_) => *self = Self::Filled,
             Self::Mentioned => *self = Self::Outside,
             _ => {}
+        }
+    }
+
+    /// Something other than white space stands between the messages.
+    pub fn add_prose(&mut self) {
+        if *self == Self::Filled {
+            *self = Self::Doubtful;
         }
     }
 
@@ -58,8 +67,8 @@ impl Block {
         if subject == Subject::Json {
             return Ok(marker);
         }
-        let is_for_json =
-            holds(or(ahead.literal(b"</"), || ahead.literal(b"<"))?.any_case(b"a2ui-"))?;
+        let name = ahead.one_of(["</", "<"])?.any_case(b"a2ui")?;
+        let is_for_json = holds(name.one_of(["-", "_"]))?;
         let flaw = if is_for_json {
             Flaw::NotInBlock
         } else {
@@ -127,6 +136,7 @@ fn open(end: Ahead<'_>, place: Place, flaw: Flaw) -> Result<Block, Miss> {
     }
     Ok(match (place, reads_on) {
         (Place::InSentence, true) => Block::Outside,
+        (Place::InSentence, false) if holds(end.rest_of_mention())? => Block::Outside,
         (_, true) => Block::Mentioned,
         (_, false) => Block::Doubtful,
     })
@@ -136,8 +146,7 @@ impl Framer {
     pub(super) fn take_tag(&mut self, tag: Tag) -> Option<Frame> {
         self.block = tag.block;
         if tag.is_text {
-            self.region = Region::Prose(Place::InSentence);
-            return Some(self.text(tag.length));
+            return Some(self.text_in_sentence(tag.length));
         }
         self.seen.fence &= !matches!(tag.block, Block::Empty(_));
         self.window.advance(tag.length);

@@ -29,6 +29,8 @@ pub enum Flaw {
     EmptyBlock,
     /// A block holds something other than messages.
     NotInBlock,
+    /// A fence with the label `a2ui` holds something other than messages.
+    NotAsMarked,
     /// A block in `<a2ui>` tags is not JSON.
     Express,
     /// A byte that cannot stand where this was expected.
@@ -52,6 +54,7 @@ impl Flaw {
                 | Self::StringEnded
                 | Self::Headless
                 | Self::NotInBlock
+                | Self::NotAsMarked
                 | Self::Express
         )
     }

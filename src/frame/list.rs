@@ -2,7 +2,7 @@
 
 use super::{
     Break, Closers, Flaw, Frame, Framer, Region,
-    opening::{Ahead, Miss, or},
+    ahead::{Ahead, Miss, or},
     prose::Place,
 };
 use crate::json::Expect;

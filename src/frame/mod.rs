@@ -4,11 +4,14 @@
 //! markers and the punctuation of lists and wrappers. Inside one it drives the lexer. Wherever the bytes so far
 //! could be read in two ways it waits, so the frames do not depend on how the text was cut.
 
+mod ahead;
 mod between;
 mod block;
+mod fence;
 mod flaw;
+pub(crate) mod likeness;
 mod list;
-mod opening;
+mod marker;
 mod prose;
 mod quoted;
 mod thought;
@@ -19,13 +22,13 @@ mod wreck;
 
 use serde::{Deserialize, Serialize};
 
+use ahead::{Ahead, Miss};
 use block::Block;
 pub(crate) use flaw::{Break, Flaw};
+pub(crate) use likeness::is_mistyped_kind;
 use list::List;
-use opening::{Ahead, Miss};
 use update::Update;
 use window::Window;
-pub(crate) use wrapper::is_mistyped_kind;
 
 use crate::{
     dialect::MessageKind,
@@ -84,6 +87,8 @@ enum Region {
     Start,
     Prose(prose::Place),
     Thought(thought::Thought),
+    /// A fence around JSON that has shown no sign of UI yet.
+    Fenced(fence::Search),
     /// The white space after JSON or a marker.
     Gap(Closers),
     /// Between the messages of an array.
@@ -135,6 +140,8 @@ pub(crate) struct Seen {
     jsonl: bool,
     /// The opening of a code fence around JSON, not yet closed.
     fence: bool,
+    /// Prose, and not only white space.
+    prose: bool,
     /// An array of messages, even an empty one.
     pub list: bool,
     /// Prose that is not UTF-8.
@@ -162,8 +169,10 @@ pub(crate) struct Framer {
     queued: Option<Break>,
     /// The open object has shown a kind, so it is no wrapper.
     is_known_message: bool,
-    /// How many bytes of the open message it took to tell it from prose, if it is not JSON.
-    recognised_at: usize,
+    /// How much of the text it took to tell prose from the rest. No fault is known before that.
+    needed_until: u64,
+    /// The number of backticks that opened the code which the prose is in.
+    code_fence: Option<usize>,
     /// No more bytes will come into the window: the turn has ended, or the string has.
     ended: bool,
     turn_ended: bool,
@@ -188,7 +197,8 @@ impl Framer {
             quoted: None,
             queued: None,
             is_known_message: false,
-            recognised_at: 0,
+            needed_until: 0,
+            code_fence: None,
             ended: false,
             turn_ended: false,
             repair,
@@ -219,6 +229,8 @@ impl Framer {
         self.block = Block::Outside;
         self.quoted = None;
         self.queued = None;
+        self.needed_until = 0;
+        self.code_fence = None;
         self.ended = false;
         self.turn_ended = false;
     }
@@ -292,7 +304,10 @@ impl Framer {
                 Region::Deletion => self.after_deletion(),
                 Region::CutLine => self.after_cut_line(),
                 Region::Wreck => self.follow_wreck(),
-                _ => self.outside_json(),
+                _ => match self.outside_json() {
+                    Some(Frame::Stray(fault)) => Some(Frame::Stray(self.dated(fault))),
+                    frame => frame,
+                },
             };
             if let Some(frame) = frame {
                 return frame;
@@ -312,6 +327,7 @@ impl Framer {
         match self.region {
             Region::Prose(place) => self.prose(place),
             Region::Thought(thought) => self.thought(thought),
+            Region::Fenced(search) => self.fenced(search),
             Region::Comment { expect, is_block } => self.comment(expect, is_block),
             Region::Gap(closers) => self.gap(closers),
             Region::List(expect) => self.between_items(expect),
@@ -325,13 +341,30 @@ impl Framer {
         }
     }
 
+    /// Notes that it took this many of the unread bytes to tell what they start with.
+    fn note_needed(&mut self, length: usize) {
+        self.needed_until = self
+            .needed_until
+            .max(self.window.rest_offset() + length as u64);
+    }
+
+    /// A fault is certain only once it is certain that its text is not prose.
+    #[cold]
+    fn dated(&self, fault: Break) -> Break {
+        let needed = self.needed_until.saturating_sub(self.window.value_offset());
+        Break {
+            known_at: fault.known_at.max(needed as usize),
+            ..fault
+        }
+    }
+
     /// Starts a message at the next byte.
     fn open(&mut self) -> Option<Frame> {
         self.window.release();
         self.lexer.reset();
         self.block.fill();
         self.is_known_message = false;
-        self.recognised_at = 0;
+
         self.region = Region::Message;
         Some(Frame::Open)
     }
@@ -371,6 +404,11 @@ impl Framer {
             {
                 self.region = Region::Deletion;
                 None
+            }
+            Step::Done
+                if in_message && self.subject == Subject::A2ui && self.is_empty_wrapper() =>
+            {
+                Some(self.leave_empty_wrapper())
             }
             Step::Done if in_message => Some(self.close()),
             Step::Done => {
@@ -462,10 +500,7 @@ impl Framer {
         if !in_message {
             return Some(Frame::Stray(fault));
         }
-        Some(Frame::Broken(Break {
-            known_at: fault.known_at.max(self.recognised_at),
-            ..fault
-        }))
+        Some(Frame::Broken(self.dated(fault)))
     }
 
     fn has_kind(&self) -> bool {

@@ -1,9 +1,12 @@
 //! Prose: handing it on whole characters at a time, and noticing where it ends.
 
+use std::cell::Cell;
+
 use super::{
     Break, Closers, Flaw, Frame, Framer, List, Region, Subject,
+    ahead::{Ahead, Miss, or},
     block::{Block, Tag},
-    opening::{Ahead, Miss, or},
+    fence::Backticks,
     thought::Thought,
 };
 use crate::json::is_space;
@@ -28,52 +31,54 @@ impl Place {
     }
 }
 
-/// What ends a stretch of prose. Markers carry their length.
+/// What ends a stretch of prose.
 #[derive(Debug, Clone, Copy)]
-enum Turn {
-    Message,
-    /// A message that is not JSON: where its brace is, and how many bytes show what it is.
-    Misquoted {
-        brace: usize,
-        known_at: usize,
-    },
+enum Boundary {
+    /// A message, whose brace is this many bytes on. It need not be JSON: the lexer will say what is wrong with it.
+    Message(usize),
     /// The kind and body of a message, without its start.
-    Headless(usize),
+    Headless,
     List,
     Thought(Thought),
     Tag(Tag),
-    /// Inline code that only speaks of a tag or a key.
-    Quoted(usize),
-    Marker(usize),
-    Fence(usize),
+    Backticks(Backticks),
+    Delimiter,
 }
+
+/// What older prompts have the model write between its prose and its messages.
+const DELIMITER: &[u8] = b"---a2ui_JSON---";
 
 impl Framer {
     pub(super) fn prose(&mut self, mut place: Place) -> Option<Frame> {
         let rest = self.window.rest();
         let mut stop = None;
+        let mut furthest = 0;
         for (at, &byte) in rest.iter().enumerate() {
             if matches!(byte, b'{' | b'[' | b'<' | b'`' | b'-' | b'"' | b'\'') {
-                match self.turn(Ahead::new(&rest[at..], self.ended), byte, place) {
-                    Err(Miss::No) => {}
-                    found => {
-                        stop = Some((at, found));
-                        break;
-                    }
+                let needed = Cell::new(0);
+                let ahead = Ahead::new(&rest[at..], self.ended).noting(&needed);
+                let found = self.boundary(ahead, byte, place);
+                furthest = furthest.max(at + needed.get());
+                if !matches!(found, Err(Miss::No)) {
+                    stop = Some((at, found));
+                    break;
                 }
             }
             if let Block::Empty(flaw) = self.block {
+                self.note_needed(furthest);
                 return self.prose_in_empty_block(byte, flaw);
             }
-            if self.block == Block::Filled && !is_space(byte) {
-                self.block = Block::Doubtful;
+            if !is_space(byte) {
+                self.seen.prose = true;
+                self.block.add_prose();
             }
             place = place.after(byte);
         }
+        self.note_needed(furthest);
         self.region = Region::Prose(place);
         match stop {
             None => Some(self.text(self.whole_characters())),
-            Some((0, Ok(turn))) => self.take(turn, place),
+            Some((0, Ok(boundary))) => self.cross(boundary, place),
             Some((length, _)) => Some(self.text(length)),
         }
     }
@@ -87,83 +92,96 @@ impl Framer {
         Some(Frame::Stray(Break::at(0, flaw)))
     }
 
-    fn turn(&self, ahead: Ahead<'_>, byte: u8, place: Place) -> Result<Turn, Miss> {
-        let line_start = place == Place::LineStart;
-        let turn = match byte {
-            b'{' if line_start => Ok(Turn::Message),
-            b'{' => or(ahead.message(self.subject), || ahead.wrapper()).map(|_| Turn::Message),
-            b'[' if self.subject == Subject::Json => {
-                ahead.array(self.subject, line_start).map(|_| Turn::Message)
-            }
-            b'[' => ahead.array(self.subject, line_start).map(|_| Turn::List),
-            b'<' => self.block.tag(ahead, place, self.subject).map(Turn::Tag),
-            b'`' if self.seen.fence => ahead.fence().map(|end| Turn::Fence(end.at)),
-            b'`' => ahead
-                .json_fence(self.subject)
-                .map(|end| Turn::Fence(end.at)),
-            _ => ahead
-                .literal(b"---a2ui_JSON---")
-                .map(|end| Turn::Marker(end.at)),
+    fn boundary(&self, ahead: Ahead<'_>, byte: u8, place: Place) -> Result<Boundary, Miss> {
+        let found = match byte {
+            b'{' => self.brace(ahead, place),
+            b'[' => or(self.bracket(ahead, place), || {
+                self.thought_tag(ahead, place)
+            }),
+            b'<' => or(self.block_tag(ahead, place), || {
+                self.thought_tag(ahead, place)
+            }),
+            b'`' => self.backticks(ahead, place).map(Boundary::Backticks),
+            _ => ahead.literal(DELIMITER).map(|_| Boundary::Delimiter),
         };
-        let turn = or(turn, || match byte {
-            b'[' | b'<' => Thought::opening(ahead, place).map(Turn::Thought),
-            b'`' => ahead
-                .one_of(["`<think", "`[THINK", "`\""])
-                .map(|end| Turn::Quoted(end.at)),
-            _ => Err(Miss::No),
-        });
         if self.subject == Subject::Json {
-            return turn;
+            return found;
         }
-        let misquoted = || {
-            ahead.misquoted().map(|(brace, end)| Turn::Misquoted {
-                brace,
-                known_at: end.at,
-            })
+        let misquoted = || ahead.misquoted().map(Boundary::Message);
+        let headless = || ahead.headless().map(|_| Boundary::Headless);
+        or(found, || or(misquoted(), headless))
+    }
+
+    /// Whether a bracket here begins JSON by its place alone. In code, a line may start with any bracket.
+    fn expects_json(&self, place: Place) -> bool {
+        place == Place::LineStart
+            && (self.code_fence.is_none() || self.seen.fence || self.block != Block::Outside)
+    }
+
+    fn brace(&self, ahead: Ahead<'_>, place: Place) -> Result<Boundary, Miss> {
+        match ahead.object(self.subject, self.expects_json(place)) {
+            Err(Miss::No) if place == Place::LineStart => ahead.bare_component()?,
+            found => found?,
         };
-        or(turn, || {
-            or(misquoted(), || {
-                ahead.headless().map(|end| Turn::Headless(end.at))
-            })
+        Ok(Boundary::Message(0))
+    }
+
+    fn bracket(&self, ahead: Ahead<'_>, place: Place) -> Result<Boundary, Miss> {
+        ahead.array(self.subject, self.expects_json(place))?;
+        Ok(match self.subject {
+            Subject::A2ui => Boundary::List,
+            Subject::Json => Boundary::Message(0),
         })
     }
 
-    fn take(&mut self, turn: Turn, place: Place) -> Option<Frame> {
-        match turn {
-            Turn::Message => return self.open(),
-            // The lexer will say what is wrong with it.
-            Turn::Misquoted { brace, known_at } => {
+    fn block_tag(&self, ahead: Ahead<'_>, place: Place) -> Result<Boundary, Miss> {
+        if self.code_fence.is_some() && self.block == Block::Outside {
+            ahead.opening_tag()?.block_content()?;
+        }
+        self.block
+            .tag(ahead, place, self.subject)
+            .map(Boundary::Tag)
+    }
+
+    fn thought_tag(&self, ahead: Ahead<'_>, place: Place) -> Result<Boundary, Miss> {
+        if self.code_fence.is_some() {
+            return Err(Miss::No);
+        }
+        Thought::opening(ahead, place).map(Boundary::Thought)
+    }
+
+    fn cross(&mut self, boundary: Boundary, place: Place) -> Option<Frame> {
+        match boundary {
+            Boundary::Message(brace) => {
                 self.window.advance(brace);
-                let frame = self.open();
-                self.recognised_at = known_at - brace;
-                return frame;
+                return self.open();
             }
-            Turn::Headless(known_at) => {
+            Boundary::Headless => {
                 self.begin_skipping();
-                return Some(Frame::Stray(Break {
-                    known_at,
-                    ..Break::at(0, Flaw::Headless)
-                }));
+                return Some(Frame::Stray(Break::at(0, Flaw::Headless)));
             }
-            Turn::List => {
+            Boundary::List => {
                 self.window.advance(1);
                 // In mid-line the array may be a member of a wrapper whose start passed for prose.
                 let in_mid_line = place != Place::LineStart;
                 self.begin_list(List::new(in_mid_line, in_mid_line));
             }
-            Turn::Thought(thought) => self.region = Region::Thought(thought),
-            Turn::Tag(tag) => return self.take_tag(tag),
-            Turn::Quoted(length) => {
-                self.region = Region::Prose(Place::InSentence);
-                return Some(self.text(length));
-            }
-            Turn::Marker(length) | Turn::Fence(length) => {
-                self.seen.fence ^= matches!(turn, Turn::Fence(_));
-                self.window.advance(length);
+            Boundary::Thought(thought) => self.region = Region::Thought(thought),
+            Boundary::Tag(tag) => return self.take_tag(tag),
+            Boundary::Backticks(backticks) => return self.take_backticks(backticks),
+            Boundary::Delimiter => {
+                self.window.advance(DELIMITER.len());
                 self.region = Region::Gap(Closers::Prose);
             }
         }
         None
+    }
+
+    /// Hands on the next `length` bytes, after which a sentence goes on.
+    pub(super) fn text_in_sentence(&mut self, length: usize) -> Frame {
+        self.seen.prose = true;
+        self.region = Region::Prose(Place::InSentence);
+        self.text(length)
     }
 
     /// The length of the unread text, less a last character that is still arriving.

@@ -2,7 +2,7 @@
 
 use super::{
     Frame, Framer, Region,
-    opening::{Ahead, Miss, holds},
+    ahead::{Ahead, Miss, holds},
     prose::Place,
 };
 
@@ -14,7 +14,10 @@ const TAGS: [(&str, &str); 3] = [
 ];
 
 /// After a tag that starts a line, these show that the line is about the tag.
-const ABOUT_THE_TAG: [&str; 5] = [" tag", " block", " is a", " and <", " and ["];
+const ABOUT_THE_TAG: [&str; 10] = [
+    " tag", " block", " is ", " marks ", " opens ", " starts ", " wraps ", " holds ", " and <",
+    " and [",
+];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Thought {
@@ -32,15 +35,16 @@ impl Thought {
             Place::AfterSentence => holds(end.sentence())?,
             Place::InSentence => !holds(end.word())?,
         };
+        if is_mention {
+            return Err(Miss::No);
+        }
         let tags = TAGS
             .iter()
-            .position(|(opening, _)| ahead.literal(opening.as_bytes()).is_ok());
-        tags.filter(|_| !is_mention)
-            .map(|tags| Self {
-                tags: tags as u8,
-                has_json: false,
-            })
-            .ok_or(Miss::No)
+            .position(|(opening, _)| opening.as_bytes() == end.since(ahead));
+        Ok(Self {
+            tags: tags.ok_or(Miss::No)? as u8,
+            has_json: false,
+        })
     }
 }
 

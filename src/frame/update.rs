@@ -2,7 +2,7 @@
 
 use super::{
     Break, Flaw, Frame, Framer,
-    opening::{Ahead, Miss},
+    ahead::{Ahead, Miss},
 };
 use crate::json::{Index, Tape};
 

@@ -84,6 +84,16 @@ impl Window {
         other.extend(self.bytes.drain(self.start + offset..));
     }
 
+    /// Where the current value starts in the whole text.
+    pub fn value_offset(&self) -> u64 {
+        self.position.offset + (self.start - self.counted) as u64
+    }
+
+    /// Where the unread text does.
+    pub fn rest_offset(&self) -> u64 {
+        self.position.offset + (self.pos - self.counted) as u64
+    }
+
     pub fn advance(&mut self, count: usize) {
         self.pos += count;
     }

@@ -5,16 +5,10 @@
 
 use super::{
     Break, Flaw, Frame, Framer, Framing, List, Region, Subject,
-    opening::{Ahead, Miss},
+    ahead::{Ahead, Miss},
+    likeness,
 };
-use crate::{
-    dialect::{KINDS, MessageKind, WRAPPER_KEYS},
-    fault::wording::nearest,
-    json::{Index, Kind, Tape},
-};
-
-/// A shorter key, such as `data` or `surface`, is a word in its own right and no slip for a kind that starts with it.
-const SHORTEST_SLIP: usize = 10;
+use crate::json::Kind;
 
 impl Framer {
     /// The lexer has paused at a top-level member that may hold messages.
@@ -36,7 +30,11 @@ impl Framer {
             Err(Miss::No) => None,
             Ok(known_at) => {
                 self.is_known_message = in_message && self.has_kind();
-                Some(known_at).filter(|_| !self.is_known_message)
+                if self.is_known_message {
+                    None
+                } else {
+                    Some(known_at)
+                }
             }
         };
         let Some(known_at) = known_at else {
@@ -70,21 +68,28 @@ impl Framer {
         let end = match is_string {
             true if self.quoted.is_some() => Err(Miss::No),
             true => ahead.string_of_messages(),
-            false => {
-                let key = tape.str(tape.len() - 2);
-                if WRAPPER_KEYS.contains(&&*key) {
-                    return Ok(start + 1);
-                }
-                let names_messages = ["message", "operation", "a2ui"]
-                    .iter()
-                    .any(|word| key.to_ascii_lowercase().contains(word));
-                match ahead.list_of_messages() {
-                    Err(Miss::No) if names_messages => ahead.empty_list(),
-                    found => found,
-                }
-            }
+            false => ahead.list_under(&tape.str(tape.len() - 2)),
         };
         end.map(|end| start + end.at)
+    }
+
+    /// Whether the object that has just closed is a wrapper with no messages.
+    #[inline]
+    pub(super) fn is_empty_wrapper(&self) -> bool {
+        likeness::is_empty_wrapper(self.tape())
+            && self.framing == Framing::Auto
+            && self.list.is_none()
+    }
+
+    #[cold]
+    pub(super) fn leave_empty_wrapper(&mut self) -> Frame {
+        let text = self.leave_members(self.lexer.pos());
+        self.window.seek(self.lexer.pos());
+        // With its last brace on the tape, the object would be judged as a message.
+        self.lexer.reset();
+        self.seen.list = true;
+        self.leave_list();
+        Frame::Unwrapped(text)
     }
 
     /// Goes on with the members that follow a wrapper's messages.
@@ -100,7 +105,7 @@ impl Framer {
         let mut text = String::new();
         let mut fault = None;
         for key in tape.keys(0) {
-            if is_meant_as_ui(tape, key) {
+            if likeness::is_meant_as_ui(tape, key) {
                 let span = tape.span(key);
                 fault.get_or_insert(Break {
                     flaw: Flaw::BesideList,
@@ -108,75 +113,15 @@ impl Framer {
                     end: span.end,
                     known_at,
                 });
-            } else if tape.kind(key + 1) == Some(Kind::String) && !tape.says(key, b"version") {
+            } else if tape.kind(key + 1) == Some(Kind::String)
+                && !tape.says(key, b"version")
+                && !likeness::says_no_messages(tape, key)
+            {
                 text += &tape.str(key + 1);
                 text.push('\n');
             }
         }
         self.queued = fault;
         text
-    }
-}
-
-/// Whether a member is an object under a misspelling of a message's kind.
-pub fn is_mistyped_kind(tape: Tape<'_>, key: Index) -> bool {
-    let name = tape.str(key);
-    tape.kind(key + 1) == Some(Kind::Object)
-        && name.len() >= SHORTEST_SLIP
-        && nearest(&name, KINDS.iter().map(|kind| kind.name)).is_some()
-}
-
-/// Whether a wrapper's member is an operation or a list of components, or has a message somewhere in it.
-fn is_meant_as_ui(tape: Tape<'_>, key: Index) -> bool {
-    let is_components = tape.says(key, b"components") && tape.kind(key + 2) == Some(Kind::Object);
-    let holds_message = |token: Index| match tape.token(token).kind {
-        Kind::Key => {
-            MessageKind::named(&tape.bytes(token)).is_some()
-                && tape.kind(token + 1).is_some_and(Kind::is_container)
-        }
-        Kind::String => {
-            let text = tape.raw(token);
-            memchr::memchr_iter(b'{', text)
-                .any(|at| Ahead::new(&text[at..], true).lookalike().is_ok())
-        }
-        _ => false,
-    };
-    let end = tape.next_key(key).unwrap_or(tape.len());
-    is_components || is_mistyped_kind(tape, key) || (key..end).any(holds_message)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::json::Document;
-
-    fn is_ui(member: &str) -> bool {
-        let document = Document::parse(format!("{{{member}}}").into_bytes(), 16).unwrap();
-        is_meant_as_ui(document.tape(), 1)
-    }
-
-    #[test]
-    fn an_operation_is_ui_however_deep_misspelt_or_quoted() {
-        for member in [
-            r#""updateDataModel":{}"#,
-            r#""updateDataModle":{}"#,
-            r#""components":[{"id":"root"}]"#,
-            r#""more":{"then":[{"deleteSurface":{"surfaceId":"s"}}]}"#,
-            r#""reply":"See {\"deleteSurface\":{\"surfaceId\":\"s\"}}""#,
-        ] {
-            assert!(is_ui(member), "{member}");
-        }
-    }
-
-    #[test]
-    fn prose_and_metadata_are_not() {
-        for member in [
-            r#""reply":"I use createSurface: {a} first""#,
-            r#""surface":{"surfaceId":"s"}"#,
-            r#""counts":{"createSurface":1}"#,
-            r#""components":["Text"]"#,
-        ] {
-            assert!(!is_ui(member), "{member}");
-        }
     }
 }

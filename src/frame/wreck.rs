@@ -2,8 +2,8 @@
 
 use super::{
     Break, Closers, Flaw, Frame, Framer, Region,
+    ahead::{Ahead, Miss},
     between::Line,
-    opening::{Ahead, Miss},
     quoted::Quoting,
     update::Update,
 };

@@ -186,6 +186,10 @@ pub fn describe(flaw: Flaw, text: &[u8], limits: &Limits) -> (Code, Words) {
             "The <a2ui-json> block holds something other than JSON messages.",
             "Write only messages between the tags, and any prose outside them.",
         ),
+        Flaw::NotAsMarked => invalid(
+            "The a2ui code block holds something other than JSON messages.",
+            "Write the messages as JSON, or [] if there are none.",
+        ),
         Flaw::Express => invalid(
             "The <a2ui> block is in the agent SDK's Express format, or another that is not JSON, and is not read.",
             "Write the messages as JSON, in <a2ui-json> tags.",

@@ -85,6 +85,7 @@ fn messages_are_found_under_any_key_however_late() {
         format!(r#"{{"rows":{rows},"messages":{}}}"#, list()),
         format!(r#"{{"first":{create},"n":1,"then":[{show}]}}"#),
         json!({ "payload": list() }).to_string(),
+        json!({ "answer": format!("Sure.\n<a2ui-json>{}</a2ui-json>", list()) }).to_string(),
         json!({ "lines": [create, show] }).to_string(),
         json!({ "a2ui_json": create, "more": show }).to_string(),
         json!(list()).to_string(),
@@ -122,7 +123,13 @@ fn a_spoilt_message_in_a_call_is_an_error() {
 
 #[test]
 fn other_tools_calls_give_nothing() {
+    let file = json!({ "path": "a.json", "content": list() }).to_string();
     for (name, arguments) in [
+        ("write_file", &*file),
+        ("strReplaceEditor", &file),
+        ("publish", r#"{"messages":[{"version":"1.0","body":"x"}]}"#),
+        ("search_ui_docs", r#"{"query":"createSurface surfaceId"}"#),
+        ("render_chart", r#"{"components":[{"component":"axis"}]}"#),
         ("install", r#"{"packages":[{"name":"a","version":"1.0"}]}"#),
         (
             "log_a2ui_event",
@@ -163,6 +170,15 @@ fn ui_in_a_form_that_is_not_read_is_an_error_and_later_calls_are_still_read() {
         ("paint", bare),
         ("render_a2ui", "{\"comp"),
         ("showUI", &deep),
+        ("displaySurface", &deep),
+        (
+            "updateDataModel",
+            r#"{"surfaceId":"s","path":"/a","value":1}"#,
+        ),
+        (
+            "paint",
+            r#"{"surfaceId":"t","components":"[{\"component\":\"Text\"}]"}"#,
+        ),
     ] {
         let outcome = read(
             Provider::OpenAi,
@@ -346,4 +362,15 @@ fn partial_arguments_are_read_from_strings_and_refused_only_if_they_are_messages
     }
     let parts = [part("send", "$.ops[0].createSurface.surfaceId", "s")];
     assert_provider_error(&read(Provider::Gemini, &gemini(&parts)), "partialArgs");
+}
+
+#[test]
+fn an_empty_error_and_a_part_that_is_thinking_are_passed_over() {
+    for error in [json!(""), json!(false), json!({})] {
+        let content =
+            json!([{ "type": "thinking", "text": CREATE }, { "type": "text", "text": list() }]);
+        let choice = json!({ "delta": { "content": content }, "finish_reason": "stop" });
+        let event = json!({ "choices": [choice], "error": error });
+        assert_delivered(&read(Provider::OpenAi, &sse(&[event])));
+    }
 }

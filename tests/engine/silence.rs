@@ -303,3 +303,124 @@ fn a_deletion_goes_out_with_the_next_lexeme_or_the_end_of_the_line_or_the_turn()
     }
     assert_eq!(check(&text).messages[2], deletion);
 }
+
+/// Answers that speak of code, and show some.
+const SAMPLES: [&str; 22] = [
+    "Save this:\n```json\n{\n  \"name\": \"app\",\n  \"version\": \"1.0\",\n  \"tags\": []\n}\n```",
+    "Rows:\n```\n[{\"id\":1},{\"id\":2}]\n```",
+    "Post it:\n```json\n{\"messages\":[{\"role\":\"user\",\"content\":\"the surface area\"}]}\n```",
+    "So:\n```js\n{ id: 1 }\n```",
+    "```json\n[1, 2]\n```",
+    "```csharp\nclass A\n{\n  int x;\n}\n```",
+    "```python\nrows = [\n    {\"a\": 1},\n]\n```",
+    "````md\n```\n{ a: 1 }\n````",
+    "```bash\ncurl -d '{\"model\":\"m\",\"messages\":[{\"role\":\"user\"}]}' host\n```",
+    "```xml\n<think>\n<a2ui>\n  <p/>\n</a2ui>\n```",
+    "It returns {\"version\": \"2.1\", \"ok\": true} or [{\"version\": \"1.0\"}].",
+    "Send {\"messages\": [\"a\"]} to it.",
+    "{name} is your name,\n{{ user.id }} your id, and\n{% if x %} a test.",
+    "$$\n{a \\over b}\n$$",
+    "[//]: # (a note)",
+    "Each looks like `{\"version\":\"v0.9\", ...}`.",
+    "Or `{\"deleteSurface\":{\"surfaceId\":…}}`.",
+    "The form is `<a2ui-json>[{…}]</a2ui-json>`.",
+    "Put it in tags (like <a2ui-json>[...]</a2ui-json>).",
+    "我会用<a2ui-json>和</a2ui-json>包裹。",
+    "Open with <a2ui-json>\nand close with </a2ui-json>.",
+    "<think> marks the reasoning.",
+];
+
+#[test]
+fn samples_of_code_are_prose_and_hide_nothing() {
+    for sample in SAMPLES {
+        for messages in [
+            "$A\n$B\n",
+            "```json\n[$A,$B]\n```\n",
+            "<think>\n$A</think>$A$B",
+        ] {
+            let outcome = read(&format!("{sample}\n{messages}And again.\n{sample}\n"));
+            assert_eq!(outcome.faults, [], "{sample}");
+            assert_eq!(outcome.messages, [CREATE.to_owned(), hello()], "{sample}");
+            assert_eq!(outcome.text.matches(sample).count(), 2, "{sample}");
+        }
+    }
+}
+
+#[test]
+fn messages_are_found_in_a_fence_with_any_label() {
+    for template in [
+        "Hi\n```js\nconst ui = [$A,$B];\n```",
+        "Hi\n```json\n// the screen\n$A\n$B\n```",
+        "Hi\n```xml\n<a2ui-json>\n```json\n[$A,$B]\n```\n</a2ui-json>\n```",
+        "Hi\n```a2ui\n[$A,$B]\n```\nBye",
+        "Hi\n```json\n{\"note\":\"See ```this```\",\"out\":$S}\n```",
+        "Send `$A` and `$B`.",
+    ] {
+        let outcome = read(template);
+        assert_eq!(
+            (outcome.faults, outcome.summary.accepted),
+            (vec![], 2),
+            "{template}"
+        );
+    }
+}
+
+/// Each has a fault that is certain only once its text is known not to be prose.
+const NOT_PROSE: [&str; 13] = [
+    "```json\n{\"title\":\"Hi\"}\n```\n",
+    "Hi\n```json\n{\"type\":\"Card\",\"title\":\"Hi\"}\n```\n",
+    "Hi\n```json\n{title: 'Hi', children: []}\n```\n",
+    "Hi\n```json\n{\"title\":\"Hi\",",
+    "Hi\n```js\n// more\n{\"id\":\"a\",\"component\":\"Text\"}\n```\n",
+    "Hi\n```a2ui\nroot = Text()\n```\n",
+    "Hi <a2ui> root = Text()\n",
+    "Hi <a2ui-json>no</a2ui-json>\n",
+    "<a2ui_json>\n<thing>\n</a2ui_json>\n",
+    "Hi: {\"surfaceId\":\"s\",\"components\":[]}\n",
+    "Hi: [{\"id\":\"root\",\"component\":\"Text\"}]\n",
+    "Hi: {\"type\":\"deleteSurface\",\"surfaceId\":\"s\"}\n",
+    "Hi: {\"delete_surface\":{\"surfaceId\":\"s\"}}\n",
+];
+
+#[test]
+fn ui_in_a_form_of_the_models_own_is_an_error_wherever_it_stands() {
+    for text in NOT_PROSE {
+        assert_ne!(read(text).errors(), [], "{text}");
+    }
+}
+
+#[test]
+fn a_syntax_fault_is_known_at_the_byte_that_shows_it_is_not_in_prose() {
+    for text in NOT_PROSE {
+        let mut gate = Gate::new(&Catalogs::builtin(), Options::default());
+        for (at, byte) in text.bytes().enumerate() {
+            for event in gate.push(&[byte]) {
+                if let Event::Fault(fault) = event {
+                    assert_eq!(fault.known_at, at as u64 + 1, "{text}");
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn a_wrapper_may_say_in_other_ways_that_it_has_no_messages() {
+    let options = crate::common::options(|options| options.require_messages = true);
+    for member in [
+        r#""a2ui_json":"[]""#,
+        r#""a2ui_json":"""#,
+        r#""a2ui":null"#,
+        r#""ui":[]"#,
+    ] {
+        let text = format!(r#"{{"reply":"Hi",{member}}}"#);
+        let outcome = crate::common::check_with(&Catalogs::builtin(), &options, &text);
+        assert_eq!(outcome, read(&text));
+        assert_eq!(
+            (outcome.faults, &*outcome.text),
+            (vec![], "Hi\n"),
+            "{member}"
+        );
+    }
+    let chat = read(r#"{"messages":[{"role":"user"}],"ui":[$A,$B]}"#);
+    assert_eq!((chat.faults, chat.summary.accepted), (vec![], 2));
+}

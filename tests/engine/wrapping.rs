@@ -11,8 +11,11 @@ use crate::common::{
 
 const CASES: u64 = 4000;
 
-const PROSE: [&str; 8] = [
+const PROSE: [&str; 11] = [
     "",
+    "Run:\n```c\nint main()\n{\n}\n```\n",
+    "Save:\n```json\n{\"version\": \"1.0\"}\n```\n",
+    "It has `{\"version\": …}` first.",
     "Here it is:",
     "It's \"done\" [1], and {x} is set.",
     "I leave out <think> tags.",

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{Call, Node, Out, Part, Stop, first, whole_call};
-use crate::carrier::likeness;
+use crate::carrier::tool::Tool;
 
 /// A call that Vertex streams value by value, as `partialArgs`.
 ///
@@ -11,7 +11,7 @@ use crate::carrier::likeness;
 /// empty lists and objects, so messages there cannot be put together again.
 #[derive(Debug, Default)]
 pub struct PartialCall {
-    name: String,
+    tool: Tool,
     /// The argument whose string has begun.
     open: Option<String>,
 }
@@ -54,21 +54,21 @@ pub fn read(event: Node<'_>, partial: &mut PartialCall, out: Out<'_>) -> bool {
 
 fn read_call(call: Node<'_>, partial: &mut PartialCall, out: Out<'_>) {
     let name = call.text(["name"]);
-    let is_other_tool = !name.is_empty() && name != partial.name;
+    let is_other_tool = !name.is_empty() && name != partial.tool.name;
     let goes_on = call.get(["partialArgs"]).is_some()
         || (name.is_empty() && call.text(["willContinue"]) == "true");
     if is_other_tool || !goes_on {
         partial.close(out);
     }
     if is_other_tool {
-        partial.name = name.into_owned();
+        partial.tool = Tool::named(&name);
     }
     if !goes_on {
         whole_call(
             Call {
                 slot: "",
                 id: &call.text(["id"]),
-                name: &partial.name,
+                name: &partial.tool.name,
                 arguments: &call.text(["args"]),
             },
             out,
@@ -86,9 +86,9 @@ impl PartialCall {
             .split(['$', '.', '[', ']', '\'', '"'])
             .filter(|key| !key.is_empty())
             .collect();
-        if likeness::is_path_into_ui(&self.name, &keys) {
+        if self.tool.is_path_into_ui(&keys) {
             return out(Part::UnreadCall(Stop::unread_call(
-                &self.name,
+                &self.tool.name,
                 "came as partialArgs, which are read only as a string of JSON",
             )));
         }
@@ -116,7 +116,7 @@ impl PartialCall {
 
     fn send(&self, arguments: &str, out: Out<'_>) {
         out(Part::Call(Call {
-            name: &self.name,
+            name: &self.tool.name,
             arguments,
             ..Call::default()
         }));

@@ -63,9 +63,10 @@ fn read_content(message: Node<'_>, out: Out<'_>) -> bool {
         out(Part::Refusal(&refusal));
     }
     let text = match message.get(["content"]) {
-        // Some compatible servers send a list of parts, in which thinking has no `text`.
+        // Some compatible servers send a list of parts, with the thinking among them.
         Some(parts) if parts.is_array() => parts
             .items()
+            .filter(|part| !matches!(&*part.text(["type"]), "thinking" | "reasoning"))
             .map(|part| part.text(["text"]).into_owned())
             .collect(),
         Some(content) => content.text([]),

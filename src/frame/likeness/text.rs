@@ -1,130 +1,29 @@
-//! Looking a few bytes ahead, to tell the start of a message or a marker from prose.
+//! Likeness in the bytes ahead, which may be prose, broken JSON or JSON in a string.
 
-use super::Subject;
+use super::{WRAPPER_KEYS, is_near_kind, kind_names, names_messages, names_ui};
 use crate::{
-    dialect::{KINDS, MessageKind, WRAPPER_KEYS},
-    json::is_space,
+    dialect::MessageKind,
+    frame::{
+        Subject,
+        ahead::{Ahead, Match, Miss, holds, or},
+    },
 };
-
-/// How far to look. Nothing is held back for longer than this.
-const REACH: usize = 256;
 
 /// What models write around a key, if anything.
 const QUOTES: [&str; 6] = ["\"", "'", "\u{201c}", "\u{201d}", "\u{2018}", "\u{2019}"];
 
-/// Why a pattern does not match.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Miss {
-    No,
-    /// More bytes could still make it match.
-    NotYet,
-}
-
-/// A cursor over the bytes ahead. Each pattern gives the cursor that follows its match.
-#[derive(Debug, Clone, Copy)]
-pub struct Ahead<'a> {
-    text: &'a [u8],
-    pub at: usize,
-    /// What running out of text means.
-    short: Miss,
-}
-
-pub type Match<'a> = Result<Ahead<'a>, Miss>;
-
-/// The first pattern that matches, unless an earlier one still might.
-pub fn or<T>(first: Result<T, Miss>, second: impl FnOnce() -> Result<T, Miss>) -> Result<T, Miss> {
-    if matches!(first, Err(Miss::No)) {
-        second()
-    } else {
-        first
-    }
-}
-
-/// Whether a pattern matches, once that is certain.
-pub fn holds(found: Match<'_>) -> Result<bool, Miss> {
-    match found {
-        Err(Miss::NotYet) => Err(Miss::NotYet),
-        found => Ok(found.is_ok()),
-    }
-}
+/// What models give as the `type` when they make up a format for UI.
+const WIDGETS: [&str; 7] = [
+    "card",
+    "button",
+    "text",
+    "column",
+    "row",
+    "form",
+    "container",
+];
 
 impl<'a> Ahead<'a> {
-    pub fn new(text: &'a [u8], ended: bool) -> Self {
-        let short = if ended || text.len() >= REACH {
-            Miss::No
-        } else {
-            Miss::NotYet
-        };
-        Self {
-            text: &text[..text.len().min(REACH)],
-            at: 0,
-            short,
-        }
-    }
-
-    fn byte(mut self, test: impl Fn(u8) -> bool) -> Match<'a> {
-        let byte = *self.text.get(self.at).ok_or(self.short)?;
-        self.at += 1;
-        if test(byte) { Ok(self) } else { Err(Miss::No) }
-    }
-
-    fn many(mut self, test: impl Fn(u8) -> bool) -> Self {
-        self.at += self.text[self.at..]
-            .iter()
-            .take_while(|&&byte| test(byte))
-            .count();
-        self
-    }
-
-    pub fn spaces(self) -> Self {
-        self.many(is_space)
-    }
-
-    pub fn literal(self, word: &[u8]) -> Match<'a> {
-        word.iter()
-            .try_fold(self, |ahead, &expected| ahead.byte(|byte| byte == expected))
-    }
-
-    pub fn any_case(self, word: &[u8]) -> Match<'a> {
-        word.iter().try_fold(self, |ahead, expected| {
-            ahead.byte(|byte| byte.eq_ignore_ascii_case(expected))
-        })
-    }
-
-    pub fn one_of(self, words: impl IntoIterator<Item = &'static str>) -> Match<'a> {
-        let mut matches = words.into_iter().map(|word| self.literal(word.as_bytes()));
-        matches
-            .find(|found| !matches!(found, Err(Miss::No)))
-            .unwrap_or(Err(Miss::No))
-    }
-
-    pub fn optional(self, pattern: impl FnOnce(Self) -> Match<'a>) -> Match<'a> {
-        or(pattern(self), || Ok(self))
-    }
-
-    /// A pattern, as often as it matches.
-    fn repeated(mut self, pattern: impl Fn(Self) -> Match<'a>) -> Match<'a> {
-        loop {
-            match pattern(self) {
-                Err(Miss::No) => return Ok(self),
-                next => self = next?,
-            }
-        }
-    }
-
-    /// Letters, digits and underscores, as far as they have come.
-    pub fn word(self) -> Match<'a> {
-        let is_letter = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_';
-        Ok(self.byte(is_letter)?.many(is_letter))
-    }
-
-    /// A JSON string.
-    fn string(self) -> Match<'a> {
-        let plain = |ahead: Self| ahead.many(|byte| !matches!(byte, b'"' | b'\\' | b'\n'));
-        let escape = |ahead: Self| ahead.literal(b"\\")?.byte(|_| true).map(plain);
-        plain(self.literal(b"\"")?).repeated(escape)?.literal(b"\"")
-    }
-
     /// White space, also as a string of JSON writes it.
     fn blank(self) -> Match<'a> {
         let escaped = |ahead: Self| {
@@ -147,7 +46,7 @@ impl<'a> Ahead<'a> {
         let start = self.blank()?.optional(Self::quote)?;
         let end = start.word()?;
         Ok((
-            &self.text[start.at..end.at],
+            end.since(start),
             end.optional(Self::quote)?.blank()?.literal(b":")?,
         ))
     }
@@ -158,11 +57,11 @@ impl<'a> Ahead<'a> {
     }
 
     /// `{` and one of these keys.
-    fn object_with(self, keys: impl IntoIterator<Item = &'static str>) -> Match<'a> {
+    pub fn object_with(self, keys: impl IntoIterator<Item = &'static str>) -> Match<'a> {
         self.literal(b"{")?.key(keys)
     }
 
-    fn key(self, keys: impl IntoIterator<Item = &'static str>) -> Match<'a> {
+    pub fn key(self, keys: impl IntoIterator<Item = &'static str>) -> Match<'a> {
         let key = self.spaces().literal(b"\"")?;
         let mut matches = keys
             .into_iter()
@@ -175,24 +74,110 @@ impl<'a> Ahead<'a> {
     /// What starts a message wherever it stands.
     pub fn message(self, subject: Subject) -> Match<'a> {
         match subject {
-            Subject::A2ui => self.object_with(
-                ["version"]
-                    .into_iter()
-                    .chain(KINDS.iter().map(|kind| kind.name)),
-            ),
+            Subject::A2ui => self.object_with(["version"].into_iter().chain(kind_names())),
             Subject::Json => self.literal(b"{")?.spaces().literal(b"\""),
         }
     }
 
     /// A start that data is unlikely to have: a message's kind, perhaps after its version.
     pub fn envelope(self) -> Match<'a> {
-        let kinds = || KINDS.iter().map(|kind| kind.name);
-        or(self.object_with(kinds()), || {
+        or(self.object_with(kind_names()), || {
             self.object_with(["version"])?
                 .many(|byte| !b",{}".contains(&byte))
                 .literal(b",")?
-                .key(kinds())
+                .key(kind_names())
         })
+    }
+
+    /// What starts a message in mid-line, where a `version` alone may be any other JSON's.
+    fn message_in_prose(self) -> Match<'a> {
+        let versioned = || {
+            let value = self.object_with(["version"])?.spaces().literal(b":")?;
+            or(value.own_version(), || {
+                or(self.envelope(), || self.lookalike())
+            })
+        };
+        or(self.object_with(kind_names()), || {
+            or(versioned(), || self.misshapen())
+        })
+    }
+
+    /// A version that other formats seldom have, as they do "1.0".
+    fn own_version(self) -> Match<'a> {
+        self.spaces().one_of(["\"v0.8", "\"v0.9", "\"v1.0\""])
+    }
+
+    /// A message whose kind is mistyped or written as a value, or a body with no envelope.
+    fn misshapen(self) -> Match<'a> {
+        let key = self.literal(b"{")?.spaces();
+        key.literal(b"\"")?;
+        let (name, value) = key.loose_key()?;
+        let value = value.spaces();
+        let second_key =
+            |names: [&'static str; 1]| value.string()?.spaces().literal(b",")?.key(names);
+        if name == b"surfaceId" {
+            return second_key(["components"]);
+        }
+        let mistyped = || {
+            let end = value.object_with(["surfaceId"])?;
+            if is_near_kind(&String::from_utf8_lossy(name)) {
+                Ok(end)
+            } else {
+                Err(Miss::No)
+            }
+        };
+        or(
+            value
+                .key(kind_names())
+                .and_then(|_| second_key(["surfaceId"])),
+            mistyped,
+        )
+    }
+
+    /// A component with no message around it.
+    pub fn bare_component(self) -> Match<'a> {
+        let id = self.object_with(["id"])?.spaces().literal(b":")?.spaces();
+        id.string()?.spaces().literal(b",")?.key(["component"])
+    }
+
+    /// A brace that starts a template's placeholder or a formula, as in `{name}`, `{{ name }}` or `{% if`.
+    fn placeholder(self) -> Match<'a> {
+        let inside = self
+            .literal(b"{")?
+            .optional(|ahead| ahead.literal(b"{"))?
+            .spaces_in_line();
+        or(inside.literal(b"%"), || {
+            let name = inside.many(|byte| byte == b'\\').word()?;
+            name.many(|byte| !b"}:\"'\n".contains(&byte)).literal(b"}")
+        })
+    }
+
+    /// A `{` that begins JSON.
+    pub fn object(self, subject: Subject, line_start: bool) -> Match<'a> {
+        match (line_start, subject) {
+            (true, Subject::A2ui) if holds(self.placeholder())? => Err(Miss::No),
+            (true, _) => self.literal(b"{"),
+            (false, Subject::A2ui) => or(self.message_in_prose(), || self.wrapper()),
+            (false, Subject::Json) => self.message(subject),
+        }
+    }
+
+    /// A key and the start of its value that show JSON to be meant as UI.
+    pub fn sign_of_ui(self) -> Match<'a> {
+        let (name, value) = self.loose_key()?;
+        match &*String::from_utf8_lossy(name) {
+            name if names_ui(name) => Ok(value),
+            name if names_messages(name) => value.spaces().optional(Self::quote)?.empty_list(),
+            "version" => value.own_version(),
+            "type" => {
+                let word = value.spaces().quote()?;
+                let widget = WIDGETS.iter().fold(Err(Miss::No), |found, widget| {
+                    or(found, || word.any_case(widget.as_bytes()))
+                });
+                widget?.quote()
+            }
+            _ => Err(Miss::No),
+        }
     }
 
     /// A comma, a key and its colon.
@@ -214,32 +199,29 @@ impl<'a> Ahead<'a> {
             return Ok(value.first_key()?.1);
         }
         let second = value.many(|byte| !b",{}".contains(&byte)).literal(b",")?;
-        let kind = second
-            .blank()?
-            .optional(Self::quote)?
-            .one_of(KINDS.iter().map(|kind| kind.name));
+        let kind = second.blank()?.optional(Self::quote)?.one_of(kind_names());
         or(kind, || match second.loose_key()?.1.first_key()? {
             (b"surfaceId", end) => Ok(end),
             _ => Err(Miss::No),
         })
     }
 
-    /// A message that is not JSON, perhaps at the start of a list or a string. Gives the offset of its brace too.
-    pub fn misquoted(self) -> Result<(usize, Self), Miss> {
+    /// A message that is not JSON, perhaps at the start of a list or a string. Gives the offset of its brace.
+    pub fn misquoted(self) -> Result<usize, Miss> {
         let mut brace = self;
         for mark in [b"[", b"\"", b"["] {
             brace = brace.optional(|ahead| ahead.literal(mark)?.blank())?;
         }
-        if holds(brace.message(Subject::A2ui))? {
+        if holds(brace.message_in_prose())? {
             return Err(Miss::No);
         }
-        Ok((brace.at, brace.lookalike()?))
+        brace.lookalike()?;
+        Ok(brace.at)
     }
 
     /// A kind in quotes and the start of its body, which is a message whose own start was not recognised.
     pub fn headless(self) -> Match<'a> {
-        self.one_of(QUOTES)?
-            .one_of(KINDS.iter().map(|kind| kind.name))?;
+        self.one_of(QUOTES)?.one_of(kind_names())?;
         let (name, value) = self.loose_key()?;
         MessageKind::named(name).ok_or(Miss::No)?;
         Ok(value.first_key()?.1)
@@ -256,7 +238,7 @@ impl<'a> Ahead<'a> {
     }
 
     /// An object that has a list or a string of messages, after any members that are strings.
-    pub fn wrapper(self) -> Match<'a> {
+    fn wrapper(self) -> Match<'a> {
         let key = |ahead: Self| {
             ahead
                 .spaces()
@@ -268,9 +250,19 @@ impl<'a> Ahead<'a> {
         let mut member = self.literal(b"{")?;
         loop {
             let value = key(member)?;
-            let named = || member.key(WRAPPER_KEYS).and_then(|_| value.literal(b"["));
+            let named = || {
+                let own = member
+                    .key(["a2ui", "a2ui_operations"])
+                    .and_then(|_| value.literal(b"["));
+                or(own, || {
+                    member.key(WRAPPER_KEYS).and_then(|_| value.empty_list())
+                })
+            };
             match or(named(), || {
-                or(value.list_of_messages(), || value.string_of_messages())
+                let listed = || value.list_start()?.message_in_prose();
+                or(value.list_of_messages(), || {
+                    or(listed(), || value.string_of_messages())
+                })
             }) {
                 Err(Miss::No) => member = value.string()?.spaces().literal(b",")?,
                 found => return found,
@@ -306,13 +298,29 @@ impl<'a> Ahead<'a> {
     }
 
     /// A list that data is unlikely to be, since its first item is a message in some form.
-    pub fn list_of_messages(self) -> Match<'a> {
+    fn list_of_messages(self) -> Match<'a> {
         let first = self.list_start()?.optional(|ahead| ahead.literal(b"\""))?;
         or(first.envelope(), || first.lookalike())
     }
 
     pub fn empty_list(self) -> Match<'a> {
         self.literal(b"[")?.spaces().literal(b"]")
+    }
+
+    /// A list that starts with a turn of a chat, which is what `messages` holds elsewhere.
+    fn chat(self) -> Match<'a> {
+        self.literal(b"[")?.spaces().object_with(["role"])
+    }
+
+    /// The start of a list that makes a wrapper of the object which has it under this key.
+    pub fn list_under(self, key: &str) -> Match<'a> {
+        if WRAPPER_KEYS.contains(&key) && !holds(self.chat())? {
+            return self.literal(b"[");
+        }
+        match self.list_of_messages() {
+            Err(Miss::No) if names_messages(key) => self.empty_list(),
+            found => found,
+        }
     }
 
     /// A string that starts with a message or a list of them, perhaps in a fence, a tag or a wrapper.
@@ -335,8 +343,20 @@ impl<'a> Ahead<'a> {
     pub fn array(self, subject: Subject, line_start: bool) -> Match<'a> {
         let inside = self.literal(b"[")?.spaces();
         match (line_start, subject) {
-            (false, Subject::A2ui) => self.list_start()?.message(subject),
+            (false, Subject::A2ui) => {
+                let first = self.list_start()?;
+                or(first.message_in_prose(), || {
+                    first
+                        .object_with(["id"])?
+                        .spaces()
+                        .literal(b":")?
+                        .key(["root"])?;
+                    first.bare_component()
+                })
+            }
             (false, Subject::Json) => inside.message(subject),
+            // This is how Markdown writes a comment.
+            (true, Subject::A2ui) if holds(self.literal(b"[//]"))? => Err(Miss::No),
             (true, Subject::A2ui) => or(inside.one_of(["{", "]", "//", "/*"]), || {
                 self.list_start()?.message(subject)
             }),
@@ -345,116 +365,6 @@ impl<'a> Ahead<'a> {
                 |found, word| or(found, || inside.literal(word)),
             ),
         }
-    }
-
-    /// `<a2ui-json>` or `<a2ui>`, with any attributes.
-    pub fn opening_tag(self) -> Match<'a> {
-        self.literal(b"<")?.rest_of_tag()
-    }
-
-    pub fn closing_tag(self) -> Match<'a> {
-        self.literal(b"</")?.rest_of_tag()
-    }
-
-    fn rest_of_tag(self) -> Match<'a> {
-        let name = self
-            .any_case(b"a2ui")?
-            .optional(|ahead| ahead.any_case(b"-json"))?;
-        or(name.literal(b">"), || {
-            name.byte(is_space)?
-                .many(|byte| !matches!(byte, b'>' | b'{'))
-                .literal(b">")
-        })
-    }
-
-    /// What shows that a tag opens a block: JSON, a fence, or a statement in the Express format.
-    pub fn block_content(self) -> Match<'a> {
-        let content = self.spaces();
-        let statement = || {
-            let name = content.optional(|ahead| ahead.literal(b"$/"))?.word()?;
-            or(name.literal(b"("), || {
-                name.many(|byte| byte == b' ').literal(b"=")
-            })
-        };
-        or(content.one_of(["{", "```"]), || {
-            or(content.array(Subject::A2ui, true), statement)
-        })
-    }
-
-    /// What shows that a sentence goes on after a tag: punctuation, or a word in lower case.
-    pub fn sentence(self) -> Match<'a> {
-        let next = self.many(|byte| byte == b' ');
-        let is_word = |byte: u8| next.at > self.at && byte.is_ascii_lowercase();
-        or(
-            next.byte(|byte| is_word(byte) || b".,;:!?()/*`'\"".contains(&byte)),
-            || next.literal("…".as_bytes()),
-        )
-    }
-
-    /// How the vendors' streams begin: server-sent events, Ollama's lines, or Gemini's list.
-    pub fn event_stream(self) -> Match<'a> {
-        let rest_of_line = |ahead: Self| {
-            ahead
-                .many(|byte| byte != b'\n')
-                .literal(b"\n")
-                .map(Self::spaces)
-        };
-        let ahead =
-            self.repeated(|ahead| ahead.one_of([":", "event:", "id:"]).and_then(rest_of_line))?;
-        let keys = [
-            "id",
-            "type",
-            "candidates",
-            "choices",
-            "object",
-            "created",
-            "model",
-            "error",
-            "response",
-            "promptFeedback",
-        ];
-        let ollama = || {
-            self.object_with(["model"])?
-                .many(|byte| byte != b',')
-                .literal(b",")?
-                .key(["created_at"])
-        };
-        let gemini = || {
-            self.literal(b"[")?
-                .spaces()
-                .object_with(["candidates"])?
-                .literal(b":")?
-                .spaces()
-                .literal(b"[")?
-                .spaces()
-                .object_with(["content"])
-        };
-        or(
-            ahead
-                .literal(b"data:")
-                .and_then(|data| data.spaces().object_with(keys)),
-            || or(ollama(), gemini),
-        )
-    }
-
-    /// Three backticks or more.
-    pub fn fence(self) -> Match<'a> {
-        let end = self.literal(b"```")?.many(|byte| byte == b'`');
-        if end.at == end.text.len() && end.short == Miss::NotYet {
-            Err(Miss::NotYet)
-        } else {
-            Ok(end)
-        }
-    }
-
-    /// A fence and its label, if JSON follows.
-    pub fn json_fence(self, subject: Subject) -> Match<'a> {
-        let label = self
-            .fence()?
-            .many(|byte| byte.is_ascii_alphanumeric() || b" \t-_+/".contains(&byte));
-        let content = label.spaces();
-        or(content.literal(b"{"), || content.array(subject, true))?;
-        Ok(content)
     }
 }
 
