@@ -13,7 +13,7 @@ const MAX_REFUSAL_BYTES: usize = 1024;
 
 /// Text, or a call, that waits to be passed on.
 #[derive(Debug)]
-struct Block {
+struct Waiting {
     slot: String,
     /// `None` for text, and for a call that has ended.
     call: Option<Arguments>,
@@ -22,7 +22,7 @@ struct Block {
 
 /// The latest call in a slot.
 #[derive(Debug, Default)]
-struct Occupant {
+struct LatestCall {
     id: String,
     name: String,
     has_arguments: bool,
@@ -37,8 +37,8 @@ pub struct Answer {
     pub any_arguments: bool,
     /// Whether there has been any text or call.
     pub has_content: bool,
-    waiting: VecDeque<Block>,
-    slots: HashMap<String, Occupant>,
+    waiting: VecDeque<Waiting>,
+    slots: HashMap<String, LatestCall>,
     in_mid_line: bool,
     refusal: String,
     stop: Option<Stop>,
@@ -46,7 +46,7 @@ pub struct Answer {
     unread: Option<Stop>,
 }
 
-impl Occupant {
+impl LatestCall {
     fn has_other_id(&self, call: Call<'_>) -> bool {
         !call.id.is_empty() && call.id != self.id
     }
@@ -94,7 +94,7 @@ impl Answer {
                     && !self
                         .slots
                         .get(slot)
-                        .is_some_and(|occupant| occupant.has_arguments)
+                        .is_some_and(|latest| latest.has_arguments)
                 {
                     self.append_call(Call {
                         slot,
@@ -116,10 +116,10 @@ impl Answer {
         self.in_mid_line = !text.ends_with('\n');
         match self.waiting.back_mut() {
             None => return self.text.extend_from_slice(text.as_bytes()),
-            Some(Block {
+            Some(Waiting {
                 call: None, held, ..
             }) => held.extend_from_slice(text.as_bytes()),
-            Some(_) => self.waiting.push_back(Block {
+            Some(_) => self.waiting.push_back(Waiting {
                 slot: String::new(),
                 call: None,
                 held: text.into(),
@@ -133,17 +133,17 @@ impl Answer {
         if self
             .slots
             .get(call.slot)
-            .is_some_and(|occupant| occupant.is_replaced_by(call))
+            .is_some_and(|latest| latest.is_replaced_by(call))
         {
             self.end_call(call.slot);
             self.slots.remove(call.slot);
         }
-        let occupant = self.slots.entry(call.slot.to_owned()).or_default();
-        occupant.update(call);
+        let latest = self.slots.entry(call.slot.to_owned()).or_default();
+        latest.update(call);
         let open = self
             .waiting
             .iter()
-            .position(|block| block.is_open_in(call.slot));
+            .position(|entry| entry.is_open_in(call.slot));
         if open.is_none() {
             if call.arguments.trim_ascii().is_empty() {
                 return;
@@ -154,28 +154,28 @@ impl Answer {
                 Vec::new()
             };
             let arguments = Arguments::new(self.any_arguments);
-            self.waiting.push_back(Block {
+            self.waiting.push_back(Waiting {
                 slot: call.slot.to_owned(),
                 call: Some(arguments),
                 held,
             });
         }
         let at = open.unwrap_or(self.waiting.len() - 1);
-        if let Block {
+        if let Waiting {
             call: Some(arguments),
             held,
             ..
         } = &mut self.waiting[at]
         {
-            arguments.name_tool(&occupant.name);
+            arguments.name_tool(&latest.name);
             arguments.push(call.arguments.as_bytes(), held);
         }
         self.release();
     }
 
     fn end_call(&mut self, slot: &str) {
-        if let Some(block) = self.waiting.iter_mut().find(|block| block.is_open_in(slot)) {
-            block.end(&mut self.unread);
+        if let Some(entry) = self.waiting.iter_mut().find(|entry| entry.is_open_in(slot)) {
+            entry.end(&mut self.unread);
         }
         self.release();
     }
@@ -184,17 +184,17 @@ impl Answer {
     fn release(&mut self) {
         loop {
             let count = self.waiting.len();
-            let Some(block) = self.waiting.front_mut() else {
+            let Some(entry) = self.waiting.front_mut() else {
                 return;
             };
             // Arguments that look whole may yet go on, so they end only to make way.
             if count > MAX_WAITING
-                || (count > 1 && block.call.as_ref().is_some_and(Arguments::is_whole))
+                || (count > 1 && entry.call.as_ref().is_some_and(Arguments::is_whole))
             {
-                block.end(&mut self.unread);
+                entry.end(&mut self.unread);
             }
-            self.text.append(&mut block.held);
-            if block.call.is_some() {
+            self.text.append(&mut entry.held);
+            if entry.call.is_some() {
                 return;
             }
             self.waiting.pop_front();
@@ -220,21 +220,21 @@ impl Answer {
             stop => stop.unwrap_or_else(Stop::unfinished),
         };
         let is_finished = matches!(stop, Stop::Finished(_));
-        for block in &mut self.waiting {
-            if is_finished || block.call.as_ref().is_some_and(Arguments::is_whole) {
-                block.end(&mut self.unread);
+        for entry in &mut self.waiting {
+            if is_finished || entry.call.as_ref().is_some_and(Arguments::is_whole) {
+                entry.end(&mut self.unread);
             }
         }
         // Nothing may follow a call that was cut, or it would seem to be part of it.
         self.release();
-        (
-            self.text,
-            self.unread.filter(|_| is_finished).unwrap_or(stop),
-        )
+        match self.unread {
+            Some(unread) if is_finished => (self.text, unread),
+            _ => (self.text, stop),
+        }
     }
 }
 
-impl Block {
+impl Waiting {
     fn is_open_in(&self, slot: &str) -> bool {
         self.call.is_some() && self.slot == slot
     }

@@ -303,7 +303,7 @@ impl Arguments {
 
 /// If a whole value is messages in a string, or a list with some in strings, writes them out as JSON and says so.
 fn unquote(tape: Tape<'_>, value: Index, out: &mut Vec<u8>) -> bool {
-    let single = Some(value).filter(|&value| tape.kind(value) == Some(Kind::String));
+    let single = (tape.kind(value) == Some(Kind::String)).then_some(value);
     let items = || tape.items(value).chain(single);
     if !items().any(|item| likeness::is_quoted_message(tape, item)) {
         return false;

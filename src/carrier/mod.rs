@@ -162,7 +162,7 @@ impl Events {
     /// Reads the event, or the list of events, that `data` starts with, and gives its length.
     fn read_json(&mut self, data: &[u8]) -> Option<usize> {
         let root = Node::parse(&mut self.lexer, data)?;
-        let single = Some(root).filter(|root| !root.is_array());
+        let single = if root.is_array() { None } else { Some(root) };
         for event in root.items().chain(single) {
             let mut is_unknown = false;
             let is_own = self.reader.read(event, &mut |part| {

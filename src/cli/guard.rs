@@ -209,10 +209,9 @@ fn guard(
             !is_recording,
             "the input is a recording: play it with emitgate replay --emit"
         );
-        recorder
-            .iter_mut()
-            .try_for_each(|recorder| recorder.chunk(text))
-            .context("cannot write the recording")?;
+        if let Some(recorder) = &mut recorder {
+            recorder.chunk(text).context("cannot write the recording")?;
+        }
         outlets.printer.see(text);
         outlets.send(&gate.push(text))?;
         Ok(!gate.has_stopped())
@@ -231,10 +230,9 @@ fn guard(
     } else {
         Stop::Cut("stopped at the first error".to_owned())
     };
-    recorder
-        .map(|recorder| recorder.end(&stop))
-        .transpose()
-        .context("cannot write the recording")?;
+    if let Some(recorder) = recorder {
+        recorder.end(&stop).context("cannot write the recording")?;
+    }
     let turn = gate.end_turn_with(stop);
     outlets.send(&turn.events)?;
     if let Some(state) = outlets.state {

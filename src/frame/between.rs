@@ -1,4 +1,4 @@
-//! What lies between messages and is not prose: white space, and wreckage to skip.
+//! What lies between messages and is not prose: white space, and broken text to skip.
 
 use super::{
     Break, Closers, Flaw, Frame, Framer, Framing, List, Region, Subject,
@@ -36,10 +36,8 @@ impl Framer {
     pub(super) fn start(&mut self) -> Option<Frame> {
         let ahead = Ahead::new(self.window.rest(), self.ended);
         let text = or(ahead.literal(BYTE_ORDER_MARK), || Ok(ahead));
-        let (mark, events) = (
-            text.map_or(0, |text| text.at),
-            text.and_then(Ahead::event_stream).map(|end| end.at),
-        );
+        let mark = text.map_or(0, |text| text.at);
+        let events = text.and_then(Ahead::event_stream).map(|end| end.at);
         if events == Err(Miss::NotYet) {
             return Some(Frame::Wait);
         }
@@ -142,7 +140,8 @@ impl Framer {
     pub(super) fn restart(&self, ahead: Ahead<'_>, in_margin: bool) -> Result<usize, Miss> {
         match (self.subject, in_margin) {
             // With no key to know a message by, the next one is a bracket in the first column.
-            (Subject::Json, _) => in_margin.then_some(1).ok_or(Miss::No),
+            (Subject::Json, true) => Ok(1),
+            (Subject::Json, false) => Err(Miss::No),
             (Subject::A2ui, true) => ahead.message(self.subject).map(|end| end.at),
             // Further in, a `version` alone is more likely the broken message's data.
             (Subject::A2ui, false) => ahead.envelope().map(|end| end.at),
@@ -223,5 +222,31 @@ impl Framer {
         };
         self.region = Region::Line(Line::Stray);
         Some(Frame::Stray(Break::at(0, flaw)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::frame::testing::{read, read_as};
+
+    #[test]
+    fn extra_closers_in_a_row_are_one_flaw() {
+        let framed = read("@}}]\n@");
+        assert_eq!(framed.flaws, [Flaw::ExtraCloser(b'}')]);
+        assert_eq!(framed.messages, 2);
+    }
+
+    #[test]
+    fn what_is_skipped_after_a_fault_is_not_text() {
+        let framed = read("{\"a\":? lost\n@ kept");
+        assert_eq!((framed.messages, &*framed.text), (1, "kept"));
+    }
+
+    #[test]
+    fn a_line_of_jsonl_has_room_for_one_message() {
+        let framed = read_as(Framing::Jsonl, "@ @\n\n@");
+        assert_eq!(framed.flaws, [Flaw::StrayText(b'{')]);
+        assert_eq!(framed.messages, 2);
     }
 }

@@ -165,3 +165,22 @@ impl Framer {
         None
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::frame::testing::read;
+
+    #[test]
+    fn json_is_a_sample_only_after_prose_and_with_no_sign_of_ui() {
+        let sample = "So:\n```json\n{\"port\":80}\n```\n";
+        assert_eq!(read(sample).text, sample);
+        assert_eq!(read("```json\n{\"port\":80}\n```\n").messages, 1);
+        assert_eq!(read("So:\n```json\n{\"children\":[]}\n```\n").messages, 1);
+    }
+
+    #[test]
+    fn code_ends_at_a_fence_as_long_as_its_first() {
+        assert_eq!(read("````c\nx\n```\nx\n{}\n").messages, 0);
+        assert_eq!(read("````c\nx\n````\nx\n{}\n").messages, 1);
+    }
+}

@@ -133,7 +133,9 @@ pub fn of_error(lexer: &Lexer, body_closed: bool, text: &[u8]) -> Break {
             known_at: at + 1,
         };
     }
-    let (byte, expect, wanted) = (text[at], lexer.expect(), closer(lexer));
+    let byte = text[at];
+    let expect = lexer.expect();
+    let wanted = closer(lexer);
     let last_end = lexer.tokens().last().map_or(0, |token| token.end as usize);
     let starts_line = at > 0 && text[at - 1] == b'\n';
     let after_line_break = text[last_end..at].contains(&b'\n');
@@ -169,4 +171,31 @@ pub fn of_error(lexer: &Lexer, body_closed: bool, text: &[u8]) -> Break {
         _ => Flaw::Unexpected(byte, expect),
     };
     Break::at(at, flaw)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::frame::testing::read;
+
+    #[test]
+    fn a_syntax_error_is_named_for_its_likely_cause() {
+        for (text, flaw) in [
+            (r#"{"a":[1,]}"#, Flaw::TrailingComma),
+            (r#"{"a":1 "b":2}"#, Flaw::MissingComma),
+            (
+                r#"{"a":[1}"#,
+                Flaw::Mismatched {
+                    found: b'}',
+                    wanted: b']',
+                },
+            ),
+            (r#"{"a":[1,"b":2}"#, Flaw::Unclosed(b']')),
+            (r#"{"a":12px}"#, Flaw::Lexeme(Problem::BadNumber)),
+            (r#"{"deleteSurface":{}"#, Flaw::MissingEnvelopeBrace),
+            (r#"{"deleteSurface":{"#, Flaw::Truncated),
+        ] {
+            assert_eq!(read(text).flaws, [flaw], "{text}");
+        }
+    }
 }

@@ -91,7 +91,8 @@ impl Framer {
         };
         match or(ahead.one_of(["//", "/*"]), hash) {
             Ok(opening) => {
-                let is_first = !std::mem::replace(&mut list.has_comment, true);
+                let is_first = !list.has_comment;
+                list.has_comment = true;
                 let fault = Break {
                     flaw: Flaw::Unexpected(b'/', expect),
                     start: 0,
@@ -178,5 +179,29 @@ impl Framer {
             Closers::Extra
         });
         self.list = None;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::frame::testing::read;
+
+    #[test]
+    fn a_slip_between_items_costs_no_message() {
+        for (text, flaw) in [
+            ("[@ @]", Flaw::MissingComma),
+            ("[@,@,]", Flaw::TrailingComma),
+            ("[@,null,@]", Flaw::NotAMessage),
+            ("[@,@\nBye", Flaw::Unclosed(b']')),
+        ] {
+            let framed = read(text);
+            assert_eq!((framed.flaws, framed.messages), (vec![flaw], 2), "{text}");
+        }
+    }
+
+    #[test]
+    fn only_the_first_comment_is_a_flaw() {
+        assert_eq!(read("[@, // a\n@ /* ] */]").flaws.len(), 1);
     }
 }

@@ -7,6 +7,7 @@
 mod ahead;
 mod between;
 mod block;
+mod broken;
 mod fence;
 mod flaw;
 pub(crate) mod likeness;
@@ -14,11 +15,12 @@ mod list;
 mod marker;
 mod prose;
 mod quoted;
+#[cfg(test)]
+mod testing;
 mod thought;
 mod update;
 mod window;
 mod wrapper;
-mod wreck;
 
 use serde::{Deserialize, Serialize};
 
@@ -108,7 +110,7 @@ enum Region {
     /// In a stream of one message a line, a line has ended where a value was to come.
     CutLine,
     /// Under repair, the rest of a message whose punctuation is broken.
-    Wreck,
+    BrokenMessage,
     /// The rest of a turn that is not model text.
     Ignored,
     /// The members of a wrapper that follow its messages.
@@ -177,7 +179,8 @@ pub(crate) struct Framer {
     ended: bool,
     turn_ended: bool,
     repair: bool,
-    wreck: Option<Box<wreck::Wreck>>,
+    /// Under repair, the last message whose punctuation was broken.
+    broken: Option<Box<broken::BrokenMessage>>,
 }
 
 impl Framer {
@@ -202,7 +205,7 @@ impl Framer {
             ended: false,
             turn_ended: false,
             repair,
-            wreck: None,
+            broken: None,
         }
     }
 
@@ -303,7 +306,7 @@ impl Framer {
                 Region::Member { in_message } => self.member(in_message),
                 Region::Deletion => self.after_deletion(),
                 Region::CutLine => self.after_cut_line(),
-                Region::Wreck => self.follow_wreck(),
+                Region::BrokenMessage => self.follow_broken(),
                 _ => match self.outside_json() {
                     Some(Frame::Stray(fault)) => Some(Frame::Stray(self.dated(fault))),
                     frame => frame,
@@ -391,11 +394,11 @@ impl Framer {
         let length = self.window.value().len();
         match step {
             Step::More if length > self.max_bytes => {
-                self.broken(Break::at(self.max_bytes, Flaw::TooLarge))
+                self.give_up(Break::at(self.max_bytes, Flaw::TooLarge))
             }
             Step::More => match self.lexer.finish(self.window.value()) {
                 Step::Done => self.after(Step::Done),
-                _ => self.broken(flaw::at_end(&self.lexer, self.body_closed(), length)),
+                _ => self.give_up(flaw::at_end(&self.lexer, self.body_closed(), length)),
             },
             Step::Done
                 if in_message
@@ -433,11 +436,14 @@ impl Framer {
                     self.region = Region::CutLine;
                 }
                 let ends = declared || (body_closed && shown);
-                ends.then(|| self.broken(flaw::at_line_end(&self.lexer, body_closed)))?
+                if !ends {
+                    return None;
+                }
+                self.give_up(flaw::at_line_end(&self.lexer, body_closed))
             }
             Step::DuplicateKey if in_message => Some(Frame::DuplicateKey),
             Step::DuplicateKey => None,
-            Step::Error => self.broken(flaw::of_error(
+            Step::Error => self.give_up(flaw::of_error(
                 &self.lexer,
                 self.body_closed(),
                 self.window.value(),
@@ -448,7 +454,8 @@ impl Framer {
     /// If a whole envelope starts the next line, it is the next message and not a value within this one.
     #[cold]
     fn after_cut_line(&mut self) -> Option<Frame> {
-        let (text, line) = (self.window.value(), self.lexer.pos());
+        let text = self.window.value();
+        let line = self.lexer.pos();
         let next = Ahead::new(&text[line..], self.ended)
             .envelope()
             .map(|end| end.at);
@@ -459,8 +466,9 @@ impl Framer {
             self.region = Region::Message;
             return None;
         };
-        let (known_at, fault) = (line + length, flaw::at_line_end(&self.lexer, false));
-        self.broken(fault);
+        let known_at = line + length;
+        let fault = flaw::at_line_end(&self.lexer, false);
+        self.give_up(fault);
         Some(Frame::Broken(Break { known_at, ..fault }))
     }
 
@@ -479,9 +487,9 @@ impl Framer {
     }
 
     /// Gives up on the JSON that is being read, and goes on from the faulty byte.
-    fn broken(&mut self, fault: Break) -> Option<Frame> {
+    fn give_up(&mut self, fault: Break) -> Option<Frame> {
         if self.repair && self.region == Region::Message && fault.flaw.is_punctuation() {
-            self.begin_wreck(fault);
+            self.begin_broken(fault);
             return None;
         }
         let in_message = self.region != Region::WrapperTail;
@@ -515,5 +523,35 @@ impl Framer {
             && self.lexer.depth() == 1
             && matches!(self.lexer.expect(), Expect::Separator | Expect::Key)
             && self.has_kind()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{
+        testing::{MESSAGE, framer},
+        *,
+    };
+
+    #[test]
+    fn a_message_closes_with_its_last_brace_and_is_then_on_the_tape() {
+        let mut framer = framer(Framing::Auto, false);
+        let (start, brace) = MESSAGE.split_at(MESSAGE.len() - 1);
+        framer.feed(start.as_bytes());
+        assert_eq!([framer.next(), framer.next()], [Frame::Open, Frame::Wait]);
+        framer.feed(brace.as_bytes());
+        assert_eq!(framer.next(), Frame::Close);
+        assert_eq!(framer.tape().raw(0), MESSAGE.as_bytes());
+    }
+
+    #[test]
+    fn what_one_turn_leaves_open_is_gone_in_the_next() {
+        let mut framer = framer(Framing::Auto, false);
+        framer.feed(b"```c\nint x;");
+        while framer.next() != Frame::Wait {}
+        framer.reset();
+        framer.feed(b"{\"a\":");
+        assert_eq!(framer.next(), Frame::Open);
+        assert_eq!(framer.origin().offset, 0);
     }
 }

@@ -93,14 +93,11 @@ impl Framer {
     }
 
     fn boundary(&self, ahead: Ahead<'_>, byte: u8, place: Place) -> Result<Boundary, Miss> {
+        let thought = || Thought::opening(ahead, place).map(Boundary::Thought);
         let found = match byte {
             b'{' => self.brace(ahead, place),
-            b'[' => or(self.bracket(ahead, place), || {
-                self.thought_tag(ahead, place)
-            }),
-            b'<' => or(self.block_tag(ahead, place), || {
-                self.thought_tag(ahead, place)
-            }),
+            b'[' => or(self.bracket(ahead, place), || thought()),
+            b'<' => or(self.block_tag(ahead, place), || thought()),
             b'`' => self.backticks(ahead, place).map(Boundary::Backticks),
             _ => ahead.literal(DELIMITER).map(|_| Boundary::Delimiter),
         };
@@ -141,13 +138,6 @@ impl Framer {
         self.block
             .tag(ahead, place, self.subject)
             .map(Boundary::Tag)
-    }
-
-    fn thought_tag(&self, ahead: Ahead<'_>, place: Place) -> Result<Boundary, Miss> {
-        if self.code_fence.is_some() {
-            return Err(Miss::No);
-        }
-        Thought::opening(ahead, place).map(Boundary::Thought)
     }
 
     fn cross(&mut self, boundary: Boundary, place: Place) -> Option<Frame> {
@@ -206,5 +196,27 @@ impl Framer {
         let text = text.into_owned();
         self.window.advance(length);
         Frame::Text(text)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::frame::testing::read;
+
+    #[test]
+    fn a_character_that_is_cut_is_handed_on_whole() {
+        assert_eq!(read("Voilà — 好").text, "Voilà — 好");
+    }
+
+    #[test]
+    fn a_brace_begins_json_at_the_start_of_a_line_but_not_within_one() {
+        assert_eq!(read("So\n  {\"a\":1}").messages, 1);
+        assert_eq!(read("So {\"a\":1}").messages, 0);
+        assert_eq!(read("So @").messages, 1);
+    }
+
+    #[test]
+    fn the_delimiter_is_not_text() {
+        assert_eq!(read("Hi\n---a2ui_JSON---\n[@]").text, "Hi\n");
     }
 }

@@ -36,7 +36,7 @@ impl Framer {
         {
             Err(Miss::NotYet) => Some(Frame::Wait),
             Err(Miss::No) => Some(self.close()),
-            Ok(length) => self.broken(Break {
+            Ok(length) => self.give_up(Break {
                 known_at: end + length,
                 ..Break::at(end, Flaw::EndedEarly)
             }),

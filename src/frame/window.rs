@@ -48,7 +48,9 @@ impl Window {
     fn make_room(&mut self, wanted: usize) {
         self.origin();
         self.bytes.drain(..self.start);
-        (self.pos, self.start, self.counted) = (self.pos - self.start, 0, 0);
+        self.pos -= self.start;
+        self.start = 0;
+        self.counted = 0;
         self.bytes
             .reserve(wanted.max(ROOM.saturating_sub(self.bytes.len())));
     }
@@ -119,17 +121,17 @@ impl Window {
 
     /// Passes over the first bytes of the text, which have offsets but take no column.
     pub fn skip_invisible(&mut self, count: usize) {
-        (self.start, self.pos, self.counted) = (count, count, count);
+        self.start = count;
+        self.pos = count;
+        self.counted = count;
         self.position.offset = count as u64;
     }
 
     /// Where the current value starts.
     pub fn origin(&mut self) -> Position {
         if self.counted < self.start {
-            let (text, unbroken) = (
-                &self.bytes[self.counted..self.start],
-                std::mem::take(&mut self.unbroken),
-            );
+            let text = &self.bytes[self.counted..self.start];
+            let unbroken = std::mem::take(&mut self.unbroken);
             self.position = match text.get(unbroken..) {
                 Some(b"\n") => self.position.next_line(text.len()),
                 _ => self.position.after(text),
@@ -137,5 +139,33 @@ impl Window {
             self.counted = self.start;
         }
         self.position
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn positions_count_the_text_that_has_been_let_go() {
+        let mut window = Window::default();
+        window.feed("a\né{".as_bytes());
+        window.advance(4);
+        window.release();
+        window.feed(&[b' '; 2 * ROOM]);
+        window.advance(1);
+        assert_eq!(window.value()[0], b'{');
+        assert_eq!((window.value_offset(), window.rest_offset()), (4, 5));
+        let origin = window.origin();
+        assert_eq!((origin.offset, origin.line, origin.column), (4, 2, 2));
+    }
+
+    #[test]
+    fn invisible_bytes_take_no_column() {
+        let mut window = Window::default();
+        window.feed("\u{feff}{".as_bytes());
+        window.skip_invisible(3);
+        let origin = window.origin();
+        assert_eq!((origin.offset, origin.column), (3, 1));
     }
 }

@@ -125,3 +125,28 @@ impl Framer {
         text
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::frame::testing::read;
+
+    #[test]
+    fn the_strings_around_the_messages_are_prose() {
+        let framed = read(r#"{"a":"Hi","version":"v0.9","ui":[@,@],"n":1,"b":"Bye"}"#);
+        assert_eq!((framed.messages, &*framed.text), (2, "Hi\nBye\n"));
+    }
+
+    #[test]
+    fn an_object_that_has_shown_a_kind_is_no_wrapper() {
+        assert_eq!(read(r#"{"deleteSurface":{},"messages":[@,@]}"#).messages, 1);
+    }
+
+    #[test]
+    fn an_operation_after_the_list_is_a_flaw() {
+        assert_eq!(
+            read(r#"{"ui":[@],"deleteSurface":{}}"#).flaws,
+            [Flaw::BesideList]
+        );
+    }
+}

@@ -50,12 +50,11 @@ impl Document {
     /// A copy of a tape that is seldom read again. Its tokens would take twice the room of its text, and are not kept.
     pub fn of_text(tape: Tape<'_>) -> Self {
         let end = tape.tokens.last().map_or(0, |token| token.end as usize);
-        let (tokens, directory) = Default::default();
         Self {
             text: tape.text[..end].into(),
-            tokens,
+            tokens: OnceLock::new(),
             token_count: tape.tokens.len(),
-            directory,
+            directory: OnceLock::new(),
         }
     }
 
@@ -66,14 +65,16 @@ impl Document {
         let step = lexer.run_through(&text);
         let is_done =
             step == Step::Done || (step == Step::More && lexer.finish(&text) == Step::Done);
-        let whole = is_done && text[lexer.pos()..].trim_ascii().is_empty();
+        if !is_done || !text[lexer.pos()..].trim_ascii().is_empty() {
+            return None;
+        }
         let tokens = lexer.into_tokens();
-        let (token_count, directory) = (tokens.len(), OnceLock::new());
-        whole.then(|| Self {
+        let token_count = tokens.len();
+        Some(Self {
             text: text.into(),
             tokens: tokens.into_boxed_slice().into(),
             token_count,
-            directory,
+            directory: OnceLock::new(),
         })
     }
 
@@ -118,10 +119,12 @@ impl Document {
 
     /// The item at a position, in constant time.
     pub fn item(&self, array: Index, position: usize) -> Option<Index> {
-        match (position > FEW).then(|| self.listing(array)).flatten() {
-            Some(items) => items.get(position).copied(),
-            None => self.tape().items(array).nth(position),
+        if position > FEW
+            && let Some(items) = self.listing(array)
+        {
+            return items.get(position).copied();
         }
+        self.tape().items(array).nth(position)
     }
 
     pub fn item_count(&self, array: Index) -> usize {
@@ -162,5 +165,50 @@ impl Document {
             .get_or_init(all)
             .get(&container)
             .map(|listing| &**listing)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parse(text: &str) -> Option<Document> {
+        Document::parse(text.into(), 8)
+    }
+
+    #[test]
+    fn only_one_whole_value_is_a_document() {
+        assert!(parse("12").is_some());
+        assert!(parse("[1] ").is_some());
+        assert!(parse("[1] 2").is_none());
+        assert!(parse("[1").is_none());
+    }
+
+    #[test]
+    fn the_directory_finds_what_a_walk_does() {
+        let members: Vec<_> = (0..100).map(|n| format!("\"k{n}\":{n}")).collect();
+        let text = format!("[{{{}}}{}]", members.join(","), ",0".repeat(99));
+        let document = parse(&text).unwrap();
+        let tape = document.tape();
+        assert_eq!(document.item_count(0), 100);
+        for n in 0..=100 {
+            let key = format!("k{n}").into_bytes();
+            assert_eq!(document.member(1, &key), tape.member(1, &key));
+            assert_eq!(document.item(0, n), tape.items(0).nth(n));
+        }
+    }
+
+    #[test]
+    fn a_copy_has_the_tokens_that_reading_its_text_gives() {
+        let whole = parse(r#"{"a":[1,{"b":2}]}"#).unwrap();
+        let part = parse(r#"[1,{"b":2}]"#).unwrap();
+        assert_eq!(
+            Document::of_value(whole.tape(), 2).tape().tokens,
+            part.tape().tokens
+        );
+        assert_eq!(
+            Document::of_text(whole.tape()).tape().tokens,
+            whole.tape().tokens
+        );
     }
 }

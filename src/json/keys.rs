@@ -58,7 +58,9 @@ impl KeyTable {
             if count <= FEW {
                 return repeats;
             }
-            earlier().for_each(|key| _ = self.insert(tape, object, key));
+            for key in earlier() {
+                self.insert(tape, object, key);
+            }
             self.objects.insert(object);
             // From now on the filter clears no key.
             filter.0 = u64::MAX;
@@ -77,6 +79,31 @@ impl KeyTable {
                 entry.insert((object, key));
                 true
             }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::json::{Lexer, Step};
+
+    fn has_repeat(text: &str) -> bool {
+        Lexer::new(8).run(text.as_bytes()) == Step::DuplicateKey
+    }
+
+    #[test]
+    fn a_key_repeats_however_it_is_escaped_but_only_in_its_own_object() {
+        assert!(has_repeat(r#"{"a":1,"\u0061":2}"#));
+        assert!(!has_repeat(r#"{"a":{"a":1},"b":{"a":2}}"#));
+    }
+
+    #[test]
+    fn a_large_object_is_searched_as_well_as_a_small_one() {
+        let members: Vec<_> = (0..200).map(|n| format!("\"k{n}\":0")).collect();
+        let members = members.join(",");
+        assert!(!has_repeat(&format!("{{{members}}}")));
+        for n in [0, 199] {
+            assert!(has_repeat(&format!("{{{members},\"k{n}\":1}}")));
         }
     }
 }

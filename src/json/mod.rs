@@ -33,3 +33,13 @@ pub fn one_line(text: &[u8]) -> Vec<u8> {
     }
     line
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn one_line_drops_indentation_and_keeps_other_spaces() {
+        assert_eq!(one_line(b"{\r\n  \"a\": \" b \"\n}"), br#"{"a": " b "}"#);
+    }
+}

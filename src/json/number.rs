@@ -44,10 +44,14 @@ fn mantissa_end(text: &[u8]) -> Option<usize> {
     } else {
         digits_end(text, whole)
     };
-    if point == whole || text.get(point) != Some(&b'.') {
-        return Some(point).filter(|&end| end > whole);
+    if point == whole {
+        return None;
     }
-    Some(digits_end(text, point + 1)).filter(|&end| end > point + 1)
+    if text.get(point) != Some(&b'.') {
+        return Some(point);
+    }
+    let end = digits_end(text, point + 1);
+    if end > point + 1 { Some(end) } else { None }
 }
 
 /// Passes over digits, eight at a time.
@@ -75,4 +79,37 @@ pub fn value(run: &[u8]) -> f64 {
         .ok()
         .and_then(|text| text.parse().ok())
         .unwrap_or(f64::NAN)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_number_follows_the_grammar_and_is_finite() {
+        for good in ["0", "-0.5", "12345678901234567890", "1E+3", "1e-999"] {
+            assert!(is_valid(good.as_bytes()), "{good}");
+        }
+        for bad in ["", "-", "01", "1.", ".5", "1e", "12px", "1e999"] {
+            assert!(!is_valid(bad.as_bytes()), "{bad}");
+        }
+    }
+
+    #[test]
+    fn a_plain_number_ends_only_when_another_byte_shows_it() {
+        assert_eq!(plain_length(b"-12.5,"), Some(5));
+        assert_eq!(plain_length(b"-12.5"), None);
+        assert_eq!(plain_length(b"1e3,"), None);
+    }
+
+    #[test]
+    fn digits_end_at_any_other_byte_in_any_place() {
+        for byte in (0..=u8::MAX).filter(|byte| !byte.is_ascii_digit()) {
+            for at in 0..20 {
+                let mut text = [b'9'; 20];
+                text[at] = byte;
+                assert_eq!(digits_end(&text, 0), at);
+            }
+        }
+    }
 }

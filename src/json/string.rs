@@ -110,7 +110,10 @@ pub fn scan(
             None => return Ok(Scan::Open(at)),
             Some(b'"') => break,
             Some(b'\\') => match escape_length(text, at)? {
-                Some(length) => (at, contents.escaped) = (at + length, true),
+                Some(length) => {
+                    at += length;
+                    contents.escaped = true;
+                }
                 None => return Ok(Scan::Open(at)),
             },
             Some(b'\n' | b'\r') => return Err(SyntaxError::at(at, Problem::LineBreakInString)),
@@ -231,4 +234,46 @@ pub fn unescape(mut inner: &[u8]) -> Vec<u8> {
     }
     out.extend_from_slice(inner);
     out
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn problem(text: &[u8]) -> Option<Problem> {
+        let error = scan(text, 0, 1, &mut Contents::default()).err()?;
+        Some(error.problem)
+    }
+
+    #[test]
+    fn the_wide_scans_stop_where_a_plain_one_does() {
+        for byte in 0..=u8::MAX {
+            for at in [1, 16, 40, 70] {
+                let mut text = [b'a'; 75];
+                text[at] = byte;
+                let stop = if is_plain(byte) { text.len() } else { at };
+                let mut stops = Stops::NONE;
+                assert_eq!(plain_run::<true>(&text, 1), stop);
+                assert_eq!(stops.after(&text, 0), stop);
+            }
+        }
+    }
+
+    #[test]
+    fn each_problem_in_a_string_is_told_apart() {
+        assert_eq!(problem(br#""\x""#), Some(Problem::BadEscape));
+        assert_eq!(problem(br#""\ud83d""#), Some(Problem::LoneSurrogate));
+        assert_eq!(problem(b"\"a\n"), Some(Problem::LineBreakInString));
+        assert_eq!(problem(b"\"a\t"), Some(Problem::ControlInString));
+        assert_eq!(problem(b"\"\xff\""), Some(Problem::BadUtf8));
+        assert_eq!(problem(br#""\ud83d"#), None);
+    }
+
+    #[test]
+    fn escapes_are_undone_as_far_as_they_are_whole() {
+        assert_eq!(unescape(br"\u00e9\ud83d\ude00\n\/"), "é😀\n/".as_bytes());
+        let mut said = Vec::new();
+        assert_eq!(unescape_start(br"a\tb\u00", &mut said), (4, false));
+        assert_eq!(said, b"a\tb");
+    }
 }

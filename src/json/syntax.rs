@@ -80,3 +80,26 @@ impl SyntaxError {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::json::Lexer;
+
+    #[test]
+    fn what_is_expected_follows_the_last_lexeme() {
+        for (text, expect) in [
+            ("{", Expect::FirstKey),
+            ("{\"a\"", Expect::Colon),
+            ("{\"a\":", Expect::Value),
+            ("{\"a\":1,", Expect::Key),
+            ("[", Expect::FirstItem),
+            ("[true", Expect::Separator),
+            ("[true,", Expect::Item),
+        ] {
+            let mut lexer = Lexer::new(8);
+            assert_eq!(lexer.run_through(text.as_bytes()), Step::More);
+            assert_eq!(lexer.expect(), expect, "{text}");
+        }
+    }
+}

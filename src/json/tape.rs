@@ -1,6 +1,6 @@
 //! The tokens of a value, and ways to find things among them.
 
-use std::{borrow::Cow, fmt::Write, iter, ops::Range};
+use std::{borrow::Cow, iter, ops::Range};
 
 use super::string;
 
@@ -183,7 +183,10 @@ impl<'a> Tape<'a> {
             Token::OPEN
         };
         iter::from_fn(move || {
-            let key = Some(next).filter(|&key| self.kind(key) == Some(Kind::Key))?;
+            let key = next;
+            if self.kind(key) != Some(Kind::Key) {
+                return None;
+            }
             next = self.get(key + 1).map_or(Token::OPEN, |value| value.next);
             Some(key)
         })
@@ -238,13 +241,18 @@ impl<'a> Tape<'a> {
                 .take_while(|&item| item <= target)
                 .enumerate()
                 .last();
-            (at, _) = match (member, item) {
-                (Some(key), _) => (key + 1, route.push(Segment::Member(key))),
-                (_, Some((position, token))) => {
-                    (token, route.push(Segment::Item { position, token }))
+            match (member, item) {
+                (Some(key), _) => {
+                    route.push(Segment::Member(key));
+                    at = key + 1;
                 }
+                (_, Some((position, token))) => {
+                    route.push(Segment::Item { position, token });
+                    at = token;
+                }
+
                 _ => break,
-            };
+            }
         }
         route
     }
@@ -253,9 +261,10 @@ impl<'a> Tape<'a> {
     pub fn pointer(self, route: &[Segment]) -> String {
         let mut pointer = String::new();
         for segment in route {
-            _ = match *segment {
-                Segment::Member(key) => write!(pointer, "/{}", escape_segment(&self.str(key))),
-                Segment::Item { position, .. } => write!(pointer, "/{position}"),
+            pointer.push('/');
+            pointer += &match *segment {
+                Segment::Member(key) => escape_segment(&self.str(key)),
+                Segment::Item { position, .. } => position.to_string(),
             };
         }
         pointer
@@ -283,4 +292,44 @@ pub fn same(a: &[u8], b: &[u8]) -> bool {
 /// A key as a segment of a JSON Pointer.
 pub fn escape_segment(key: &str) -> String {
     key.replace('~', "~0").replace('/', "~1")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::json::Document;
+
+    fn document() -> Document {
+        Document::parse(br#"{"a/b":[1,{"\u0063":2}],"d":3}"#.into(), 8).unwrap()
+    }
+
+    #[test]
+    fn a_route_leads_to_any_token() {
+        let document = document();
+        let tape = document.tape();
+        let value = tape.member(4, b"c").unwrap();
+        assert_eq!(tape.pointer(&tape.route(value)), "/a~1b/1/c");
+    }
+
+    #[test]
+    fn an_earlier_tape_shows_nothing_that_came_later() {
+        let document = document();
+        assert_eq!(document.tape().keys(0).count(), 2);
+        let early = document.tape().through(3);
+        assert_eq!(early.keys(0).count(), 1);
+        assert_eq!(early.raw(2), b"[");
+    }
+
+    #[test]
+    fn same_sees_a_difference_in_any_place() {
+        for length in 0..20 {
+            let text = vec![b'a'; length];
+            assert!(same(&text, &text));
+            for at in 0..length {
+                let mut other = text.clone();
+                other[at] = b'b';
+                assert!(!same(&text, &other));
+            }
+        }
+    }
 }

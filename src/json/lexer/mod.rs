@@ -97,12 +97,12 @@ impl Lexer {
         self.tokens.clear();
         self.outer.clear();
         self.keys.clear();
-        (self.pos, self.scanned, self.multiline) = (0, 0, false);
-        (self.contents, self.expect, self.level) = (
-            Contents::default(),
-            Expect::Value,
-            Level::new(0, Expect::Value),
-        );
+        self.pos = 0;
+        self.scanned = 0;
+        self.multiline = false;
+        self.contents = Contents::default();
+        self.expect = Expect::Value;
+        self.level = Level::new(0, Expect::Value);
     }
 
     /// Makes ready for the rest of an object, from just after one of its values.
@@ -110,7 +110,8 @@ impl Lexer {
         self.reset();
         self.make_room();
         self.open(0, Kind::Object, Expect::Key);
-        (self.tokens[0].end, self.expect) = (0, Expect::Separator);
+        self.tokens[0].end = 0;
+        self.expect = Expect::Separator;
     }
 
     pub fn reserve(&mut self, tokens: usize) {
@@ -189,7 +190,8 @@ impl Lexer {
 
     /// Lets reading go on after an error, as if the comma before it were not there.
     pub fn forget_comma(&mut self) {
-        (self.expect, self.scanned) = (Expect::Separator, self.pos);
+        self.expect = Expect::Separator;
+        self.scanned = self.pos;
     }
 
     /// Ends a number that stands alone at the end of the input, where no later byte can.
@@ -284,5 +286,30 @@ impl Lexer {
             };
         }
         true
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn tokens_do_not_depend_on_where_the_text_is_cut() {
+        let text = r#"{"a":[1.5e3,true,"é\n"],"b\"":{"c":null}}"#.as_bytes();
+        let mut whole = Lexer::new(8);
+        assert_eq!(whole.run_through(text), Step::Done);
+        for cut in 0..text.len() {
+            let mut lexer = Lexer::new(8);
+            assert_eq!(lexer.run_through(&text[..cut]), Step::More);
+            assert_eq!(lexer.run_through(text), Step::Done);
+            assert_eq!(lexer.tokens(), whole.tokens());
+        }
+    }
+
+    #[test]
+    fn reading_can_start_inside_an_object() {
+        let mut lexer = Lexer::new(8);
+        lexer.reset_inside_object();
+        assert_eq!(lexer.run_through(br#","a":1}"#), Step::Done);
     }
 }

@@ -35,17 +35,22 @@ impl Lexer {
                 Err(error) => return self.fail(error),
             },
         }
-        let (quote, escaped) = (self.scanned, self.contents.escaped);
+        let quote = self.scanned;
+        let escaped = self.contents.escaped;
         if self.expect.takes_value() {
             return self.end_scalar(Kind::String, quote + 1, escaped);
         }
         if !self.push(Kind::Key, start, quote + 1, escaped) {
             return Pause::Full;
         }
-        (self.pos, self.expect, self.contents) = (quote + 1, Expect::Colon, Contents::default());
-        let is_suspect = match escaped.then(|| string::unescape(&text[start..=quote])) {
-            Some(said) => self.level.keys.insert(&said, 0, said.len() - 1),
-            None => self.level.keys.insert(text, start, quote),
+        self.pos = quote + 1;
+        self.expect = Expect::Colon;
+        self.contents = Contents::default();
+        let is_suspect = if escaped {
+            let said = string::unescape(&text[start..=quote]);
+            self.level.keys.insert(&said, 0, said.len() - 1)
+        } else {
+            self.level.keys.insert(text, start, quote)
         };
         if is_suspect {
             Pause::Suspect
@@ -97,11 +102,49 @@ impl Lexer {
         if !self.push(kind, self.pos, end, escaped) {
             return Pause::Full;
         }
-        (self.pos, self.expect, self.contents) = (end, Expect::Separator, Contents::default());
+        self.pos = end;
+        self.expect = Expect::Separator;
+        self.contents = Contents::default();
         if self.outer.is_empty() {
             Pause::Step(Step::Done)
         } else {
             Pause::Next
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_bad_scalar_is_certain_at_the_byte_that_spoils_or_ends_it() {
+        for (text, at, problem) in [
+            ("[trux]", 4, Problem::BadLiteral),
+            ("[12px]", 5, Problem::BadNumber),
+            ("[x]", 1, Problem::Unexpected),
+        ] {
+            let mut lexer = Lexer::new(8);
+            assert_eq!(lexer.run_through(&text.as_bytes()[..at]), Step::More);
+            assert_eq!(lexer.run_through(text.as_bytes()), Step::Error);
+            assert_eq!(
+                lexer.error(),
+                SyntaxError {
+                    start: 1,
+                    at,
+                    problem
+                }
+            );
+        }
+    }
+
+    #[test]
+    fn it_pauses_at_the_first_escape_in_a_top_level_string() {
+        let mut lexer = Lexer::new(8);
+        let text = br#"{"a":"\"\""}"#;
+        assert_eq!(
+            [lexer.run(text), lexer.run(text)],
+            [Step::Opened, Step::Done]
+        );
     }
 }

@@ -8,27 +8,33 @@ impl Lexer {
     /// runs straight through its loop, so each branch is easy to predict.
     #[inline(never)]
     pub(super) fn usual_lexemes(&mut self, text: &[u8]) -> Pause {
-        let (mut pos, mut expect, mut stops) = (self.pos, self.expect, Stops::NONE);
+        let mut pos = self.pos;
+        let mut expect = self.expect;
+        let mut stops = Stops::NONE;
         let pause = 'lexemes: loop {
             let Some(mut byte) = text.get(pos).copied() else {
                 break Pause::MORE;
             };
             if byte == b'"' && expect.takes_key() {
-                let (open, stop) = (pos, stops.after(text, pos));
+                let open = pos;
+                let stop = stops.after(text, pos);
                 if text.get(stop) != Some(&b'"') {
                     break self.leave_at(stop);
                 }
                 if !self.push(Kind::Key, open, stop + 1, false) {
                     break Pause::Full;
                 }
-                (pos, expect) = (stop + 1, Expect::Colon);
+                pos = stop + 1;
+                expect = Expect::Colon;
                 if self.level.keys.insert(text, open, stop) {
                     break Pause::Suspect;
                 }
                 let [b':', next, ..] = text[pos..] else {
                     continue;
                 };
-                (pos, expect, byte) = (pos + 1, Expect::Value, next);
+                pos += 1;
+                expect = Expect::Value;
+                byte = next;
             }
             if byte == b'"' && expect.takes_value() {
                 let stop = stops.after(text, pos);
@@ -55,20 +61,23 @@ impl Lexer {
                 let Some(first) = opened else {
                     break Pause::Full;
                 };
-                (pos, expect) = (pos + 1, first);
+                pos += 1;
+                expect = first;
                 if byte == b'[' && depth == 1 {
                     break Pause::Step(Step::Opened);
                 }
                 continue;
             } else if byte == b':' && expect == Expect::Colon {
-                (pos, expect) = (pos + 1, Expect::Value);
+                pos += 1;
+                expect = Expect::Value;
                 continue;
             } else if byte <= b' ' {
                 match byte {
                     b' ' | b'\t' | b'\r' => pos += 1,
                     b'\n' if self.multiline => pos = indentation_end(text, pos + 1),
                     b'\n' => {
-                        (pos, self.multiline) = (pos + 1, true);
+                        pos += 1;
+                        self.multiline = true;
                         break Pause::Step(Step::LineBreak);
                     }
                     _ => break self.fail(SyntaxError::at(pos, Problem::Unexpected)),
@@ -103,7 +112,8 @@ impl Lexer {
                 }
             };
         };
-        (self.pos, self.expect) = (pos, expect);
+        self.pos = pos;
+        self.expect = expect;
         pause
     }
 
@@ -147,4 +157,24 @@ fn indentation_end(text: &[u8], mut at: usize) -> usize {
         }
     }
     at
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn it_pauses_at_a_top_level_list_and_at_the_first_line_break_only() {
+        let mut lexer = Lexer::new(8);
+        let text = b"{\"a\":[[\n],\n          1]}";
+        let steps = [lexer.run(text), lexer.run(text), lexer.run(text)];
+        assert_eq!(steps, [Step::Opened, Step::LineBreak, Step::Done]);
+    }
+
+    #[test]
+    fn nesting_stops_at_the_limit() {
+        let mut lexer = Lexer::new(2);
+        assert_eq!(lexer.run_through(b"[[["), Step::Error);
+        assert_eq!(lexer.error(), SyntaxError::at(2, Problem::TooDeep));
+    }
 }
