@@ -1,10 +1,9 @@
 //! Patterns for what stands around messages: tags, fences, inline code and vendors' events.
 
-use memchr::memmem;
-
 use super::{
     Subject,
     ahead::{Ahead, Match, Miss, holds, or},
+    likeness,
     quoted::Quoting,
 };
 use crate::json::is_space;
@@ -147,7 +146,7 @@ impl<'a> Ahead<'a> {
                 _ => quoting = quoting.after(byte),
             }
         }
-        let is_message = !has_ellipsis && memmem::find(end.since(self), b"surfaceId").is_some();
+        let is_message = !has_ellipsis && likeness::may_hold_message(end.since(self));
         if is_message || holds(end.literal(b"`"))? {
             return Err(Miss::No);
         }

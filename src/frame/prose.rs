@@ -96,8 +96,8 @@ impl Framer {
         let thought = || Thought::opening(ahead, place).map(Boundary::Thought);
         let found = match byte {
             b'{' => self.brace(ahead, place),
-            b'[' => or(self.bracket(ahead, place), || thought()),
-            b'<' => or(self.block_tag(ahead, place), || thought()),
+            b'[' => or(self.bracket(ahead, place), thought),
+            b'<' => or(self.block_tag(ahead, place), thought),
             b'`' => self.backticks(ahead, place).map(Boundary::Backticks),
             _ => ahead.literal(DELIMITER).map(|_| Boundary::Delimiter),
         };

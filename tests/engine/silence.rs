@@ -385,7 +385,10 @@ const NOT_PROSE: [&str; 13] = [
 
 #[test]
 fn ui_in_a_form_of_the_models_own_is_an_error_wherever_it_stands() {
-    for text in NOT_PROSE {
+    for text in NOT_PROSE
+        .into_iter()
+        .chain([r#"Send `{"deleteSurface":{"id":"s"}}`."#])
+    {
         assert_ne!(read(text).errors(), [], "{text}");
     }
 }

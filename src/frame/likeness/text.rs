@@ -170,11 +170,16 @@ impl<'a> Ahead<'a> {
             name if names_messages(name) => value.spaces().optional(Self::quote)?.empty_list(),
             "version" => value.own_version(),
             "type" => {
-                let word = value.spaces().quote()?;
-                let widget = WIDGETS.iter().fold(Err(Miss::No), |found, widget| {
-                    or(found, || word.any_case(widget.as_bytes()))
-                });
-                widget?.quote()
+                let start = value.spaces().quote()?;
+                let word = start.word()?;
+                let end = word.quote()?;
+                let is_widget =
+                    |name: &&str| name.as_bytes().eq_ignore_ascii_case(word.since(start));
+                if WIDGETS.iter().any(is_widget) {
+                    Ok(end)
+                } else {
+                    Err(Miss::No)
+                }
             }
             _ => Err(Miss::No),
         }

@@ -187,6 +187,15 @@ pub fn has_line_of_json(text: &[u8]) -> bool {
     })
 }
 
+fn has_lookalike(text: &[u8]) -> bool {
+    memchr::memchr_iter(b'{', text).any(|at| Ahead::new(&text[at..], true).lookalike().is_ok())
+}
+
+/// Whether a short piece of code may hold a message, however broken.
+pub fn may_hold_message(code: &[u8]) -> bool {
+    says(code, "surfaceId") || has_lookalike(code)
+}
+
 /// Whether any of these tokens is a message's kind before its body, or a string with a message in it.
 pub fn has_message_within(tape: Tape<'_>, mut tokens: Range<Index>) -> bool {
     tokens.any(|token| match tape.token(token).kind {
@@ -194,11 +203,7 @@ pub fn has_message_within(tape: Tape<'_>, mut tokens: Range<Index>) -> bool {
             let has_body = tape.kind(token + 1).is_some_and(Kind::is_container);
             has_body && MessageKind::named(&tape.bytes(token)).is_some()
         }
-        Kind::String => {
-            let text = tape.raw(token);
-            memchr::memchr_iter(b'{', text)
-                .any(|at| Ahead::new(&text[at..], true).lookalike().is_ok())
-        }
+        Kind::String => has_lookalike(tape.raw(token)),
         _ => false,
     })
 }
