@@ -15,8 +15,10 @@ use super::{
     state_file::StateFile,
 };
 use crate::{
-    Event, Gate, Message, Stop,
+    Event, Gate, Message, Turn,
     carrier::Decoder,
+    tools::driver::{Watcher, drive},
+    tools::feed::{Cutting, Feed},
     tools::recording::{self, Recorder},
     tools::report::{Format, Moment, Printer},
 };
@@ -58,8 +60,9 @@ pub struct Args {
     gate: GateArgs,
 }
 
-/// Where the events go.
+/// Where the text and the events go.
 struct Outlets<'a> {
+    args: &'a Args,
     messages: BufWriter<io::StdoutLock<'static>>,
     faults: BufWriter<anstream::Stderr>,
     printer: Printer<'a>,
@@ -67,6 +70,10 @@ struct Outlets<'a> {
     state: Option<&'a StateFile>,
     /// Whether the state holds any message of this turn.
     has_kept: bool,
+    recorder: Option<Recorder<File>>,
+    has_read: bool,
+    /// The errors of the turn, once it has ended.
+    errors: u64,
 }
 
 /// The renderer has gone.
@@ -83,9 +90,21 @@ fn forwarded(result: io::Result<()>) -> anyhow::Result<()> {
     }
 }
 
-impl Outlets<'_> {
+impl Watcher for Outlets<'_> {
+    fn text(&mut self, text: &[u8], _: Option<f64>) -> anyhow::Result<()> {
+        if !self.has_read && recording::is_recording(text) == Some(true) {
+            anyhow::bail!("the input is a recording: play it with emitgate replay --emit");
+        }
+        self.has_read = true;
+        if let Some(recorder) = &mut self.recorder {
+            recorder.chunk(text).context("cannot write the recording")?;
+        }
+        self.printer.see(text);
+        Ok(())
+    }
+
     /// A log of faults that cannot be written is no reason to keep messages from the renderer.
-    fn send(&mut self, events: &[Event]) -> anyhow::Result<()> {
+    fn events(&mut self, _: &Gate, events: &[Event]) -> anyhow::Result<()> {
         for event in events {
             match (event, &mut self.text) {
                 (Event::Message(message), _) => self.forward(message)?,
@@ -104,6 +123,30 @@ impl Outlets<'_> {
         forwarded(self.messages.flush())
     }
 
+    fn end(&mut self, gate: &Gate, turn: Turn) -> anyhow::Result<()> {
+        if let Some(recorder) = self.recorder.take() {
+            recorder
+                .end(&turn.stop)
+                .context("cannot write the recording")?;
+        }
+        self.events(gate, &turn.events)?;
+        if let Some(state) = self.state {
+            state.save(gate)?;
+        }
+        if let Some(path) = &self.args.feedback {
+            let feedback = turn.feedback().unwrap_or_default();
+            files::replace(path, |file| Ok(file.write_all(feedback.as_bytes())?))?;
+        }
+        if self.args.format != Format::Text || turn.summary.errors + turn.summary.warnings > 0 {
+            _ = self.printer.summary(&mut self.faults, &turn.summary);
+            _ = self.faults.flush();
+        }
+        self.errors = turn.summary.errors;
+        Ok(())
+    }
+}
+
+impl Outlets<'_> {
     fn forward(&mut self, message: &Message) -> anyhow::Result<()> {
         let Some(state) = self.state else {
             return forwarded(writeln!(self.messages, "{message}"));
@@ -157,25 +200,27 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
         None => Gate::new(&settings.catalogs, settings.options),
     };
     let mut outlets = Outlets {
+        args,
         messages: BufWriter::new(io::stdout().lock()),
         faults: BufWriter::new(anstream::stderr()),
         printer: Printer::new(args.format, "<stdin>"),
         text: args.text.as_deref().map(files::create).transpose()?,
         state: state.as_ref(),
         has_kept: false,
+        recorder: None,
+        has_read: false,
+        errors: 0,
     };
     let open = if continued.is_some() {
         files::append
     } else {
         files::create
     };
-    let recorder = args
-        .record
-        .as_deref()
-        .map(|path| anyhow::Ok(Recorder::begin(open(path)?)?))
-        .transpose()?;
-    let error = match guard(args, gate, decoder, recorder, &mut outlets) {
-        Ok(outcome) => return Ok(outcome),
+    if let Some(path) = &args.record {
+        outlets.recorder = Some(Recorder::begin(open(path)?)?);
+    }
+    let error = match guard(gate, decoder, &mut outlets) {
+        Ok(()) => return Ok(Outcome::of(outlets.errors)),
         Err(error) => error,
     };
     if let Some(state) = &state {
@@ -195,59 +240,16 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
 
 /// Takes one turn from standard input to its end.
 fn guard(
-    args: &Args,
     mut gate: Gate,
-    mut decoder: Option<Decoder>,
-    mut recorder: Option<Recorder<File>>,
+    decoder: Option<Decoder>,
     outlets: &mut Outlets<'_>,
-) -> anyhow::Result<Outcome> {
-    let mut is_start = true;
-    let mut feed = |text: &[u8]| {
-        let is_recording =
-            std::mem::take(&mut is_start) && recording::is_recording(text) == Some(true);
-        anyhow::ensure!(
-            !is_recording,
-            "the input is a recording: play it with emitgate replay --emit"
-        );
-        if let Some(recorder) = &mut recorder {
-            recorder.chunk(text).context("cannot write the recording")?;
-        }
-        outlets.printer.see(text);
-        outlets.send(&gate.push(text))?;
-        Ok(!gate.has_stopped())
+) -> anyhow::Result<()> {
+    // A recording is to have a chunk for each event, however they were read.
+    let cutting = match outlets.recorder {
+        Some(_) => Cutting::Events,
+        None => Cutting::AsRead,
     };
-    Source::Stdin.read(&mut vec![0; sources::BUFFER], |bytes| match &mut decoder {
-        // A recording is to have a chunk for each event, however they were read.
-        Some(decoder) if args.record.is_some() => bytes
-            .split_inclusive(|&byte| byte == b'\n')
-            .try_fold(true, |wanted, line| Ok(wanted && feed(decoder.push(line))?)),
-        Some(decoder) => feed(decoder.push(bytes)),
-        None => feed(bytes),
-    })?;
-    let (rest, stop) = decoder.as_mut().map(Decoder::end).unwrap_or_default();
-    let stop = if feed(&rest)? {
-        stop
-    } else {
-        Stop::Cut("stopped at the first error".to_owned())
-    };
-    if let Some(recorder) = recorder {
-        recorder.end(&stop).context("cannot write the recording")?;
-    }
-    let turn = gate.end_turn_with(stop);
-    outlets.send(&turn.events)?;
-    if let Some(state) = outlets.state {
-        state.save(&gate)?;
-    }
-    if let Some(path) = &args.feedback {
-        files::replace(path, |file| {
-            Ok(file.write_all(turn.feedback().unwrap_or_default().as_bytes())?)
-        })?;
-    }
-    if args.format != Format::Text || turn.summary.errors + turn.summary.warnings > 0 {
-        _ = outlets
-            .printer
-            .summary(&mut outlets.faults, &turn.summary)
-            .and_then(|()| outlets.faults.flush());
-    }
-    Ok(Outcome::of(turn.summary.errors))
+    let mut feed = Feed::new(decoder, cutting, |cue| drive(&mut gate, outlets, cue));
+    Source::Stdin.read(&mut vec![0; sources::BUFFER], |bytes| feed.push(bytes))?;
+    feed.finish()
 }
