@@ -21,17 +21,21 @@
 //! assert_eq!(turn.summary.blank_surfaces, ["s"]);
 //! ```
 
+#[macro_use]
+mod fault;
+
 mod carrier;
 mod catalog;
 mod dialect;
 mod exchange;
-mod fault;
 mod frame;
 mod gate;
 mod json;
+mod mend;
+mod protocol;
 mod rules;
 mod schema;
-mod surface;
+mod state;
 
 #[cfg(feature = "_recording")]
 mod tools;
@@ -49,10 +53,10 @@ pub use dialect::{Dialect, UnknownDialect};
 pub use exchange::GateReadExt;
 #[cfg(feature = "stream")]
 pub use exchange::{Chunk, GateStreamExt, Guarded};
-pub use fault::{Class, Code, Fault, Level, Levels, Limits, RuleError, Severity};
+pub use fault::{Class, Code, Explanation, Fault, Level, Levels, Limits, RuleError, Severity};
 pub use frame::Framing;
-pub use gate::{Event, Gate, Message, Options, StateError, Summary, Turn};
-pub use rules::Explanation;
+pub use gate::{Event, Gate, Message, Options, Summary, Turn};
+pub use state::saved::StateError;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use tools::bench;

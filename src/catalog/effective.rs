@@ -3,10 +3,7 @@
 //! The unions of components and functions are always built here from the catalog's maps, as renderers do, and each
 //! branch is given the keys that dispatch on it.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    sync::Arc,
-};
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Map, Value, json};
 
@@ -37,7 +34,7 @@ pub struct Entry {
     pub def: String,
     /// The definition that the catalog gives it.
     pub own: String,
-    pub nesting: Option<Arc<Nesting>>,
+    pub nesting: Option<Nesting>,
     /// The keys that it takes only as older spellings of those with an `@`.
     pub legacy_keys: Vec<&'static str>,
 }
@@ -193,8 +190,7 @@ impl<'c> Builder<'c> {
                     .linker
                     .json(document)
                     .pointer(&pointer)
-                    .and_then(Nesting::of)
-                    .map(Arc::new);
+                    .and_then(Nesting::of);
                 entries.extend(self.linker.import(document, &pointer).map(|def| Entry {
                     name,
                     own: def.clone(),

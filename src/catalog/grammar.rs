@@ -8,11 +8,11 @@ use super::{Catalog, Function, effective, link::THEME, role};
 use crate::{
     dialect::Dialect,
     json::Kind,
-    schema::{Compiler, Names, Object, ShapeId, Shapes, Slot, Source, Tag, Tagging},
+    schema::{Compiler, Documents, Names, Object, ShapeId, Shapes, Slot, Tag, Tagging},
 };
 
 /// Which component types may stand above and below one. `None` allows any.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Nesting {
     pub parents: Option<Vec<String>>,
     pub children: Option<Vec<String>>,
@@ -43,7 +43,7 @@ pub struct ComponentType {
     pub shape: ShapeId,
     pub object: Object,
     /// An index into [`Grammar::nestings`].
-    pub nesting: Option<u32>,
+    pub nesting: Option<u16>,
 }
 
 /// One compiled catalog.
@@ -78,11 +78,11 @@ pub struct Grammar {
     pub message: Slot,
     /// Given catalogs first, then the built-in one.
     pub vocabularies: Vec<Vocabulary>,
-    pub nestings: Vec<Arc<Nesting>>,
+    pub nestings: Vec<Nesting>,
 }
 
 impl Grammar {
-    pub(super) fn plain(source: Arc<Source>) -> Self {
+    pub(super) fn plain(source: Arc<Documents>) -> Self {
         let mut shapes = Shapes::default();
         let mut compiler = Compiler::new(&mut shapes, &source, Tagging::NONE);
         let root = compiler.add(&source.root);
@@ -117,7 +117,7 @@ impl Grammar {
         let Ok(effective) = effective::build(catalog, self.dialect) else {
             return;
         };
-        let source = Arc::new(Source::new(Arc::new(effective.schema), Vec::new()));
+        let source = Arc::new(Documents::new(Arc::new(effective.schema), Vec::new()));
         let def = |name: &str| &source.root["$defs"][name];
         let hosted = if self.dialect.is_v1() {
             role::FUNCTION
@@ -167,7 +167,7 @@ impl Grammar {
             role::assign_legacy_keys(&mut self.shapes, shape, &entry.legacy_keys);
             let nesting = entry.nesting.clone().map(|nesting| {
                 self.nestings.push(nesting);
-                self.nestings.len() as u32 - 1
+                (self.nestings.len() - 1) as u16
             });
             if self.shapes.shape(shape).kinds.has(Kind::Object) {
                 types.push((

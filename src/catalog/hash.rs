@@ -8,8 +8,9 @@ pub fn sha256(value: &Value) -> String {
     // Another crate in the build may have asked serde_json to keep keys in order.
     let mut value = value.clone();
     value.sort_all_objects();
-    Sha256::digest(value.to_string())
-        .iter()
-        .map(|byte| format!("{byte:02x}"))
-        .collect()
+    hex(&Sha256::digest(value.to_string()))
+}
+
+pub fn hex(digest: &[u8]) -> String {
+    digest.iter().map(|byte| format!("{byte:02x}")).collect()
 }

@@ -26,8 +26,8 @@ use serde_json::Value;
 pub(crate) use file::Catalog;
 pub use file::{CatalogError, CatalogFile};
 pub(crate) use function::{Caller, Function};
-pub(crate) use grammar::{Grammar, Nesting, Vocabulary};
-pub(crate) use hash::sha256;
+pub(crate) use grammar::{ComponentType, Grammar, Nesting, Vocabulary};
+pub(crate) use hash::{hex, sha256};
 #[cfg(feature = "cli")]
 pub(crate) use summary::CatalogSummary;
 

@@ -12,7 +12,7 @@ use super::{
 use crate::{
     Catalogs,
     json::Document,
-    surface::path,
+    protocol::path,
     tools::contract::{Contract, lint::lint},
     tools::report::{Findings, Format, findings},
 };

@@ -35,6 +35,7 @@ pub(crate) enum Operation {
 }
 
 /// The key that names a message's kind, what it does, and the dialects that have it.
+#[derive(Debug)]
 pub(crate) struct MessageKind {
     pub name: &'static str,
     pub operation: Operation,
@@ -193,10 +194,43 @@ impl Dialect {
         }
     }
 
-    /// The start of a message of components, up to the first one. `surface` is JSON text.
-    pub(crate) fn components_opening(self, surface: &[u8]) -> Vec<u8> {
+    /// Whether a message of its own names a surface's root, and any other creates the surface.
+    pub(crate) fn names_root(self) -> bool {
+        self == Self::V0_8
+    }
+
+    /// Whether its first processor wants each component in one message with its children.
+    pub(crate) fn keeps_children_with_parents(self) -> bool {
+        self == Self::V0_8
+    }
+
+    /// Whether a component's properties lie under its type's name, with each plain value wrapped.
+    pub(crate) fn wraps_values(self) -> bool {
+        self == Self::V0_8
+    }
+
+    /// Whether its data has no arrays, so that a map serves as a list.
+    pub(crate) fn has_maps_for_lists(self) -> bool {
+        self == Self::V0_8
+    }
+
+    pub(crate) fn has_functions(self) -> bool {
+        self != Self::V0_8
+    }
+
+    /// Whether a component's id must be an identifier for the official SDKs to take it.
+    pub(crate) fn wants_identifiers(self) -> bool {
+        self == Self::V1
+    }
+
+    /// The start of a message of components, up to the first one. `surface` is JSON text, and
+    /// `version` may be another way of writing this dialect's.
+    pub(crate) fn components_opening(self, version: Option<&str>, surface: &[u8]) -> Vec<u8> {
         let envelope = match self.version() {
-            Some(version) => format!(r#"{{"version":"{version}","updateComponents":"#),
+            Some(own) => format!(
+                r#"{{"version":"{}","updateComponents":"#,
+                version.unwrap_or(own)
+            ),
             None => r#"{"surfaceUpdate":"#.to_owned(),
         };
         [

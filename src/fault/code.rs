@@ -1,10 +1,10 @@
-//! The table of fault codes, and the level that each is held to.
+//! Fault codes, and the level that each is held to.
 
 use std::{collections::BTreeMap, fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Severity, wording};
+use super::{Severity, with_rule_table, wording};
 
 /// A family of rules.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -36,6 +36,17 @@ impl fmt::Display for Class {
 }
 
 macro_rules! codes {
+    (
+        []
+        $($class:ident { $($variant:ident $name:literal $severity:ident in $file:ident,)* })*
+        ;
+        $($lint:ident $lint_name:literal $lint_severity:ident as $explanation:ident,)*
+    ) => {
+        codes! {
+            $($class { $($variant $name $severity,)* })*
+            Contract { $($lint $lint_name $lint_severity,)* }
+        }
+    };
     ($($class:ident { $($variant:ident $name:literal $severity:ident,)* })*) => {
         /// The name of a rule. `emitgate explain CODE` and [`Code::explanation`] say what each means.
         #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -67,82 +78,7 @@ macro_rules! codes {
     };
 }
 
-codes! {
-    Syntax {
-        MissingEnvelopeBrace "missing-envelope-brace" Error,
-        UnbalancedBrackets "unbalanced-brackets" Error,
-        Truncated "truncated" Error,
-        InvalidJson "invalid-json" Error,
-        DuplicateKey "duplicate-key" Error,
-        StrayText "stray-text" Error,
-        NoMessages "no-messages" Error,
-        LimitExceeded "limit-exceeded" Error,
-    }
-    Envelope {
-        BadVersion "bad-version" Error,
-        BadEnvelope "bad-envelope" Error,
-        WrongSpelling "wrong-spelling" Error,
-    }
-    Catalog {
-        UnknownCatalog "unknown-catalog" Error,
-        CatalogAlias "catalog-alias" Warning,
-        UnknownComponent "unknown-component" Error,
-        UnknownFunction "unknown-function" Error,
-        UnknownProperty "unknown-property" Error,
-        MisplacedProperty "misplaced-property" Error,
-        MissingProperty "missing-property" Error,
-        WrongType "wrong-type" Error,
-        BadEnum "bad-enum" Error,
-        Constraint "constraint" Error,
-        BadPattern "bad-pattern" Error,
-    }
-    Surface {
-        UnknownSurface "unknown-surface" Error,
-        DuplicateSurface "duplicate-surface" Error,
-        DuplicateId "duplicate-id" Error,
-        Cycle "cycle" Error,
-        BadNesting "bad-nesting" Error,
-        MissingRoot "missing-root" Error,
-        DanglingChild "dangling-child" Error,
-        Orphan "orphan" Warning,
-        BadId "bad-id" Warning,
-        SplitReference "split-reference" Warning,
-    }
-    Data {
-        PathlessUpdate "pathless-update" Error,
-        BadPath "bad-path" Error,
-        BadExpression "bad-expression" Error,
-        ArrayGap "array-gap" Warning,
-        UnresolvedBinding "unresolved-binding" Warning,
-        BindingType "binding-type" Warning,
-        UnboundPath "unbound-path" Warning,
-    }
-    Safety {
-        UnsafeUrl "unsafe-url" Error,
-        UnsafeKey "unsafe-key" Error,
-        UnsafePattern "unsafe-pattern" Warning,
-        HandlerProperty "handler-property" Warning,
-    }
-    Provider {
-        ProviderError "provider-error" Error,
-        Refusal "refusal" Error,
-    }
-    Contract {
-        OpenObject "open-object" Warning,
-        UnbindableValue "unbindable-value" Warning,
-        DeepNesting "deep-nesting" Warning,
-        NoAccessibleName "no-accessible-name" Warning,
-        MissingDescription "missing-description" Warning,
-        RawStyle "raw-style" Warning,
-        UntypedArray "untyped-array" Warning,
-        PlainChild "plain-child" Warning,
-        OverlappingUnion "overlapping-union" Error,
-        ImpossibleSchema "impossible-schema" Error,
-        NoFailureBranch "no-failure-branch" Warning,
-        StalePack "stale-pack" Error,
-        UnshownComponent "unshown-component" Error,
-    }
-}
+with_rule_table!(codes);
 
 impl fmt::Display for Code {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -260,6 +196,10 @@ impl Levels {
             Some(Level::Warn) => Some(Severity::Warning),
             Some(Level::Deny) => Some(Severity::Error),
         }
+    }
+
+    pub(crate) fn allows(&self, code: Code) -> bool {
+        self.0[code as usize] == Some(Level::Allow)
     }
 
     /// Whether breaking this rule rejects a message.

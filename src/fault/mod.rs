@@ -1,8 +1,14 @@
 //! What can be wrong with a stream: codes, levels, the [`Fault`] that users see, and the helpers that word it.
 
+#[macro_use]
+mod explanation;
+
 mod code;
+pub(crate) mod contract;
+mod findings;
 mod limits;
 mod position;
+mod table;
 pub(crate) mod wording;
 
 use std::fmt;
@@ -11,8 +17,11 @@ use serde::{Deserialize, Serialize};
 use wording::{Words, clip};
 
 pub use code::{Class, Code, Level, Levels, RuleError};
+pub use explanation::Explanation;
+pub(crate) use findings::{Finding, Findings};
 pub use limits::Limits;
 pub(crate) use position::Position;
+pub(crate) use table::with_rule_table;
 
 /// How much a fault matters.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -63,10 +72,10 @@ pub struct Fault {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub component: Option<String>,
     /// The type of that component, such as `Button`.
-    #[serde(skip)]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub component_type: Option<String>,
     /// The property of that component, or of the message's body, that the fault is in.
-    #[serde(skip)]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub property: Option<String>,
     /// A JSON Pointer into the message.
     #[serde(default, skip_serializing_if = "Option::is_none")]

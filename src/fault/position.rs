@@ -15,16 +15,6 @@ impl Position {
         column: 1,
     };
 
-    /// The place from which reading `line` would reach this one. It may lie before the text, and then wraps around.
-    pub fn before(self, line: &[u8]) -> Self {
-        let (bytes, characters) = (line.len() as u64, bytecount::num_chars(line) as u64);
-        Self {
-            offset: self.offset.wrapping_sub(bytes),
-            line: self.line,
-            column: self.column.wrapping_sub(characters),
-        }
-    }
-
     /// The start of the next line, which is this many bytes on.
     pub fn next_line(self, bytes: usize) -> Self {
         Self {

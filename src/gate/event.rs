@@ -2,7 +2,11 @@
 
 use std::{fmt, ops::Range};
 
-use crate::{fault::Fault, json};
+use crate::{
+    fault::Fault,
+    json::{self, Tape},
+    protocol::Envelope,
+};
 
 /// Something that the bytes so far have made certain.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -24,14 +28,23 @@ pub enum Event {
 pub struct Message {
     line: String,
     span: Range<u64>,
+    kind: Option<&'static str>,
+    surface: Option<Box<str>>,
 }
 
 impl Message {
-    pub(super) fn new(text: &[u8], span: Range<u64>) -> Self {
+    /// `text` is the message on the tape, or a piece of it.
+    pub(super) fn new(text: &[u8], span: Range<u64>, tape: Tape<'_>, envelope: &Envelope) -> Self {
+        let named = || tape.string_member(envelope.body, b"surfaceId");
+        let surface = envelope
+            .kind
+            .and_then(|_| envelope.surface_id.or_else(named));
         // The lexer has checked that the text is UTF-8.
         Self {
             line: String::from_utf8(json::one_line(text)).unwrap_or_default(),
             span,
+            kind: envelope.kind.map(|kind| kind.name),
+            surface: surface.map(|id| tape.str(id).into()),
         }
     }
 
@@ -48,6 +61,17 @@ impl Message {
     /// The JSON text as bytes, without copying it.
     pub fn into_bytes(self) -> Vec<u8> {
         self.line.into_bytes()
+    }
+
+    /// The key that says what it does, such as `updateComponents`. JSON that is checked against a
+    /// plain schema has none.
+    pub fn kind(&self) -> Option<&'static str> {
+        self.kind
+    }
+
+    /// The id of the surface that it is for, if it names one.
+    pub fn surface(&self) -> Option<&str> {
+        self.surface.as_deref()
     }
 
     /// Where it stands in the turn, in bytes.

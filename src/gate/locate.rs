@@ -1,11 +1,13 @@
 //! Gives a finding its line, column, pointer and subject. None of this is worked out until a fault needs it.
 
+use super::Judge;
 use crate::{
-    fault::{Code, Fault, Position, Severity, wording::Words},
-    frame::{Break, Flaw},
+    fault::{Code, Fault, Finding, Position, Severity},
+    frame::{Break, Flaw, Framer},
     json::Tape,
-    rules::{Finding, Site},
-    surface::{Sheet, Surface},
+    protocol::Site,
+    rules::{Flawed, LateFinding, limit_exceeded, run},
+    state::Surface,
 };
 
 /// A finding in the message that starts at `origin`.
@@ -18,7 +20,8 @@ pub fn finding(finding: Finding, tape: Tape<'_>, origin: Position, a2ui: bool) -
         mut words,
     } = finding;
     let tape = tape.through(known);
-    let (span, site) = (tape.span(token), Site::of(tape, token));
+    let span = tape.span(token);
+    let site = Site::of(tape, token);
     let subject = site.subject().filter(|_| a2ui);
     // A rule starts its sentence in lower case where a subject is to come before it.
     words.message = match (subject, words.message.split_at_checked(1)) {
@@ -27,10 +30,9 @@ pub fn finding(finding: Finding, tape: Tape<'_>, origin: Position, a2ui: bool) -
         (None, None) => words.message,
     };
     let fault = Fault {
-        end: origin.offset.wrapping_add(span.end as u64),
-        known_at: origin
-            .offset
-            .wrapping_add(u64::from(tape.token(known).known_at()).min(tape.text.len() as u64)),
+        end: origin.offset + span.end as u64,
+        known_at: origin.offset
+            + u64::from(tape.token(known).known_at()).min(tape.text.len() as u64),
         pointer: site.pointer(),
         property: site.top_key().or(words.key.take()),
         ..Fault::at(
@@ -52,15 +54,26 @@ fn about(fault: Fault, site: &Site<'_>) -> Fault {
     }
 }
 
-/// A syntax fault. If it is `within` an A2UI message, it names the surface and component that were being read.
-pub fn syntax(
-    found: Break,
-    code: Code,
-    words: Words,
-    tape: Tape<'_>,
-    origin: Position,
-    within: bool,
-) -> Fault {
+/// The fault that counts those which came after the most that are listed.
+pub fn unlisted((count, severity): (u64, Severity), end: Position) -> Fault {
+    Fault::at(
+        end,
+        Code::LimitExceeded,
+        severity,
+        limit_exceeded::unlisted(count),
+    )
+}
+
+/// A syntax fault. Within a message, it names the surface and component that were being read.
+pub fn syntax(found: Break, framer: &mut Framer, judge: &Judge, is_in_message: bool) -> Fault {
+    let origin = framer.origin();
+    let tape = framer.tape();
+    let flawed = Flawed {
+        flaw: found.flaw,
+        text: &tape.text[found.start..found.end],
+        limits: &judge.options().limits,
+    };
+    let (code, words) = run::flaw(&flawed);
     let fault = Fault {
         end: origin.offset + found.end as u64,
         known_at: origin.offset + found.known_at as u64,
@@ -71,7 +84,11 @@ pub fn syntax(
             words,
         )
     };
-    match tape.len().checked_sub(1).filter(|_| within) {
+    match tape
+        .len()
+        .checked_sub(1)
+        .filter(|_| is_in_message && judge.is_a2ui())
+    {
         Some(last) if found.flaw == Flaw::MissingEnvelopeBrace => {
             let body = tape
                 .keys(0)
@@ -86,10 +103,8 @@ pub fn syntax(
 
 /// Moves a fault in a mended message back to where it is in the model's text.
 pub fn unmend(fault: &mut Fault, origin: Position, text: &[u8], inserted: &[u32]) {
-    let (start, end) = (
-        fault.start.wrapping_sub(origin.offset),
-        fault.end.wrapping_sub(origin.offset),
-    );
+    let start = fault.start - origin.offset;
+    let end = fault.end - origin.offset;
     for &at in inserted {
         fault.end -= u64::from(u64::from(at) < end);
         if let Some(between) = text
@@ -102,45 +117,20 @@ pub fn unmend(fault: &mut Fault, origin: Position, text: &[u8], inserted: &[u32]
     }
 }
 
-/// A finding from the end of a turn. What an earlier turn wrote has no place in this one's text, so a fault in it is
-/// placed at the end.
-pub fn late(
-    found: Finding,
-    sheet: Option<&Sheet>,
-    surface: &Surface,
-    turn: u64,
-    end: Position,
-) -> Fault {
-    let mut fault = match (sheet, surface.named_at) {
-        (Some(sheet), _) => {
-            let tape = sheet.tape();
-            let mut fault = finding(
-                Finding {
-                    known: tape.len() - 1,
-                    ..found
-                },
-                tape,
-                sheet.origin,
-                true,
-            );
-            unmend(&mut fault, sheet.origin, tape.text, &sheet.inserted);
-            let Position {
-                offset,
-                line,
-                column,
-            } = end;
-            if sheet.turn == turn {
-                fault
-            } else {
-                Fault {
-                    line,
-                    column,
-                    start: offset,
-                    end: offset,
-                    pointer: None,
-                    ..fault
-                }
-            }
+/// A finding from the end of a turn.
+pub fn late((node, found): LateFinding, surface: &Surface, turn: u64, end: Position) -> Fault {
+    let graph = surface.graph();
+    let message = node.and_then(|node| graph.message(graph.definition(node)?));
+    let mut fault = match (message, surface.named_at) {
+        (Some(message), _) => {
+            let tape = message.document.tape();
+            let found = Finding {
+                known: tape.len() - 1,
+                ..found
+            };
+            let mut fault = finding(found, tape, message.origin, true);
+            unmend(&mut fault, message.origin, tape.text, &message.inserted);
+            fault
         }
         (None, Some((position, length))) => Fault {
             end: position.offset + u64::from(length),
@@ -148,9 +138,15 @@ pub fn late(
         },
         (None, None) => Fault::at(end, found.code, found.severity, found.words),
     };
-    (fault.known_at, fault.surface) = (
-        end.offset,
-        Some(String::from_utf8_lossy(&surface.id).into_owned()),
-    );
+    // What an earlier turn wrote has no place in this one's text.
+    if message.is_some_and(|message| message.turn != turn) {
+        fault.line = end.line;
+        fault.column = end.column;
+        fault.start = end.offset;
+        fault.end = end.offset;
+        fault.pointer = None;
+    }
+    fault.known_at = end.offset;
+    fault.surface = Some(surface.name());
     fault
 }

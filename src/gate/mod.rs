@@ -1,53 +1,47 @@
 //! The gate: bytes in, events out.
 //!
-//! The framer finds a message and the `judge` follows its tape. The judge reads the `head` to learn the dialect,
-//! then runs the matcher, which calls back into `hooks`. Those stage the message's effect in a `draft` and call the
-//! rules. When the message ends the draft is committed or dropped, `locate` gives each finding its place, and `outlet`
-//! hands on the events.
+//! The `pipeline` feeds the framer, and lets the `judge` follow each message's tokens. The judge
+//! pairs the protocol's reader, which says what the message does, with a `transaction`, which does
+//! that to the conversation and runs the rules. When the message ends the transaction is committed
+//! or rolled back, `locate` gives each finding its place, and the `outlet` hands on the events.
+//!
+//! The events never depend on how the bytes were cut.
 
-mod body;
-mod component;
-mod diagnose;
-mod draft;
+mod destination;
 mod event;
 mod feedback;
-mod head;
-mod hooks;
 mod judge;
+mod late;
+mod listener;
 mod locate;
-mod mend;
 mod options;
 mod outlet;
-mod piece;
-mod place;
-mod reference;
+mod pieces;
+mod pipeline;
 mod repair;
-mod state;
+mod restore;
+mod transaction;
 mod turn;
-mod update;
 #[cfg(feature = "cli")]
 mod view;
 
 pub use event::{Event, Message};
-use feedback::Ledger;
-use judge::{Judge, Verdict};
+use judge::Judge;
 pub use options::Options;
-pub use state::StateError;
+use pipeline::Pipeline;
 pub use turn::{Summary, Turn};
 #[cfg(feature = "cli")]
 pub(crate) use view::SurfaceView;
 
 use crate::{
-    carrier::Decoder,
+    carrier::{Decoder, Stop},
     catalog::Catalogs,
     dialect::Dialect,
-    fault::{Code, Fault, Severity},
-    frame::{Break, Flaw, Frame, Framer, Subject},
-    rules::syntax,
+    state::saved::{self, StateError},
 };
 
-/// A large push is read in pieces of this size, so that it is never all copied and stays in the cache.
-const PIECE: usize = 32 << 10;
+/// A large push is read in slices of this size, so that it is never all copied and stays in the cache.
+const SLICE: usize = 32 << 10;
 
 /// Checks one conversation, as its text arrives.
 ///
@@ -66,55 +60,29 @@ const PIECE: usize = 32 << 10;
 /// ```
 #[derive(Debug)]
 pub struct Gate {
+    /// Turns a vendor's stream into model text, which is all that the pipeline knows.
     decoder: Option<Box<Decoder>>,
-    framer: Framer,
-    judge: Judge,
-    summary: Summary,
-    ledger: Ledger,
-    /// Under repair, the faults of the message being read.
-    held: Vec<Fault>,
-    /// Where the last message or piece that was forwarded ends.
-    sent_until: u64,
-    /// Under fail-fast, the turn has had its error.
-    stopped: bool,
-    /// The turn is ending for a reason of the provider's.
-    is_cut: bool,
+    pipeline: Pipeline,
 }
 
 impl Gate {
     /// Starts a conversation with no surfaces.
     pub fn new(catalogs: &Catalogs, options: Options) -> Self {
-        let subject = if catalogs.is_plain() {
-            Subject::Json
-        } else {
-            Subject::A2ui
-        };
+        let decoder = |provider| Box::new(Decoder::new(provider, catalogs.is_plain()));
         Self {
-            decoder: options
-                .from
-                .map(|provider| Box::new(Decoder::new(provider, catalogs.is_plain()))),
-            framer: Framer::new(options.framing, subject, &options.limits, options.repair),
-            judge: Judge::new(catalogs.clone(), options),
-            summary: Summary::default(),
-            ledger: Ledger::default(),
-            held: Vec::new(),
-            sent_until: 0,
-            stopped: false,
-            is_cut: false,
+            decoder: options.from.map(decoder),
+            pipeline: Pipeline::new(Judge::new(catalogs.clone(), options)),
         }
     }
 
     /// The version of the protocol that was set, or that the stream has shown.
     pub fn dialect(&self) -> Option<Dialect> {
-        self.judge
-            .options
-            .protocol
-            .or(self.judge.conversation.dialect)
+        self.pipeline.judge.reader.dialect()
     }
 
     /// Whether [`Options::fail_fast`] has stopped this turn, so that the generation can be cancelled.
     pub fn has_stopped(&self) -> bool {
-        self.stopped
+        self.pipeline.has_stopped()
     }
 
     /// Reads the next bytes of the model's answer, and gives what they make certain.
@@ -123,132 +91,73 @@ impl Gate {
     #[must_use = "the events hold the faults and the accepted messages"]
     #[inline]
     pub fn push(&mut self, bytes: &[u8]) -> Vec<Event> {
-        if bytes.len() > PIECE || self.decoder.is_some() || self.stopped {
-            return self.push_pieces(bytes);
+        if bytes.len() > SLICE || self.decoder.is_some() || self.has_stopped() {
+            return self.push_slices(bytes);
         }
-        self.framer.feed(bytes);
-        // Most tokens only take a message a little further.
-        if self.framer.lex() && !self.follow() {
-            return Vec::new();
-        }
-        self.events()
+        self.pipeline.push_token(bytes)
     }
 
     #[inline(never)]
-    fn events(&mut self) -> Vec<Event> {
-        let mut events = Vec::new();
-        self.pass_findings(&mut events);
-        self.read(&mut events);
-        events
-    }
-
-    #[inline(never)]
-    fn push_pieces(&mut self, bytes: &[u8]) -> Vec<Event> {
-        let mut events = Vec::new();
-        for piece in bytes.chunks(PIECE) {
-            if self.stopped {
+    fn push_slices(&mut self, bytes: &[u8]) -> Vec<Event> {
+        for slice in bytes.chunks(SLICE) {
+            if self.has_stopped() {
                 break;
             }
-            self.framer.feed(
-                self.decoder
-                    .as_mut()
-                    .map_or(piece, |decoder| decoder.push(piece)),
-            );
-            self.read(&mut events);
+            match &mut self.decoder {
+                Some(decoder) => self.pipeline.push(decoder.push(slice)),
+                None => self.pipeline.push(slice),
+            }
         }
-        events
+        self.pipeline.take_events()
     }
 
-    /// Lets the judge catch up with the framer, and tells whether it has found anything.
-    #[inline(always)]
-    fn follow(&mut self) -> bool {
-        if !self.judge.is_behind(self.framer.token_count()) {
-            return false;
-        }
-        self.judge.advance(self.framer.tape());
-        self.judge.has_events()
+    /// Closes one model answer. The surfaces stay for the next, whose offsets start again at 0.
+    #[must_use = "the turn holds the last faults and the summary"]
+    pub fn end_turn(&mut self) -> Turn {
+        self.end_turn_with(Stop::default())
     }
 
-    #[inline(never)]
-    fn read(&mut self, events: &mut Vec<Event>) {
-        while !self.stopped {
-            let frame = self.framer.next();
-            if self.follow() {
-                self.pass_findings(events);
-            }
-            if matches!(frame, Frame::Wait) || self.stopped {
-                return;
-            }
-            self.act(frame, events);
-        }
+    /// [`Gate::end_turn`], for a caller who knows why the answer ended. If it was cut, refused or
+    /// failed, that is the fault, and what it left unfinished is not. Under [`Options::from`] the
+    /// vendor's word counts.
+    #[must_use = "the turn holds the last faults and the summary"]
+    pub fn end_turn_with(&mut self, stop: Stop) -> Turn {
+        let Some(decoder) = &mut self.decoder else {
+            return self.pipeline.end_turn(stop);
+        };
+        let (text, stop) = decoder.end();
+        self.pipeline.push(&text);
+        self.pipeline.end_turn(stop)
     }
 
-    #[inline(never)]
-    fn act(&mut self, frame: Frame, events: &mut Vec<Event>) {
-        match frame {
-            Frame::Wait => {}
-            Frame::Text(text) => self.hand_on(text, events),
-            Frame::Open => {
-                self.judge.conversation.unreadable |= self.framer.seen().stray_json;
-                self.judge.open(self.framer.origin());
-            }
-            Frame::Unwrapped(text) => {
-                self.judge.dismiss();
-                self.release(events);
-                self.hand_on(text, events);
-            }
-            Frame::DuplicateKey => {
-                let tape = self.framer.tape();
-                let key = tape.len() - 1;
-                self.judge.findings.add(Code::DuplicateKey, key, || {
-                    syntax::duplicate_key(&tape.bytes(key))
-                });
-                self.pass_findings(events);
-            }
-            Frame::Close => self.close(events),
-            Frame::Wrecked(fault, length) if self.repair(fault, length, events) => {
-                self.framer.pass_wreck()
-            }
-            Frame::Broken(fault) | Frame::Wrecked(fault, _) => self.abandon(fault, events),
-            Frame::Stray(fault) => self.stray(fault, events),
+    /// The conversation so far, as versioned JSON for [`Gate::restore`]. It holds the surfaces' data.
+    ///
+    /// # Errors
+    /// If text has been pushed since the last turn ended.
+    pub fn save(&self) -> Result<String, StateError> {
+        if self.pipeline.framer.has_begun() {
+            return Err(StateError::InTurn);
         }
+        let judge = &self.pipeline.judge;
+        let catalog_ids = judge.reader.catalogs.ids(judge.dialect());
+        saved::save(
+            &judge.transaction.conversation,
+            judge.reader.stream,
+            &catalog_ids,
+        )
     }
 
-    fn close(&mut self, events: &mut Vec<Event>) {
-        let tape = self.framer.tape();
-        let (verdict, length, start) = (
-            self.judge.close(tape),
-            tape.span(0).end,
-            self.judge.origin().offset,
-        );
-        let is_wanted = verdict == Verdict::Accepted && !self.judge.options.faults_only;
-        let message =
-            is_wanted.then(|| Message::new(&tape.text[..length], start..start + length as u64));
-        self.pass_findings(events);
-        self.conclude(verdict, message, length, events);
-    }
-
-    #[cold]
-    fn abandon(&mut self, fault: Break, events: &mut Vec<Event>) {
-        let described = self.describe_break(fault, true);
-        let verdict = self.judge.abandon(self.framer.tape(), fault.flaw);
-        self.conclude(verdict, None, fault.known_at, events);
-        // If the provider has said why the answer ends here, that is the fault.
-        if !(self.is_cut && self.framer.has_ended()) {
-            self.publish(described, events);
-        }
-    }
-
-    #[cold]
-    fn stray(&mut self, fault: Break, events: &mut Vec<Event>) {
-        self.judge.conversation.unreadable |= fault.flaw.hides_messages();
-        let mut described = self.describe_break(fault, false);
-        // The messages around it are whole, so leaving it out is all the mending that it needs.
-        if self.judge.options.repair && fault.flaw.is_punctuation() {
-            (described.severity, described.repaired) = (Severity::Warning, true);
-        }
-        if !(self.is_cut && fault.flaw == Flaw::Truncated) {
-            self.publish(described, events);
-        }
+    /// Takes up a conversation that [`Gate::save`] gave.
+    ///
+    /// # Errors
+    /// If the text is damaged or from a later release, or needs a catalog that is not loaded.
+    pub fn restore(
+        catalogs: &Catalogs,
+        options: Options,
+        saved: impl AsRef<[u8]>,
+    ) -> Result<Self, StateError> {
+        let mut gate = Self::new(catalogs, options);
+        restore::restore(&mut gate.pipeline.judge, saved.as_ref())?;
+        Ok(gate)
     }
 }

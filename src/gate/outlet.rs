@@ -1,149 +1,144 @@
 //! The way out of the gate: every event is counted here, and may be held back or be the last.
 
-use super::{Event, Gate, Message, Verdict, feedback::Fate, judge::Judge, locate};
+use super::{
+    Event, Judge, Options, Summary, Turn,
+    feedback::{Fate, Ledger},
+    locate,
+    transaction::Outcome,
+};
 use crate::{
-    fault::{Code, Fault},
-    frame::Break,
+    carrier::Stop,
+    fault::Fault,
     json::{Index, Tape},
-    rules::{limit, syntax},
 };
 
-impl Judge {
-    #[inline(always)]
-    pub(super) fn has_events(&self) -> bool {
-        !self.findings.fresh.is_empty() || !self.draft.pieces.is_empty()
-    }
-
-    /// The faults and pieces that have come up, in order.
-    #[cold]
-    pub(super) fn take_events(&mut self, tape: Tape<'_>) -> Vec<Event> {
-        let (origin, is_a2ui, mut events) = (self.origin(), self.is_a2ui(), Vec::new());
-        let mut pieces = self.draft.pieces.drain(..).peekable();
-        for (at, finding) in self.findings.fresh.drain(..).enumerate() {
-            while let Some((_, piece)) = pieces.next_if(|(after, _)| *after <= at) {
-                events.push(Event::Message(piece));
-            }
-            events.push(Event::Fault(locate::finding(
-                finding, tape, origin, is_a2ui,
-            )));
-        }
-        events.extend(pieces.map(|(_, piece)| Event::Message(piece)));
-        events
-    }
+#[derive(Debug)]
+pub struct Outlet {
+    events: Vec<Event>,
+    pub summary: Summary,
+    ledger: Ledger,
+    /// Under repair, the faults of the message being read.
+    held: Option<Vec<Fault>>,
+    /// Where the last message or piece that was forwarded ends.
+    pub sent_until: u64,
+    /// Under fail-fast, how much of the turn had been read when it had its error.
+    pub stopped_at: Option<u64>,
+    fails_fast: bool,
+    is_faults_only: bool,
 }
 
-impl Gate {
+impl Outlet {
+    pub fn new(options: &Options) -> Self {
+        Self {
+            events: Vec::new(),
+            summary: Summary::default(),
+            ledger: Ledger::default(),
+            held: options.repair.then(Vec::new),
+            sent_until: 0,
+            stopped_at: None,
+            fails_fast: options.fail_fast,
+            is_faults_only: options.faults_only,
+        }
+    }
+
     #[inline]
-    pub(super) fn pass_findings(&mut self, events: &mut Vec<Event>) {
-        if self.judge.has_events() {
-            self.judge
-                .take_events(self.framer.tape())
-                .into_iter()
-                .for_each(|event| self.pass(event, events));
-        }
+    pub fn take_events(&mut self) -> Vec<Event> {
+        std::mem::take(&mut self.events)
     }
 
-    /// Hands on an event from within a message.
-    pub(super) fn pass(&mut self, event: Event, events: &mut Vec<Event>) {
+    /// Hands on prose, or an event from within a message.
+    pub fn pass(&mut self, event: Event) {
         match event {
-            Event::Fault(fault) if self.judge.options.repair => self.held.push(fault),
-            Event::Fault(fault) => self.publish(fault, events),
-            Event::Message(message) if !self.judge.options.faults_only => {
+            Event::Fault(fault) => match &mut self.held {
+                Some(held) => held.push(fault),
+                None => self.publish(fault),
+            },
+            _ if self.is_faults_only => {}
+            Event::Text(text) if text.is_empty() => {}
+            Event::Text(_) => self.events.push(event),
+            Event::Message(message) => {
                 self.sent_until = message.span().end;
-                events.push(Event::Message(message));
+                self.events.push(Event::Message(message));
             }
-            _ => {}
         }
     }
 
-    pub(super) fn publish(&mut self, fault: Fault, events: &mut Vec<Event>) {
-        if !self.stopped {
-            self.stopped = self.judge.options.fail_fast && fault.is_error();
+    /// Hands on a fault that repair cannot take back.
+    pub fn publish(&mut self, fault: Fault) {
+        if self.stopped_at.is_none() {
+            self.stopped_at = (self.fails_fast && fault.is_error()).then_some(fault.known_at);
             self.summary.count_fault(&fault);
             self.ledger.fault(&fault);
-            events.push(Event::Fault(fault));
+            self.events.push(Event::Fault(fault));
+        }
+    }
+
+    /// Publishes the faults that were held.
+    #[inline]
+    pub fn release(&mut self) {
+        for fault in self.take_held() {
+            self.publish(fault);
         }
     }
 
     #[inline]
-    pub(super) fn release(&mut self, events: &mut Vec<Event>) {
-        if !self.held.is_empty() {
-            std::mem::take(&mut self.held)
-                .into_iter()
-                .for_each(|fault| self.publish(fault, events));
-        }
+    pub fn take_held(&mut self) -> Vec<Fault> {
+        self.held.as_mut().map(std::mem::take).unwrap_or_default()
     }
 
-    pub(super) fn hand_on(&self, text: String, events: &mut Vec<Event>) {
-        if !text.is_empty() && !self.judge.options.faults_only {
-            events.push(Event::Text(text));
+    /// Counts a message that has ended after `length` bytes.
+    pub fn conclude(&mut self, judge: &Judge, tape: Tape<'_>, outcome: Outcome, length: usize) {
+        // How much was read after a stop depends on the chunks.
+        let stopped_at = self.stopped_at;
+        let was_read = |token: Index| {
+            stopped_at
+                .is_none_or(|at| judge.origin().offset + u64::from(tape.token(token).end) <= at)
+        };
+        self.release();
+        if let Some(unlisted) = judge.transaction.findings.unlisted {
+            let end = judge.origin().after(&tape.text[..length]);
+            self.publish(locate::unlisted(unlisted, end));
         }
-    }
-
-    /// Ends a message of `length` bytes.
-    pub(super) fn conclude(
-        &mut self,
-        verdict: Verdict,
-        message: Option<Message>,
-        length: usize,
-        events: &mut Vec<Event>,
-    ) {
-        self.release(events);
-        let tape = self.framer.tape();
-        if let Some((count, severity)) = self.judge.findings.unlisted {
-            let end = self.judge.origin().after(&tape.text[..length]);
-            self.publish(
-                Fault::at(end, Code::LimitExceeded, severity, limit::unlisted(count)),
-                events,
-            );
-        }
-        let fate = match verdict {
-            Verdict::Accepted | Verdict::SentInPieces => Fate::Applied,
-            Verdict::Rejected
-                if self
-                    .judge
-                    .draft
-                    .facts
-                    .progress
-                    .is_some_and(|progress| progress.sent > 0) =>
-            {
-                Fate::Partly
-            }
-            Verdict::Rejected => Fate::Rejected,
+        let fate = match outcome {
+            Outcome::Accepted | Outcome::SentInPieces => Fate::Applied,
+            Outcome::PartlySent => Fate::Partly,
+            Outcome::Rejected => Fate::Rejected,
         };
         self.summary.count_message(fate == Fate::Applied);
-        let (facts, tape) = (&self.judge.draft.facts, self.framer.tape());
+        let envelope = judge.reader.envelope();
         // A mended message has tokens of its own, which agree with these up to its first change.
-        let is_listed = |&id: &Index| {
-            self.ledger.has_room(fate) && tape.string_member(facts.body, b"surfaceId") == Some(id)
-        };
-        let surface = facts.surface_id.filter(is_listed);
-        let (kind, surface) = (
-            facts.kind.map(|kind| kind.name),
-            surface.map(|id| tape.bytes(id)),
-        );
+        let is_on_tape = |&id: &Index| tape.string_member(envelope.body, b"surfaceId") == Some(id);
+        let surface = envelope
+            .surface_id
+            .filter(|id| self.ledger.has_room(fate) && is_on_tape(id) && was_read(*id));
+        let surface = surface.map(|id| tape.bytes(id));
+        let kind = envelope.kind.filter(|_| was_read(envelope.body - 1));
+        let kind = kind.map(|kind| kind.name);
         self.ledger
             .message(self.summary.messages, kind, surface.as_deref(), fate);
-        if let Some(message) = message {
-            self.pass(Event::Message(message), events);
-        }
     }
 
-    #[cold]
-    pub(super) fn describe_break(&mut self, fault: Break, in_message: bool) -> Fault {
-        let (origin, tape) = (self.framer.origin(), self.framer.tape());
-        let (code, words) = syntax::describe(
-            fault.flaw,
-            &tape.text[fault.start..fault.end],
-            &self.judge.options.limits,
-        );
-        locate::syntax(
-            fault,
-            code,
-            words,
-            tape,
-            origin,
-            in_message && self.judge.is_a2ui(),
-        )
+    pub fn end_turn(
+        &mut self,
+        late_faults: Vec<Fault>,
+        blank_surfaces: Vec<String>,
+        stop: Stop,
+        stopped_early: bool,
+    ) -> Turn {
+        // Stopping would save nothing now, and a late warning is given only once.
+        for fault in late_faults {
+            self.stopped_at = None;
+            self.publish(fault);
+        }
+        self.stopped_at = None;
+        self.sent_until = 0;
+        self.summary.blank_surfaces = blank_surfaces;
+        Turn {
+            events: self.take_events(),
+            summary: std::mem::take(&mut self.summary),
+            stop,
+            ledger: std::mem::take(&mut self.ledger),
+            stopped_early,
+        }
     }
 }

@@ -1,116 +1,132 @@
-//! Repair: a broken message that has one valid reading is judged again in that reading.
+//! Repair: a broken message that can be mended in exactly one way is judged again as mended.
 //!
-//! A misplaced closer looks like a fault of the schema before it looks like one of syntax, so under repair the faults
-//! of a message are held until it ends.
+//! A misplaced closer looks like a fault of the schema before it looks like one of syntax, so under
+//! repair the faults of a message are held until it ends.
 
-use super::{
-    Event, Gate, Message, Options, Verdict as Outcome,
-    judge::Judge,
-    locate,
-    mend::{self, Reading, Verdict},
-};
+use super::{Event, Judge, Message, Options, locate, outlet::Outlet, transaction::Outcome};
 use crate::{
-    fault::{Code, Level, Position, Severity},
-    frame::Break,
+    fault::{Code, Finding, Level, Severity},
+    frame::{Break, Framer},
     json::{Document, Tape},
+    mend::{self, Candidate, Fit},
 };
 
-impl Gate {
-    /// Mends the first `length` bytes of a message that `fault` has broken, and tells whether it could.
-    #[cold]
-    pub(super) fn repair(&mut self, fault: Break, length: usize, events: &mut Vec<Event>) -> bool {
-        let (text, nesting) = (
-            &self.framer.tape().text[..length],
-            self.judge.options.limits.nesting as usize,
-        );
-        let mut probe = self.probe();
-        let may_be_cut = self.framer.wreck_may_be_cut();
-        let found = mend::mend(text, nesting, may_be_cut, |tape| verdict(&mut probe, tape));
-        let Some(Reading {
-            text,
-            inserted,
-            untouched,
-        }) = found.filter(|_| !self.is_cut)
-        else {
-            return false;
-        };
-        let Some(document) = Document::parse(text, nesting) else {
-            return false;
-        };
-        let (tape, origin) = (document.tape(), self.judge.origin());
-        let known_at = origin.offset + self.framer.certain_at() as u64;
-        let sent = self.sent_until.min(origin.offset + untouched as u64);
-        self.held.clear();
-        let mut mended = self.describe_break(fault, true);
-        (mended.severity, mended.repaired, mended.known_at) = (Severity::Warning, true, known_at);
-        self.publish(mended, events);
-        self.judge.dismiss();
-        self.judge.open(origin);
-        self.judge.draft.inserted = inserted.into();
-        self.judge.advance(tape);
-        // Pieces from before the first change have been sent already.
-        self.judge
-            .draft
-            .pieces
-            .retain(|(_, piece)| piece.span().end > sent);
-        let outcome = self.judge.close(tape);
-        for mut event in self.judge.take_events(tape) {
-            if let Event::Fault(fault) = &mut event {
-                locate::unmend(fault, origin, tape.text, &self.judge.draft.inserted);
-                fault.known_at = known_at;
-            }
-            self.pass(event, events);
-        }
-        let end = origin.offset + (tape.text.len() - self.judge.draft.inserted.len()) as u64;
-        let message =
-            (outcome == Outcome::Accepted).then(|| Message::new(tape.text, origin.offset..end));
-        self.conclude(outcome, message, length, events);
-        true
-    }
+pub struct Mended {
+    document: Document,
+    inserted: Vec<u32>,
+    /// Nothing before this offset has been changed.
+    untouched: usize,
+    /// The length of the message as the model wrote it.
+    length: usize,
+}
 
-    /// A judge of what the schema alone allows.
-    fn probe(&self) -> Judge {
-        let Judge {
-            catalogs,
-            options,
-            conversation,
-            ..
-        } = &self.judge;
-        let mut alone = Options {
-            stateless: true,
-            protocol: options.protocol,
-            limits: options.limits,
-            levels: options.levels,
-            ..Options::default()
-        };
-        _ = alone.levels.set(Code::UnknownCatalog, Level::Allow);
-        let mut probe = Judge::new(catalogs.clone(), alone);
-        (
-            probe.conversation.dialect,
-            probe.conversation.spelling_settled,
-        ) = (conversation.dialect, conversation.spelling_settled);
-        probe
+/// Looks for the one way to mend the first `length` bytes of the framer's message.
+pub fn search(framer: &Framer, judge: &Judge, length: usize) -> Option<Mended> {
+    let text = &framer.tape().text[..length];
+    let nesting = judge.options().limits.nesting as usize;
+    let mut probe = schema_judge(judge);
+    let found = mend::mend(text, nesting, framer.wreck_may_be_cut(), |tape| {
+        fit(&mut probe, tape)
+    });
+    let Candidate {
+        text,
+        inserted,
+        untouched,
+    } = found?;
+    let document = Document::parse(text, nesting)?;
+    Some(Mended {
+        document,
+        inserted,
+        untouched,
+        length,
+    })
+}
+
+/// Reports a syntax fault as mended, and judges the mended message in the place of the broken one.
+pub fn judge_again(
+    framer: &mut Framer,
+    judge: &mut Judge,
+    outlet: &mut Outlet,
+    fault: Break,
+    mended: Mended,
+) {
+    let tape = mended.document.tape();
+    let origin = judge.origin();
+    let known_at = origin.offset + framer.certain_at() as u64;
+    let mut described = locate::syntax(fault, framer, judge, true);
+    described.severity = Severity::Warning;
+    described.repaired = true;
+    described.known_at = known_at;
+    outlet.take_held();
+    outlet.publish(described);
+
+    judge.dismiss();
+    judge.open(origin);
+    judge.transaction.inserted = mended.inserted.as_slice().into();
+    judge.advance(tape);
+    // Pieces from before the first change have been sent already.
+    let sent = outlet
+        .sent_until
+        .min(origin.offset + mended.untouched as u64);
+    judge
+        .transaction
+        .ready
+        .retain(|piece| piece.message.span().end > sent);
+    let outcome = judge.close(tape);
+    for mut event in judge.take_events(tape) {
+        if let Event::Fault(fault) = &mut event {
+            locate::unmend(fault, origin, tape.text, &mended.inserted);
+            fault.known_at = known_at;
+        }
+        outlet.pass(event);
+    }
+    outlet.conclude(judge, framer.tape(), outcome, mended.length);
+    if outcome == Outcome::Accepted {
+        let end = origin.offset + (tape.text.len() - mended.inserted.len()) as u64;
+        let message = Message::new(tape.text, origin.offset..end, tape, judge.reader.envelope());
+        outlet.pass(Event::Message(message));
     }
 }
 
-fn verdict(probe: &mut Judge, tape: Tape<'_>) -> Verdict {
-    probe.open(Position::START);
-    probe.advance(tape);
-    let is_valid = probe.close(tape) == Outcome::Accepted;
-    let is_stray = |code| {
-        matches!(
-            code,
-            Code::UnknownProperty | Code::MisplacedProperty | Code::BadEnvelope
-        )
+/// A judge like this one, of what the schema alone allows.
+fn schema_judge(judge: &Judge) -> Judge {
+    let Options {
+        protocol,
+        limits,
+        levels,
+        ..
+    } = *judge.options();
+    let mut options = Options {
+        stateless: true,
+        protocol,
+        limits,
+        levels,
+        ..Options::default()
     };
-    let stray = probe
+    _ = options.levels.set(Code::UnknownCatalog, Level::Allow);
+    let mut probe = Judge::new(judge.reader.catalogs.clone(), options);
+    probe.reader.stream = judge.reader.stream;
+    probe
+}
+
+fn fit(probe: &mut Judge, tape: Tape<'_>) -> Fit {
+    let outcome = probe.judge_whole(tape);
+    let is_stray_key = |found: &Finding| {
+        let is_of_key = matches!(
+            found.code,
+            Code::UnknownProperty | Code::MisplacedProperty | Code::BadEnvelope
+        );
+        is_of_key && found.severity == Severity::Error
+    };
+    match probe
+        .transaction
         .findings
         .fresh
         .drain(..)
-        .find(|found| is_stray(found.code) && found.severity == Severity::Error);
-    match stray {
-        _ if is_valid => Verdict::Valid,
-        Some(found) => Verdict::StrayKey(tape.token(found.token).start as usize),
-        None => Verdict::Invalid,
+        .find(is_stray_key)
+    {
+        _ if outcome == Outcome::Accepted => Fit::Valid,
+        Some(found) => Fit::StrayKey(tape.token(found.token).start as usize),
+        None => Fit::Invalid,
     }
 }

@@ -8,8 +8,9 @@ use super::Gate;
 use crate::{
     dialect::Dialect,
     fault::wording::plain,
-    json::Kind,
-    surface::{Definition, Home, Role, Surface, Value},
+    json::{Kind, Tape},
+    protocol::CatalogRef,
+    state::{Component, Surface, Target, Traits, Value},
 };
 
 const MAX_SURFACES: usize = 8;
@@ -27,30 +28,34 @@ pub struct SurfaceView {
 
 impl Gate {
     fn shown(&self) -> impl Iterator<Item = &Surface> {
-        self.judge
-            .conversation
-            .surfaces()
-            .chain(self.judge.draft.surface.as_deref())
-            .filter(|surface| surface.exists())
+        let conversation = &self.pipeline.judge.transaction.conversation;
+        conversation.surfaces().filter(|surface| surface.exists())
+    }
+
+    /// The loaded catalog that has exactly this id.
+    fn catalog_with(&self, id: &str, dialect: Dialect) -> CatalogRef {
+        let ids = self.pipeline.judge.reader.catalogs.ids(dialect);
+        let index = ids.iter().position(|&known| known == id);
+        index.map_or(CatalogRef::Unknown, CatalogRef::Known)
     }
 
     pub(crate) fn can_paint(&self) -> bool {
         self.shown().any(Surface::has_root)
     }
 
-    /// Whether something from this catalog is on the screen. From 1.0 on, that may be within another's surface.
+    /// Whether something from this catalog is on the screen. From 1.0 on, that may be within
+    /// another's surface.
     pub(crate) fn paints_from(&self, id: &str) -> bool {
-        let (home, quoted) = (
-            self.home_of(id, self.dialect().unwrap_or(Dialect::V0_9)),
-            serde_json::json!(id).to_string(),
-        );
-        let names_it = |(_, component): (_, &Definition)| {
-            memchr::memmem::find(component.text(), quoted.as_bytes()).is_some()
-        };
+        let catalog = self.catalog_with(id, self.pipeline.judge.dialect());
+        let quoted = serde_json::json!(id).to_string();
+        let current = self.pipeline.framer.tape().text;
         let uses_it = |surface: &Surface| {
-            surface.home == home
-                || surface.home == Home::Unknown
-                || surface.graph.definitions().any(names_it)
+            let graph = surface.graph();
+            let names_it = |component: &Component| {
+                memchr::memmem::find(graph.json(component, current), quoted.as_bytes()).is_some()
+            };
+            [catalog, CatalogRef::Unknown].contains(&surface.header.catalog)
+                || graph.definitions().any(names_it)
         };
         self.shown()
             .any(|surface| surface.has_root() && uses_it(surface))
@@ -58,51 +63,46 @@ impl Gate {
 
     /// Takes the surfaces that the input does not create to be of this catalog.
     pub(crate) fn assume_catalog(&mut self, id: &str, dialect: Dialect) {
-        self.judge.conversation.assumed = Some((dialect, self.home_of(id, dialect)));
+        let catalog = self.catalog_with(id, dialect);
+        self.pipeline.judge.transaction.assumptions.catalog = Some((dialect, catalog));
     }
 
     pub(crate) fn view(&self) -> Vec<SurfaceView> {
         let mut surfaces: Vec<_> = self.shown().collect();
-        surfaces.sort_by_key(|surface| (!surface.changed, &surface.id));
-        surfaces.into_iter().take(MAX_SURFACES).map(view).collect()
+        surfaces.sort_by_key(|surface| (!surface.has(Traits::CHANGED), &surface.id));
+        surfaces.truncate(MAX_SURFACES);
+        let current = self.pipeline.framer.tape();
+        surfaces
+            .into_iter()
+            .map(|surface| view(surface, current))
+            .collect()
     }
 }
 
-fn view(surface: &Surface) -> SurfaceView {
-    let (graph, mut tree) = (&surface.graph, Vec::new());
-    let mut stack: Vec<_> = surface
-        .root
-        .map(|root| (0, root, String::new()))
-        .into_iter()
-        .collect();
+/// `current` is the message that is being read.
+fn view(surface: &Surface, current: Tape<'_>) -> SurfaceView {
+    let graph = surface.graph();
+    let mut tree = Vec::new();
+    let mut stack = Vec::from_iter(surface.root().map(|root| (0, root, String::new())));
     while let Some((depth, node, note)) = stack.pop().filter(|_| tree.len() < MAX_ROWS) {
-        let definition = graph.definition(node);
-        tree.push((
-            depth,
-            plain(graph.name(node), 60),
-            definition.map(|found| plain(&*found.type_name(), 40) + &note),
-        ));
-        let Some(definition) = definition else {
-            continue;
-        };
-        stack.extend(
-            definition
-                .marks()
-                .iter()
-                .take(MAX_ROWS)
-                .rev()
-                .filter_map(|mark| match &mark.role {
-                    Role::Template(child, list) => Some((
-                        depth + 1,
-                        *child,
-                        format!(", for each of {}", plain(definition.sheet.path(list), 40)),
-                    )),
-                    _ => Some((depth + 1, mark.child()?, String::new())),
-                }),
-        );
+        let component = graph.definition(node);
+        let type_name =
+            component.map(|it| plain(graph.tape(it, current).bytes(it.type_name), 40) + &note);
+        tree.push((depth, plain(graph.name(node), 60), type_name));
+        let references = component.map_or(&[][..], |component| graph.references(component));
+        for reference in references.iter().take(MAX_ROWS).rev() {
+            match reference.target {
+                Target::Child(child) => stack.push((depth + 1, child, String::new())),
+                Target::Rows(child, list) => {
+                    let note = format!(", for each of {}", plain(graph.text(list), 40));
+                    stack.push((depth + 1, child, note));
+                }
+                _ => {}
+            }
+        }
     }
     let mut data = String::new();
-    write_data(&mut data, surface.data.root(), 0);
+    write_data(&mut data, surface.data().root(), 0);
     SurfaceView {
         id: plain(&surface.id, 60),
         tree,
@@ -116,10 +116,8 @@ fn write_data(out: &mut String, value: Value<'_>, depth: usize) {
             return out.extend((!out.ends_with('…')).then_some("\n…"));
         }
         _ = write!(out, "\n{}{}:", "  ".repeat(depth), plain(key, 40));
-        match value {
-            Value::Written(sheet, token) if !value.kind().is_container() => {
-                _ = write!(out, " {}", plain(sheet.tape().raw(token), 80))
-            }
+        match value.json() {
+            Some(json) if !value.kind().is_container() => _ = write!(out, " {}", plain(json, 80)),
             _ if value.entries().next().is_none() => {
                 *out += if value.kind() == Kind::Array {
                     " []"

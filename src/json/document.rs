@@ -47,15 +47,20 @@ impl Document {
         }
     }
 
-    /// A copy of a tape that is seldom read again. Its tokens would take twice the room of its text, and are not kept.
-    pub fn of_text(tape: Tape<'_>) -> Self {
-        let end = tape.tokens.last().map_or(0, |token| token.end as usize);
+    /// Text that is known to be JSON, or the start of it, and that is seldom read again. Its tokens
+    /// would take twice its room, so they wait until they are needed.
+    pub fn unread(text: Vec<u8>) -> Self {
+        const BYTES_IN_A_TOKEN: usize = 8;
         Self {
-            text: tape.text[..end].into(),
+            token_count: text.len() / BYTES_IN_A_TOKEN,
+            text: text.into(),
             tokens: OnceLock::new(),
-            token_count: tape.tokens.len(),
             directory: OnceLock::new(),
         }
+    }
+
+    pub fn text(&self) -> &[u8] {
+        &self.text
     }
 
     /// Reads one whole value. Of two members with the same key, the first counts.
@@ -207,7 +212,7 @@ mod tests {
             part.tape().tokens
         );
         assert_eq!(
-            Document::of_text(whole.tape()).tape().tokens,
+            Document::unread(whole.text().to_vec()).tape().tokens,
             whole.tape().tokens
         );
     }

@@ -82,7 +82,7 @@ pub enum Segment {
 }
 
 /// A value's text and the tokens read from it so far.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 pub struct Tape<'a> {
     pub text: &'a [u8],
     pub tokens: &'a [Token],

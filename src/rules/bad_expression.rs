@@ -1,66 +1,90 @@
-//! A `formatString` template that does not parse.
+//! A `formatString` template that does not parse, or an `@index` with no row.
 
-use super::{Explanation, Site, settle::Settling};
+use super::{Context, Rule, TurnEnd, turn_end::Objection};
 use crate::{
     fault::{
-        Code,
+        Code, Explanation,
         wording::{Words, plain, words},
     },
     json::{Index, Tape},
-    surface::{Visit, expression::Malformed},
+    protocol::{Misfit, Site, expression::Malformed},
+    state::{Occurrence, Target, Visibility},
 };
 
-pub const EXPLANATION: Explanation = Explanation::new(
-    "The text of a `formatString` does not parse, which no official validator notices and the renderer throws on. \
+pub struct BadExpression;
+
+impl Rule for BadExpression {
+    const EXPLANATION: Explanation = Explanation::new(
+        "The text of a `formatString` does not parse, which no official validator notices and the renderer throws on. \
      Each `${…}` holds one path, one literal or one call with named arguments. There are no operators. It is also \
      the fault of an `@index` that, at the end of the turn, is in no row of a list.",
-    concat!(create!(), fill!(r#""path":"/height","value":2"#)),
-    show!(
-        r#"{"id":"root","component":"Text","text":{"call":"formatString","args":{"value":"${/height * 100} cm"}}}"#
-    ),
-    show!(
-        r#"{"id":"root","component":"Text","text":{"call":"formatString","args":{"value":"${/height} m"}}}"#
-    ),
-);
-
-pub fn describe(
-    tape: Tape<'_>,
-    token: Index,
-    Malformed {
-        why,
-        rest,
-        is_too_large,
-    }: Malformed<'_>,
-) -> Words {
-    let place = if rest.is_empty() {
-        String::new()
-    } else {
-        format!(", at \"{}\"", plain(rest, 16))
-    };
-    let hint = match is_too_large {
-        true => "Shorten it, or split it over several components.",
-        false => {
-            r"Write ${/path} or ${name(argument: value)}, with no operators, and \${ for those two characters."
-        }
-    };
-    words(
-        format!(
-            "the template in {} {why}{place}.",
-            Site::holder(tape, token)
+        concat!(create!(), fill!(r#""path":"/height","value":2"#)),
+        show!(
+            r#"{"id":"root","component":"Text","text":{"call":"formatString","args":{"value":"${/height * 100} cm"}}}"#
         ),
+        show!(
+            r#"{"id":"root","component":"Text","text":{"call":"formatString","args":{"value":"${/height} m"}}}"#
+        ),
+    );
+
+    fn misfit(context: &mut Context<'_>, misfit: &Misfit<'_>) {
+        let Misfit::Template(token, malformed) = misfit else {
+            return;
+        };
+        let tape = context.tape;
+        context.report(Code::BadExpression, *token, || {
+            describe(tape, *token, malformed)
+        });
+    }
+
+    #[inline(always)]
+    fn reference_at_end(end: &mut TurnEnd<'_>, occurrence: Occurrence<'_>) {
+        if matches!(occurrence.reference.target, Target::RowIndex) && !occurrence.is_in_template() {
+            let objection = Objection::new(Code::BadExpression, Visibility::InScope);
+            end.report_in(occurrence, objection, || {
+                let holder = TurnEnd::holder(occurrence);
+                words(
+                    format!("{holder} calls @index, but the component is in no row of a list."),
+                    "Write the number itself, or make the component a list's template.",
+                )
+            });
+        }
+    }
+}
+
+fn describe(tape: Tape<'_>, token: Index, malformed: &Malformed<'_>) -> Words {
+    let place = match malformed.rest {
+        "" => String::new(),
+        rest => format!(", at \"{}\"", plain(rest, 16)),
+    };
+    let hint = if malformed.is_too_large {
+        "Shorten it, or split it over several components."
+    } else {
+        r"Write ${/path} or ${name(argument: value)}, with no operators, and \${ for those two characters."
+    };
+    let holder = Site::holder(tape, token);
+    words(
+        format!("the template in {holder} {}{place}.", malformed.why),
         hint,
     )
 }
 
-pub fn check_row_index(settling: &mut Settling<'_>, visit: &Visit<'_, '_>) {
-    if visit.in_template() {
-        return;
+#[cfg(test)]
+mod tests {
+    use crate::rules::testing::*;
+
+    #[test]
+    fn the_place_where_it_goes_wrong_is_quoted() {
+        let answer = concat!(
+            create!(),
+            show!(
+                r#"{"id":"root","component":"Text","text":{"call":"formatString","args":{"value":"${/a + 1}"}}}"#
+            )
+        );
+        assert!(
+            only(Code::BadExpression, faults(answer))
+                .message
+                .contains("+ 1}")
+        );
     }
-    settling.report_mark(Code::BadExpression, visit, false, || {
-        let holder = Site::holder(visit.definition.sheet.tape(), visit.mark.token);
-        words(
-            format!("{holder} calls @index, but the component is in no row of a list."),
-            "Write the number itself, or make the component a list's template.",
-        )
-    });
 }

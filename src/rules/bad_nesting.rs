@@ -1,16 +1,20 @@
 //! A parent and a child that the catalog does not allow together.
 
-use super::{Explanation, Findings, settle::Settling};
+use super::{Context, Defined, Rule, TurnEnd, turn_end::Objection};
 use crate::{
+    catalog::{Grammar, Nesting},
     fault::{
-        Code,
+        Code, Explanation,
         wording::{Words, list, plain, quote, words},
     },
-    json::Index,
-    surface::{Definition, NodeId, Surface, Visit},
+    json::{Index, Tape},
+    state::{Component, Graph, Occurrence, Traits, Visibility},
 };
 
-pub const EXPLANATION: Explanation = Explanation::new(
+pub struct BadNesting;
+
+impl Rule for BadNesting {
+    const EXPLANATION: Explanation = Explanation::new(
     "The catalog's `allowedParents` or `allowedChildren` rules out this pair. The parent of the root is called \
      `Surface`. The pair is judged when its second half arrives, or at the end of the turn that brings it back \
      onto the screen.",
@@ -24,100 +28,150 @@ pub const EXPLANATION: Explanation = Explanation::new(
 "Item":{"allowedParents":["Menu"]}}}"#,
 );
 
-/// Checks the edges into and out of a component that the message defines. `is_new` tells those components.
-pub fn check(
-    findings: &mut Findings,
-    surface: &Surface,
-    node: NodeId,
-    is_new: impl Fn(NodeId) -> bool,
-) {
-    let graph = &surface.graph;
-    let Some(definition) = graph.definition(node) else {
-        return;
-    };
-    for mark in definition.marks() {
-        if let Some(child) = mark.child().and_then(|child| graph.definition(child)) {
-            check_pair(findings, mark.token, Some(definition), child);
+    fn defined(context: &mut Context<'_>, defined: &Defined<'_>) {
+        let is_sound = defined.is_piece || context.envelope.is_well_formed();
+        if is_sound && defined.surface.has(Traits::HAS_NESTING) {
+            for &id in defined.components {
+                check_edges(context, defined, defined.surface.graph().component(id));
+            }
         }
     }
-    let is_ruled = |parent| {
-        definition.nesting.is_some()
-            || graph
-                .definition(parent)
-                .is_some_and(|it| it.nesting.is_some())
-    };
-    let old_parents = graph
-        .parents(node)
-        .filter(|&parent| !is_new(parent) && is_ruled(parent) && !surface.has_swapped_out(parent));
-    let old_parents = old_parents.map(|parent| graph.definition(parent));
-    let mut parents = old_parents.chain((surface.root == Some(node)).then_some(None));
-    parents.any(|parent| check_pair(findings, definition.type_name, parent, definition));
-}
 
-/// Checks a pair on the screen. Its child may have changed while its parent was swapped out.
-pub fn check_late(settling: &mut Settling<'_>, visit: &Visit<'_, '_>, child: NodeId) {
-    let Some(child) = settling.surface.graph.definition(child) else {
-        return;
-    };
-    let Some(words) = describe(Some(visit.definition), child) else {
-        return;
-    };
-    let is_new = visit.definition.sheet.turn == settling.turn || child.sheet.turn == settling.turn;
-    let was_reported = is_new && !settling.rejects(Code::BadNesting);
-    settling.report_mark(Code::BadNesting, visit, was_reported, || words);
-}
-
-/// Tells whether the pair is at fault.
-fn check_pair(
-    findings: &mut Findings,
-    token: Index,
-    parent: Option<&Definition>,
-    child: &Definition,
-) -> bool {
-    let Some(words) = describe(parent, child) else {
-        return false;
-    };
-    findings.add(Code::BadNesting, token, || words);
-    true
-}
-
-/// What is wrong with the pair, if anything is. No parent stands for the surface.
-fn describe(parent: Option<&Definition>, child: &Definition) -> Option<Words> {
-    let parents = child
-        .nesting
-        .as_ref()
-        .and_then(|nesting| nesting.parents.as_ref());
-    let children = parent.and_then(|parent| parent.nesting.as_ref()?.children.as_ref());
-    if parents.is_none() && children.is_none() {
-        return None;
+    /// A child may have changed while its parent was swapped out.
+    #[inline(always)]
+    fn reference_at_end(end: &mut TurnEnd<'_>, occurrence: Occurrence<'_>) {
+        if !end.surface.has(Traits::HAS_NESTING) {
+            return;
+        }
+        let graph = occurrence.graph();
+        let parent = occurrence.component();
+        let Some(child) = occurrence
+            .reference
+            .child()
+            .and_then(|child| graph.definition(child))
+        else {
+            return;
+        };
+        let pairs = Pairs {
+            graph,
+            grammar: end.grammar,
+            current: Tape::default(),
+        };
+        if let Some(words) = pairs.describe(Some(parent), child) {
+            let is_new = end.is_new(parent) || end.is_new(child);
+            let was_reported = is_new && !end.findings.levels.rejects(Code::BadNesting);
+            let objection = Objection::new(Code::BadNesting, Visibility::InTree);
+            end.report_in(occurrence, objection.unless(was_reported), || words);
+        }
     }
-    let (outer, inner) = (
-        parent.map_or("Surface".into(), Definition::type_name),
-        child.type_name(),
-    );
-    let lacks = |allowed: &&Vec<String>, name: &str| !allowed.iter().any(|allowed| allowed == name);
-    let hint = match (
-        parents.filter(|allowed| lacks(allowed, &outer)),
-        children.filter(|allowed| lacks(allowed, &inner)),
-    ) {
-        (Some(allowed), _) => format!("Put it in {}.", list(allowed, "or", 12)),
-        (_, Some(allowed)) => format!(
-            "{} may hold only {}.",
-            plain(&*outer, 32),
-            list(allowed, "and", 12)
-        ),
-        (None, None) => return None,
+}
+
+/// Checks the edges into and out of a component that the message defines.
+fn check_edges(context: &mut Context<'_>, defined: &Defined<'_>, component: &Component) {
+    let surface = defined.surface;
+    let graph = surface.graph();
+    let pairs = Pairs {
+        graph,
+        grammar: context.grammar,
+        current: context.tape,
     };
-    let id = quote(child.sheet.tape().bytes(child.id));
-    let child = if parent.is_none() {
-        "it".to_owned()
-    } else {
-        format!("{} {id}", plain(&*inner, 32))
+    let mut is_at_fault = |token: Index, parent: Option<&Component>, child: &Component| {
+        let Some(words) = pairs.describe(parent, child) else {
+            return false;
+        };
+        context.report(Code::BadNesting, token, || words);
+        true
     };
-    let place = if parent.is_some() {
-        format!("inside {}", plain(&*outer, 32))
-    } else {
-        "at the root".to_owned()
-    };
-    Some(words(format!("{child} may not stand {place}."), hint))
+    for reference in graph.references(component) {
+        if let Some(child) = reference.child().and_then(|child| graph.definition(child)) {
+            is_at_fault(reference.token, Some(component), child);
+        }
+    }
+    for parent in graph
+        .parents(component.node)
+        .filter_map(|parent| graph.definition(parent))
+    {
+        let is_ruled = component.nesting.is_some() || parent.nesting.is_some();
+        let is_due = is_ruled
+            && defined.among_them(parent.node).is_none()
+            && !surface.has_swapped_out(parent.node);
+        if is_due && is_at_fault(component.type_name, Some(parent), component) {
+            return;
+        }
+    }
+    if surface.root() == Some(component.node) {
+        is_at_fault(component.type_name, None, component);
+    }
+}
+
+/// What it takes to judge pairs of components.
+struct Pairs<'a> {
+    graph: &'a Graph,
+    grammar: &'a Grammar,
+    /// The message that is being read.
+    current: Tape<'a>,
+}
+
+impl Pairs<'_> {
+    fn nesting(&self, component: &Component) -> Option<&Nesting> {
+        self.grammar.nestings.get(usize::from(component.nesting?))
+    }
+
+    fn text(&self, component: &Component, token: Index) -> String {
+        self.graph
+            .tape(component, self.current)
+            .str(token)
+            .into_owned()
+    }
+
+    /// What is wrong with a pair, if anything is. No parent stands for the surface.
+    fn describe(&self, parent: Option<&Component>, child: &Component) -> Option<Words> {
+        let parents = self
+            .nesting(child)
+            .and_then(|nesting| nesting.parents.as_ref());
+        let children = parent.and_then(|parent| self.nesting(parent)?.children.as_ref());
+        if parents.is_none() && children.is_none() {
+            return None;
+        }
+        let outer = parent.map_or("Surface".to_owned(), |parent| {
+            self.text(parent, parent.type_name)
+        });
+        let inner = self.text(child, child.type_name);
+        let hint = if let Some(allowed) = parents.filter(|allowed| !allowed.contains(&outer)) {
+            format!("Put it in {}.", list(allowed, "or", 12))
+        } else {
+            let allowed = children.filter(|allowed| !allowed.contains(&inner))?;
+            format!(
+                "{} may hold only {}.",
+                plain(&outer, 32),
+                list(allowed, "and", 12)
+            )
+        };
+        if parent.is_none() {
+            return Some(words("it may not stand at the root.", hint));
+        }
+        let id = quote(self.graph.name(child.node));
+        let message = format!(
+            "{} {id} may not stand inside {}.",
+            plain(inner, 32),
+            plain(outer, 32)
+        );
+        Some(words(message, hint))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::rules::testing::*;
+
+    #[test]
+    fn a_child_is_held_to_a_parent_from_an_earlier_message() {
+        let answer = concat!(
+            create!("v0.9", "menus"),
+            show!(r#"{"id":"root","component":"Menu","children":["a"]}"#),
+            show!(r#"{"id":"a","component":"Menu"}"#)
+        );
+        let fault = only(Code::BadNesting, faults_under(Code::BadNesting, answer));
+        assert_eq!(fault.hint.unwrap(), "Menu may hold only Item.");
+    }
 }

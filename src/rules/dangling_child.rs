@@ -1,53 +1,72 @@
 //! A child that never comes.
 
-use super::{Explanation, Site, settle::Settling};
+use super::{Rule, TurnEnd, turn_end::Objection};
 use crate::{
     fault::{
-        Code,
-        wording::{nearest, quote, words},
+        Code, Explanation,
+        wording::{Words, nearest, quote, words},
     },
-    surface::{NodeId, Visit},
+    state::{Occurrence, Visibility},
 };
 
-pub const EXPLANATION: Explanation = Explanation::new(
-    "At the end of the turn, a component that is reachable from the root refers to an id that no component has. Until \
-     then a forward reference is legal.",
-    create!(),
-    show!(r#"{"id":"root","component":"Card","child":"tide"}"#),
-    show!(
-        r#"{"id":"root","component":"Card","child":"tide"},{"id":"tide","component":"Text","text":"High"}"#
-    ),
-);
+pub struct DanglingChild;
 
-#[inline]
-pub fn check(settling: &mut Settling<'_>, visit: &Visit<'_, '_>, child: NodeId) {
-    let surface = settling.surface;
-    let graph = &surface.graph;
-    if graph.definition(child).is_some() || !settling.knows_everything() {
-        return;
-    }
-    let id = graph.name(child);
-    settling.report_mark(
-        Code::DanglingChild,
-        visit,
-        surface.notes.explain_id(id),
-        || {
-            let unused = surface.unplaced().take(256);
-            let hint = match nearest(
-                &String::from_utf8_lossy(id),
-                unused.filter_map(|node| str::from_utf8(graph.name(node)).ok()),
-            ) {
-                Some(near) => format!("Did you mean {}?", quote(near)),
-                None => format!(
-                    "Send a component with the id {}, or remove the reference.",
-                    quote(id)
-                ),
-            };
-            let holder = Site::holder(visit.definition.sheet.tape(), visit.mark.token);
-            words(
-                format!("{holder} refers to {}, which never arrives.", quote(id)),
-                hint,
-            )
-        },
+impl Rule for DanglingChild {
+    const EXPLANATION: Explanation = Explanation::new(
+        "At the end of the turn, a component that is reachable from the root refers to an id that no component has. Until \
+     then a forward reference is legal.",
+        create!(),
+        show!(r#"{"id":"root","component":"Card","child":"tide"}"#),
+        show!(
+            r#"{"id":"root","component":"Card","child":"tide"},{"id":"tide","component":"Text","text":"High"}"#
+        ),
     );
+
+    #[inline(always)]
+    fn reference_at_end(end: &mut TurnEnd<'_>, occurrence: Occurrence<'_>) {
+        let Some(child) = occurrence.reference.child() else {
+            return;
+        };
+        let graph = occurrence.graph();
+        if graph.definition_id(child).is_none() && end.surface.is_all_known() {
+            let id = graph.name(child);
+            let objection = Objection::new(Code::DanglingChild, Visibility::InTree);
+            let is_excused = end.surface.notes().has_id(id);
+            end.report_in(occurrence, objection.unless(is_excused), || {
+                describe(occurrence, id)
+            });
+        }
+    }
+}
+
+fn describe(occurrence: Occurrence<'_>, id: &[u8]) -> Words {
+    let unused = occurrence.screen.surface.unplaced().take(256);
+    let unused = unused.filter_map(|node| str::from_utf8(occurrence.graph().name(node)).ok());
+    let hint = match nearest(&String::from_utf8_lossy(id), unused) {
+        Some(near) => format!("Did you mean {}?", quote(near)),
+        None => format!(
+            "Send a component with the id {}, or remove the reference.",
+            quote(id)
+        ),
+    };
+    let holder = TurnEnd::holder(occurrence);
+    words(
+        format!("{holder} refers to {}, which never arrives.", quote(id)),
+        hint,
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::rules::testing::*;
+
+    #[test]
+    fn a_child_whose_message_was_rejected_is_no_second_fault() {
+        let answer = concat!(
+            create!(),
+            show!(r#"{"id":"root","component":"Card","child":"a"}"#),
+            show!(r#"{"id":"a","component":"Text"}"#)
+        );
+        only(Code::MissingProperty, faults(answer));
+    }
 }

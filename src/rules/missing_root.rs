@@ -1,53 +1,76 @@
 //! A surface with nothing to show.
 
-use super::{Explanation, settle::Settling};
-use crate::fault::{
-    Code,
-    wording::{quote, words},
+use super::{Rule, TurnEnd};
+use crate::{
+    fault::{
+        Code, Explanation,
+        wording::{Words, quote, words},
+    },
+    state::Surface,
 };
 
-pub const EXPLANATION: Explanation = Explanation::new(
-    "At the end of the turn the surface has no component with the id `root`, so it shows nothing. In v0.8 the root is \
-     the component that `beginRendering` names.",
-    create!(),
-    show!(r#"{"id":"main","component":"Text","text":"Hello"}"#),
-    hello!(),
-);
+pub struct MissingRoot;
 
-pub fn check(settling: &mut Settling<'_>) {
-    let surface = settling.surface;
-    if surface.has_root() || !settling.knows_everything() {
-        return;
+impl Rule for MissingRoot {
+    const EXPLANATION: Explanation = Explanation::new(
+        "At the end of the turn the surface has no component with the id `root`, so it shows nothing. In v0.8 the root is \
+     the component that `beginRendering` names.",
+        create!(),
+        show!(r#"{"id":"main","component":"Text","text":"Hello"}"#),
+        hello!(),
+    );
+
+    fn surface_at_end(end: &mut TurnEnd<'_>) {
+        let surface = end.surface;
+        if surface.has_root() || !surface.is_all_known() {
+            return;
+        }
+        let is_excused = match surface.root() {
+            Some(root) => surface.notes().has_id(surface.graph().name(root)),
+            None => surface.notes().has_all_ids(),
+        };
+        let is_first_time = !end.has_reported(Code::MissingRoot);
+        end.report(Code::MissingRoot, None, is_excused, || {
+            describe(surface, is_first_time)
+        });
     }
-    let graph = &surface.graph;
-    let excused = surface.root.map_or(surface.notes.all_ids, |root| {
-        surface.notes.explain_id(graph.name(root))
-    });
-    let standing = (Code::MissingRoot, 0, 0);
-    settling.report(standing, 0, excused, || {
-        let id = quote(&surface.id);
-        let Some(root) = surface.root.map(|root| quote(graph.name(root))) else {
-            return words(
-                format!("The surface {id} is never shown: no beginRendering came."),
-                "Send beginRendering with the id of its root.",
-            );
-        };
-        // Where an earlier turn lacked the root too, it may have been rejected, and what has come since lies under it.
-        let is_first_time = !surface.standing.contains(&standing);
-        let mut tops = surface.unplaced();
-        let hint = match (tops.next(), tops.next()) {
-            (Some(top), None) if is_first_time => {
-                format!(
-                    "Give the top component, {}, the id {root}.",
-                    quote(graph.name(top))
-                )
-            }
-            (Some(_), _) => format!("Send a component with the id {root} that holds the rest."),
-            (None, _) => format!("Send a component with the id {root}."),
-        };
-        words(
-            format!("The surface {id} has no component {root}, so it stays blank."),
-            hint,
-        )
-    });
+}
+
+fn describe(surface: &Surface, is_first_time: bool) -> Words {
+    let graph = surface.graph();
+    let id = quote(&surface.id);
+    let Some(root) = surface.root().map(|root| quote(graph.name(root))) else {
+        return words(
+            format!("The surface {id} is never shown: no beginRendering came."),
+            "Send beginRendering with the id of its root.",
+        );
+    };
+    let mut tops = surface.unplaced();
+    let hint = match (tops.next(), tops.next()) {
+        // After an earlier turn with no root, what has come since may lie under a rejected one.
+        (Some(top), None) if is_first_time => format!(
+            "Give the top component, {}, the id {root}.",
+            quote(graph.name(top))
+        ),
+        (Some(_), _) => format!("Send a component with the id {root} that holds the rest."),
+        (None, _) => format!("Send a component with the id {root}."),
+    };
+    words(
+        format!("The surface {id} has no component {root}, so it stays blank."),
+        hint,
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::rules::testing::*;
+
+    #[test]
+    fn the_one_top_component_is_named() {
+        let answer = concat!(create!(), show!(r#"{"id":"main","component":"Divider"}"#));
+        assert_eq!(
+            hint(Code::MissingRoot, answer),
+            r#"Give the top component, "main", the id "root"."#
+        );
+    }
 }

@@ -1,119 +1,129 @@
-//! The rules: one file for each trap, with the words that it is reported in and its explanation.
+//! The rules: one file for each, with its check, its words, its explanation and its tests.
 //!
-//! A rule looks at a tape or a surface and adds to [`Findings`]. When it is called is the gate's business.
+//! A rule implements [`Rule`] and fills in the hooks that it needs. The table in `fault/table.rs`
+//! gives it its code and level, and `run` calls each hook of each rule that is on. A rule reports
+//! only its own code, and knows no dialect by name.
 
-#[macro_use]
-mod explanation;
-mod findings;
-mod site;
+mod context;
+mod phrases;
+pub mod run;
+#[cfg(test)]
+mod testing;
+mod turn_end;
 
-pub(crate) mod array_gap;
-pub(crate) mod bad_expression;
-pub(crate) mod bad_id;
-pub(crate) mod bad_nesting;
-pub(crate) mod bad_path;
-pub(crate) mod bad_pattern;
-pub(crate) mod binding_type;
-pub(crate) mod call;
-pub(crate) mod catalog_id;
-mod contract;
-pub(crate) mod cycle;
-mod dangling_child;
-pub(crate) mod duplicate_id;
-pub(crate) mod envelope;
-pub(crate) mod handler_property;
-pub(crate) mod intent;
-pub(crate) mod lifecycle;
-pub(crate) mod limit;
-mod missing_root;
-mod orphan;
-pub(crate) mod pathless_update;
-pub(crate) mod property;
-pub(crate) mod provider;
-mod regex;
-mod settle;
-pub(crate) mod spelling;
-pub(crate) mod split_reference;
-mod synonyms;
-pub(crate) mod syntax;
-pub(crate) mod unbound_path;
-pub(crate) mod unknown_name;
-mod unresolved_binding;
-pub(crate) mod unsafe_key;
-pub(crate) mod unsafe_pattern;
-pub(crate) mod unsafe_url;
-mod url_start;
-pub(crate) mod value;
+pub use context::{
+    Changed, ComponentName, Context, Defined, Ending, Flawed, Lookup, Presence, Update,
+};
+use turn_end::TurnEnd;
+pub use turn_end::{LateFinding, settle};
 
-pub use explanation::Explanation;
-pub(crate) use findings::{Finding, Findings};
-pub(crate) use settle::settle;
-pub(crate) use site::Site;
+use crate::{
+    fault::{Code, Explanation, contract, with_rule_table, wording::Words},
+    protocol::{Arguments, Call, CatalogId, DataPath, Key, Misfit, Text},
+    state::{ComponentId, Graph, Occurrence, Surface},
+};
 
-use crate::fault::Code;
+/// A check, as the moments at which it has something to look at. They are in the order of a turn.
+#[allow(unused_variables, reason = "the names say what each hook is given")]
+trait Rule {
+    const EXPLANATION: Explanation;
 
-impl Code {
-    /// What the fault means, with a bad and a good example.
-    pub fn explanation(self) -> Explanation {
-        match self {
-            Self::MissingEnvelopeBrace => syntax::MISSING_ENVELOPE_BRACE,
-            Self::UnbalancedBrackets => syntax::UNBALANCED_BRACKETS,
-            Self::Truncated => syntax::TRUNCATED,
-            Self::InvalidJson => syntax::INVALID_JSON,
-            Self::DuplicateKey => syntax::DUPLICATE_KEY,
-            Self::StrayText => syntax::STRAY_TEXT,
-            Self::NoMessages => syntax::NO_MESSAGES,
-            Self::LimitExceeded => limit::EXPLANATION,
-            Self::BadVersion => envelope::BAD_VERSION,
-            Self::BadEnvelope => envelope::BAD_ENVELOPE,
-            Self::WrongSpelling => spelling::EXPLANATION,
-            Self::UnknownCatalog => catalog_id::UNKNOWN_CATALOG,
-            Self::CatalogAlias => catalog_id::CATALOG_ALIAS,
-            Self::UnknownComponent => unknown_name::UNKNOWN_COMPONENT,
-            Self::UnknownFunction => unknown_name::UNKNOWN_FUNCTION,
-            Self::UnknownProperty => property::UNKNOWN_PROPERTY,
-            Self::MisplacedProperty => property::MISPLACED_PROPERTY,
-            Self::MissingProperty => property::MISSING_PROPERTY,
-            Self::WrongType => value::WRONG_TYPE,
-            Self::BadEnum => value::BAD_ENUM,
-            Self::Constraint => value::CONSTRAINT,
-            Self::BadPattern => bad_pattern::EXPLANATION,
-            Self::UnknownSurface => lifecycle::UNKNOWN_SURFACE,
-            Self::DuplicateSurface => lifecycle::DUPLICATE_SURFACE,
-            Self::DuplicateId => duplicate_id::EXPLANATION,
-            Self::Cycle => cycle::EXPLANATION,
-            Self::BadNesting => bad_nesting::EXPLANATION,
-            Self::MissingRoot => missing_root::EXPLANATION,
-            Self::DanglingChild => dangling_child::EXPLANATION,
-            Self::Orphan => orphan::EXPLANATION,
-            Self::BadId => bad_id::EXPLANATION,
-            Self::SplitReference => split_reference::EXPLANATION,
-            Self::PathlessUpdate => pathless_update::EXPLANATION,
-            Self::BadPath => bad_path::EXPLANATION,
-            Self::BadExpression => bad_expression::EXPLANATION,
-            Self::ArrayGap => array_gap::EXPLANATION,
-            Self::UnresolvedBinding => unresolved_binding::EXPLANATION,
-            Self::BindingType => binding_type::EXPLANATION,
-            Self::UnboundPath => unbound_path::EXPLANATION,
-            Self::UnsafeUrl => unsafe_url::EXPLANATION,
-            Self::UnsafeKey => unsafe_key::EXPLANATION,
-            Self::UnsafePattern => unsafe_pattern::EXPLANATION,
-            Self::HandlerProperty => handler_property::EXPLANATION,
-            Self::ProviderError => provider::PROVIDER_ERROR,
-            Self::Refusal => provider::REFUSAL,
-            Self::OpenObject => contract::OPEN_OBJECT,
-            Self::UnbindableValue => contract::UNBINDABLE_VALUE,
-            Self::DeepNesting => contract::DEEP_NESTING,
-            Self::NoAccessibleName => contract::NO_ACCESSIBLE_NAME,
-            Self::MissingDescription => contract::MISSING_DESCRIPTION,
-            Self::RawStyle => contract::RAW_STYLE,
-            Self::UntypedArray => contract::UNTYPED_ARRAY,
-            Self::PlainChild => contract::PLAIN_CHILD,
-            Self::OverlappingUnion => contract::OVERLAPPING_UNION,
-            Self::ImpossibleSchema => contract::IMPOSSIBLE_SCHEMA,
-            Self::NoFailureBranch => contract::NO_FAILURE_BRANCH,
-            Self::StalePack => contract::STALE_PACK,
-            Self::UnshownComponent => contract::UNSHOWN_COMPONENT,
-        }
+    /// The framer has met text that cannot be a message. The rule whose fault that is words it.
+    #[inline(always)]
+    fn flaw(flawed: &Flawed<'_>) -> Option<Words> {
+        None
     }
+
+    /// The message does not fit its envelope or its catalog.
+    #[inline(always)]
+    fn misfit(context: &mut Context<'_>, misfit: &Misfit<'_>) {}
+
+    /// The message names its surface.
+    #[inline(always)]
+    fn surface(context: &mut Context<'_>, lookup: Lookup<'_>) {}
+
+    /// It names a catalog by an id that none has.
+    #[inline(always)]
+    fn catalog(context: &mut Context<'_>, catalog: CatalogId<'_>) {}
+
+    /// A component gives its id.
+    #[inline(always)]
+    fn component_id(context: &mut Context<'_>, name: ComponentName<'_>) {}
+
+    /// A key that the schema does not simply allow.
+    #[inline(always)]
+    fn key(context: &mut Context<'_>, key: Key<'_>) {}
+
+    /// A string that the renderer reads as a URL, a pattern or a date.
+    #[inline(always)]
+    fn text(context: &mut Context<'_>, text: Text<'_>) {}
+
+    /// A path that a component reads or an update writes.
+    #[inline(always)]
+    fn path(context: &mut Context<'_>, path: DataPath<'_>) {}
+
+    /// A call of a function that the catalog has.
+    #[inline(always)]
+    fn call(context: &mut Context<'_>, call: Call<'_>) {}
+
+    /// The arguments of a call within a template.
+    #[inline(always)]
+    fn arguments(context: &mut Context<'_>, arguments: Arguments<'_>) {}
+
+    /// The conversation has no room for what the message adds.
+    #[inline(always)]
+    fn overflow(context: &mut Context<'_>) {}
+
+    /// These components are about to go into their surface.
+    #[inline(always)]
+    fn arriving(context: &mut Context<'_>, graph: &Graph, components: &[ComponentId]) {}
+
+    /// They have gone in. An error takes them out again.
+    #[inline(always)]
+    fn defined(context: &mut Context<'_>, defined: &Defined<'_>) {}
+
+    /// Data is about to be written.
+    #[inline(always)]
+    fn update(context: &mut Context<'_>, surface: &mut Surface, update: &Update<'_>) {}
+
+    /// The surface is as the message would leave it. An error puts it back.
+    #[inline(always)]
+    fn changed(context: &mut Context<'_>, surface: &mut Surface, changed: Changed<'_>) {}
+
+    /// The answer has ended. The rule that objects to how words it.
+    #[inline(always)]
+    fn ending(ending: &Ending<'_>) -> Option<Words> {
+        None
+    }
+
+    /// At the end of the turn, a surface whose components have changed.
+    #[inline(always)]
+    fn surface_at_end(end: &mut TurnEnd<'_>) {}
+
+    /// At the end of the turn, a reference to a child or to data that is new, or whose data is.
+    #[inline(always)]
+    fn reference_at_end(end: &mut TurnEnd<'_>, occurrence: Occurrence<'_>) {}
 }
+
+macro_rules! declare_rules {
+    (
+        []
+        $($class:ident { $($rule:ident $name:literal $level:ident in $file:ident,)* })*
+        ;
+        $($lint:ident $lint_name:literal $lint_level:ident as $explanation:ident,)*
+    ) => {
+        $($(pub(crate) mod $file;)*)*
+
+        impl Code {
+            /// What the fault means, with a bad and a good example.
+            pub fn explanation(self) -> Explanation {
+                match self {
+                    $($(Self::$rule => $file::$rule::EXPLANATION,)*)*
+                    $(Self::$lint => contract::$explanation,)*
+                }
+            }
+        }
+    };
+}
+
+with_rule_table!(declare_rules);

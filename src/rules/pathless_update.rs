@@ -1,18 +1,23 @@
-//! A data update with no path, which replaces the whole data model. It is judged by what it would destroy.
+//! A data update with no path, which replaces all the data. It is judged by what it would destroy.
 
-use super::{Explanation, Findings};
+use std::{collections::BTreeSet, ops::ControlFlow};
+
+use super::{Context, Rule, Update};
 use crate::{
-    dialect::Dialect,
     fault::{
-        Code, Severity,
-        wording::{list, plain, quote, words},
+        Code, Explanation, Severity,
+        wording::{Words, list, plain, quote, words},
     },
-    json::{Index, Kind, Tape, escape_segment},
-    surface::{Path, PathSet, Surface, Value, path, walk},
+    json::{Kind, escape_segment},
+    protocol::path::{self, Path},
+    state::{NodeId, Surface, Value},
 };
 
-pub const EXPLANATION: Explanation = Explanation::new(
-    "An update with no `path` replaces the whole data model. Models leave it out when they mean to add one thing.\n\n\
+pub struct PathlessUpdate;
+
+impl Rule for PathlessUpdate {
+    const EXPLANATION: Explanation = Explanation::new(
+        "An update with no `path` replaces the whole data model. Models leave it out when they mean to add one thing.\n\n\
      | The update | Verdict |\n\
      |---|---|\n\
      | Loses nothing: the first fill, or a full refresh, even with fewer list rows | No fault |\n\
@@ -22,134 +27,152 @@ pub const EXPLANATION: Explanation = Explanation::new(
      | Drops a top-level key written in this turn, bound yet or not | Error |\n\
      | Drops only unbound data from earlier turns | Warning |\n\
      | Says `\"path\":\"/\"`, or is v0.8 | Warning if it blanks a binding, else no fault |",
-    concat!(
-        create!(),
-        show!(r#"{"id":"root","component":"Text","text":{"path":"/tide"}}"#),
-        fill!(r#""value":{"tide":"High","wind":"Calm"}"#)
-    ),
-    fill!(r#""value":{"wind":"Fresh"}"#),
-    fill!(r#""path":"/wind","value":"Fresh""#),
-);
+        concat!(
+            create!(),
+            show!(r#"{"id":"root","component":"Text","text":{"path":"/tide"}}"#),
+            fill!(r#""value":{"tide":"High","wind":"Calm"}"#)
+        ),
+        fill!(r#""value":{"wind":"Fresh"}"#),
+        fill!(r#""path":"/wind","value":"Fresh""#),
+    );
+
+    fn update(context: &mut Context<'_>, surface: &mut Surface, update: &Update<'_>) {
+        if !path::is_top(&update.write.path) {
+            return;
+        }
+        let token = context.envelope.body;
+        let is_explicit = update.write.is_explicit;
+        let new = update
+            .value
+            .filter(|value| value.kind() != Kind::Null)
+            .unwrap_or_else(Value::empty);
+        if !is_explicit && new.kind() != Kind::Object {
+            return context.report(Code::PathlessUpdate, token, || {
+                let noun = new.kind().noun();
+                let message =
+                    format!("with no \"path\", this replaces the whole data model with {noun}.");
+                words(message, add_a_path(surface, new))
+            });
+        }
+        if surface.inputs().is_empty() && new.covers(surface.data().root()) {
+            return;
+        }
+        let blanked = Blanked::find(surface, new, COUNTED);
+        let Some(severity) = severity(surface, update, new, &blanked) else {
+            return;
+        };
+        context.report_as(Code::PathlessUpdate, severity, token, || {
+            describe(surface, new, is_explicit, &blanked)
+        });
+        // If the update goes through, this fault is why those bindings do not resolve.
+        if context.findings.errors == 0 {
+            for path in Blanked::find(surface, new, usize::MAX).paths {
+                surface.notes_mut().add_path(&path);
+            }
+        }
+    }
+}
 
 /// The most names that a fault lists, and the most that it counts.
 const LISTED: usize = 3;
 const COUNTED: usize = 100;
 
-/// An update that replaces the whole data model.
-pub struct Replacement<'a> {
-    pub token: Index,
-    pub value: Value<'a>,
-    /// Whether it says that it means to.
-    pub meant: bool,
-    pub turn: u64,
+/// The paths that resolve now and would not after an update, and the components bound to them.
+#[derive(Default)]
+struct Blanked {
+    paths: BTreeSet<Path>,
+    nodes: BTreeSet<NodeId>,
 }
 
-/// Gives the paths of the bindings that go blank.
-pub fn check(findings: &mut Findings, surface: &Surface, update: &Replacement<'_>) -> Vec<Path> {
-    let (old, new) = (surface.data.root(), update.value);
-    if !update.meant && new.kind() != Kind::Object {
-        findings.add(Code::PathlessUpdate, update.token, || {
-            let message = format!(
-                "with no \"path\", this replaces the whole data model with {}.",
-                new.kind().noun()
-            );
-            words(message, add_a_path(surface, new))
-        });
-        return Vec::new();
-    }
-    if surface.inputs.is_empty() && new.covers(old) {
-        return Vec::new();
-    }
-    let (blanked, components) = blanked(surface, new);
-    let dropped = || old.entries().filter(|(key, _)| new.child(key).is_none());
-    let severity = match update.meant {
-        true if blanked.is_empty() => return blanked,
-        true => Severity::Warning,
-        false if !blanked.is_empty() || dropped().any(|(_, value)| value.turn() == update.turn) => {
-            Severity::Error
-        }
-        false if dropped().next().is_some() => Severity::Warning,
-        false => return blanked,
-    };
-    findings.add_as(Code::PathlessUpdate, severity, update.token, || {
-        let is_many = blanked.len().max(components.len()) >= COUNTED;
-        let mut lost: Vec<_> = blanked
-            .iter()
-            .filter(|_| !is_many)
-            .map(|path| plain(path, 32))
-            .collect();
-        if lost.is_empty() {
-            lost.extend(
-                dropped()
-                    .take(COUNTED)
-                    .map(|(key, _)| format!("/{}", plain(key, 32))),
-            );
-        }
-        let lost = match lost.len() {
-            0 => "what is bound".to_owned(),
-            COUNTED.. => format!("{} and many more", lost[..LISTED].join(", ")),
-            _ => list(&lost, "and", LISTED),
-        };
-        let cause = if update.meant {
-            "this replaces the whole data model"
-        } else {
-            "with no \"path\", this replaces all data"
-        };
-        let effect = match components.len() {
-            _ if is_many => ", so much of the screen goes blank".to_owned(),
-            0 => String::new(),
-            1 => format!(", so {} goes blank", components[0]),
-            _ => format!(", so {} go blank", list(&components, "and", LISTED)),
-        };
-        words(
-            format!("{cause} and loses {lost}{effect}."),
-            add_a_path(surface, new),
-        )
-    });
-    blanked
-}
-
-/// The paths that resolve now and would not in `new`, and the components that are bound to them.
-fn blanked(surface: &Surface, new: Value<'_>) -> (Vec<Path>, Vec<String>) {
-    let (mut paths, mut nodes) = (Vec::new(), Vec::new());
-    let old = surface.data.root();
-    walk(
-        surface,
-        old,
-        surface.unplaced(),
-        |_| true,
-        |visit| {
-            let Some(path) = visit.path().filter(|path| {
-                visit.scope.shown && (path.starts_with(b"/") || !visit.in_template())
-            }) else {
-                return;
-            };
-            let holds_data = old
-                .get(path)
-                .is_some_and(|value| value.kind() != Kind::Null)
-                || surface.inputs.contains(&path::general(path));
-            if holds_data && new.get(path).is_none() {
-                paths.push(visit.absolute(path));
-                nodes.push(visit.node);
+impl Blanked {
+    /// Stops at `most` of either.
+    fn find(surface: &mut Surface, new: Value<'_>, most: usize) -> Self {
+        let mut blanked = Self::default();
+        _ = surface.screen().each_blanked(new, |bindings| {
+            for binding in bindings {
+                blanked.paths.insert(binding.absolute_path());
+                blanked.nodes.insert(binding.component().node);
+                if blanked.count() >= most {
+                    return ControlFlow::Break(());
+                }
             }
-        },
-    );
-    paths.sort_unstable();
-    paths.dedup();
-    nodes.sort_unstable();
-    nodes.dedup();
-    (
-        paths,
-        nodes
-            .into_iter()
-            .map(|node| format!("\"{}\"", plain(surface.graph.name(node), 24)))
-            .collect(),
+            ControlFlow::Continue(())
+        });
+        blanked
+    }
+
+    fn count(&self) -> usize {
+        self.paths.len().max(self.nodes.len())
+    }
+}
+
+/// The top-level members that `new` lacks.
+fn dropped<'a>(
+    surface: &'a Surface,
+    new: Value<'a>,
+) -> impl Iterator<Item = (std::borrow::Cow<'a, [u8]>, Value<'a>)> {
+    let entries = surface.data().root().entries();
+    entries.filter(move |(key, _)| new.child(key).is_none())
+}
+
+fn severity(
+    surface: &Surface,
+    update: &Update<'_>,
+    new: Value<'_>,
+    blanked: &Blanked,
+) -> Option<Severity> {
+    let blanks = blanked.count() > 0;
+    if update.write.is_explicit {
+        return blanks.then_some(Severity::Warning);
+    }
+    if blanks || dropped(surface, new).any(|(_, value)| value.turn() == update.turn) {
+        return Some(Severity::Error);
+    }
+    dropped(surface, new).next().map(|_| Severity::Warning)
+}
+
+fn describe(surface: &Surface, new: Value<'_>, is_explicit: bool, blanked: &Blanked) -> Words {
+    let is_many = blanked.count() >= COUNTED;
+    let lost: Vec<_> = if is_many || blanked.paths.is_empty() {
+        let keys = dropped(surface, new).take(COUNTED);
+        keys.map(|(key, _)| format!("/{}", plain(key, 32)))
+            .collect()
+    } else {
+        blanked.paths.iter().map(|path| plain(path, 32)).collect()
+    };
+    let lost = match lost.len() {
+        0 => "what is bound".to_owned(),
+        COUNTED.. => format!("{} and many more", lost[..LISTED].join(", ")),
+        _ => list(&lost, "and", LISTED),
+    };
+    let name = |&node: &NodeId| format!("\"{}\"", plain(surface.graph().name(node), 24));
+    let names = || {
+        list(
+            &Vec::from_iter(blanked.nodes.iter().map(name)),
+            "and",
+            LISTED,
+        )
+    };
+    let effect = match blanked.nodes.len() {
+        _ if is_many => ", so much of the screen goes blank".to_owned(),
+        0 => String::new(),
+        1 => format!(", so {} goes blank", names()),
+        _ => format!(", so {} go blank", names()),
+    };
+    let cause = if is_explicit {
+        "this replaces the whole data model"
+    } else {
+        "with no \"path\", this replaces all data"
+    };
+    words(
+        format!("{cause} and loses {lost}{effect}."),
+        add_a_path(surface, new),
     )
 }
 
 /// The hint, with the path that was most likely meant.
 fn add_a_path(surface: &Surface, new: Value<'_>) -> String {
-    let old = surface.data.root();
+    let old = surface.data().root();
     // The value may be the new contents of one top-level key: one of the same kind, with a key in common.
     let is_like = |value: Value<'_>| match new.kind() {
         Kind::Object => {
@@ -171,7 +194,8 @@ fn add_a_path(surface: &Surface, new: Value<'_>) -> String {
         _ => (String::new(), old),
     };
     // The path must go deep enough that writing to it loses nothing.
-    let (mut new, mut is_alone) = (new, true);
+    let mut new = new;
+    let mut is_alone = true;
     while let Some((key, value)) = new.entries().next().filter(|_| new.kind() == Kind::Object) {
         path += &step(&key);
         is_alone &= new.entries().nth(1).is_none();
@@ -180,7 +204,8 @@ fn add_a_path(surface: &Surface, new: Value<'_>) -> String {
             .filter(|old| old.kind() == Kind::Object && value.kind() == Kind::Object)
         {
             Some(inner) if value.entries().next().is_some() && !value.covers(inner) => {
-                (old, new) = (inner, value)
+                old = inner;
+                new = value;
             }
             _ if is_alone => {
                 return format!(
@@ -199,22 +224,27 @@ fn add_a_path(surface: &Surface, new: Value<'_>) -> String {
     "Add the \"path\" that this value belongs at.".to_owned()
 }
 
-/// Notes the paths that a rejected update, with or without a path, would have written.
-pub fn note_paths(paths: &mut PathSet, tape: Tape<'_>, body: Index, dialect: Dialect) {
-    let value = tape
-        .member(body, b"value")
-        .filter(|&value| tape.token(value).kind == Kind::Object);
-    let is_plain = tape
-        .keys(body)
-        .all(|key| matches!(&*tape.bytes(key), b"surfaceId" | b"value"));
-    match (tape.string_member(body, b"path"), value) {
-        (Some(token), _) if dialect == Dialect::V0_8 => {
-            paths.insert(&path::from_v0_8(&tape.bytes(token)))
-        }
-        (Some(token), _) => paths.insert(&tape.bytes(token)),
-        (None, Some(value)) if is_plain => tape
-            .keys(value)
-            .for_each(|key| paths.insert(escape_segment(&tape.str(key)).as_bytes())),
-        (None, _) => paths.insert(b""),
+#[cfg(test)]
+mod tests {
+    use crate::rules::testing::*;
+
+    #[test]
+    fn a_full_refresh_may_be_pathless() {
+        let answer = concat!(
+            screen!(),
+            fill!(r#""value":{"tide":1}"#),
+            fill!(r#""value":{"tide":2}"#)
+        );
+        assert_eq!(faults(answer), []);
+    }
+
+    #[test]
+    fn the_hint_gives_the_path_that_was_meant() {
+        let answer = concat!(
+            screen!(),
+            fill!(r#""value":{"tide":1}"#),
+            fill!(r#""value":{"wind":2}"#)
+        );
+        assert!(hint(Code::PathlessUpdate, answer).starts_with(r#"Write "path":"/wind""#));
     }
 }

@@ -1,96 +1,86 @@
 //! A path written as plain text.
 
-use super::{Explanation, Site, settle::Settling};
+use super::{Rule, TurnEnd, turn_end::Objection};
 use crate::{
+    dialect::Dialect,
     fault::{
-        Code,
-        wording::{plain, quote, words},
+        Code, Explanation,
+        wording::{Words, plain, quote, words},
     },
-    surface::{Visit, path},
+    json::Tape,
+    protocol::{Site, path},
+    state::{Occurrence, Target, Visibility},
 };
 
-pub const EXPLANATION: Explanation = Explanation::new(
-    "Text stands where a binding could, and is the path of some data, or holds one as `${/path}` or `{{/path}}`. The \
+pub struct UnboundPath;
+
+impl Rule for UnboundPath {
+    const EXPLANATION: Explanation = Explanation::new(
+        "Text stands where a binding could, and is the path of some data, or holds one as `${/path}` or `{{/path}}`. The \
      renderer will show or send the path itself, not the data: only `formatString` fills in `${…}`.",
-    concat!(create!(), fill!(r#""path":"/tide","value":"High""#)),
-    show!(r#"{"id":"root","component":"Text","text":"/tide"}"#),
-    show!(r#"{"id":"root","component":"Text","text":{"path":"/tide"}}"#),
-);
+        concat!(create!(), fill!(r#""path":"/tide","value":"High""#)),
+        show!(r#"{"id":"root","component":"Text","text":"/tide"}"#),
+        show!(r#"{"id":"root","component":"Text","text":{"path":"/tide"}}"#),
+    );
 
-/// The most paths that are taken from one text.
-const MAX_PATHS: usize = 8;
-
-/// What may be meant as paths in a text: all of it if it starts with a slash, or else what its placeholders hold.
-pub fn paths_in(text: &str) -> Vec<&str> {
-    if text.starts_with('/') {
-        return if path::is_top(text.as_bytes()) {
-            Vec::new()
-        } else {
-            vec![text]
-        };
-    }
-    let is_in_path = |c: char| unicode_ident::is_xid_continue(c) || matches!(c, '/' | '-');
-    let mut paths = Vec::new();
-    for (at, _) in text
-        .match_indices('{')
-        .filter(|(at, _)| text[..*at].ends_with(['$', '{']))
-    {
-        let inside = text[at + 1..].trim_start_matches(' ');
-        let (path, rest) = inside.split_at(inside.find(|c| !is_in_path(c)).unwrap_or(inside.len()));
-        if rest.trim_start_matches(' ').starts_with('}')
-            && !path::is_top(path.as_bytes())
-            && paths.len() < MAX_PATHS
+    #[inline(always)]
+    fn reference_at_end(end: &mut TurnEnd<'_>, occurrence: Occurrence<'_>) {
+        if !matches!(occurrence.reference.target, Target::PathInText(_))
+            || occurrence.classes().is_empty()
         {
-            paths.push(path);
+            return;
         }
+        let is_absolute = path::is_absolute(occurrence.text());
+        let visibility = if is_absolute {
+            Visibility::InTree
+        } else {
+            Visibility::Drawn
+        };
+        let dialect = end.grammar.dialect;
+        let objection = Objection::new(Code::UnboundPath, visibility);
+        end.report_in(occurrence, objection, || describe(occurrence, dialect));
     }
-    paths
 }
 
-pub fn check(settling: &mut Settling<'_>, visit: &Visit<'_, '_>, path: &[u8]) {
-    let is_in_data = match path.starts_with(b"/") {
-        true => visit.root.get(path).is_some(),
-        false => visit.resolve(path).any(|value| value.is_some()),
-    };
-    if !is_in_data {
-        return;
+fn describe(occurrence: Occurrence<'_>, dialect: Dialect) -> Words {
+    let tape = occurrence
+        .graph()
+        .tape(occurrence.component(), Tape::default());
+    let token = occurrence.reference.token;
+    let name = Site::name(tape, token);
+    let path = quote(occurrence.text());
+    let binding = format!("{{\"{}\":{path}}}", dialect.binding_key());
+    if tape.says(token, occurrence.text()) {
+        let message = format!("{name} is the plain text {path}, not the data at that path.");
+        return words(message, format!("Write {binding}."));
     }
-    let (dialect, token) = (settling.dialect, visit.mark.token);
-    // One text is one fault, however many paths it holds.
-    let earlier = visit.definition.marks()[..visit.number as usize]
-        .iter()
-        .rev()
-        .take_while(|mark| mark.token == token);
-    let standing = (
-        Code::UnboundPath,
-        visit.node,
-        visit.number - earlier.count() as u32,
-    );
-    settling.report(standing, token, false, || {
-        let tape = visit.definition.sheet.tape();
-        let name = Site::name(tape, token);
-        let binding = format!("{{\"{}\":{}}}", dialect.binding_key(), quote(path));
-        if tape.says(token, path) {
-            let message = format!(
-                "{name} is the plain text {}, not the data at that path.",
-                quote(path)
-            );
-            return words(message, format!("Write {binding}."));
-        }
-        let hint = match dialect.version() {
-            None => format!("Show the data in a component of its own, bound with {binding}."),
-            Some(_) => format!(
-                "Write {{\"{}\":\"formatString\",\"args\":{{\"value\":\"…${{{}}}…\"}}}}.",
-                dialect.call_key(),
-                plain(path, 48)
-            ),
-        };
-        words(
-            format!(
-                "{name} is plain text, so the data at {} is not filled in.",
-                quote(path)
-            ),
-            hint,
-        )
-    });
+    let hint = if dialect.has_functions() {
+        let call = dialect.call_key();
+        let path = plain(occurrence.text(), 48);
+        format!("Write {{\"{call}\":\"formatString\",\"args\":{{\"value\":\"…${{{path}}}…\"}}}}.")
+    } else {
+        format!("Show the data in a component of its own, bound with {binding}.")
+    };
+    words(
+        format!("{name} is plain text, so the data at {path} is not filled in."),
+        hint,
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::rules::testing::*;
+
+    #[test]
+    fn one_text_is_one_fault_and_only_where_there_is_such_data() {
+        let shown = concat!(
+            create!(),
+            show!(r#"{"id":"root","component":"Text","text":"${/a} ${/b}"}"#)
+        );
+        assert_eq!(faults(shown), []);
+        only(
+            Code::UnboundPath,
+            faults(&[shown, fill!(r#""value":{"a":1,"b":2}"#)].concat()),
+        );
+    }
 }

@@ -1,124 +1,92 @@
 //! A binding to nothing.
 
-use super::{Explanation, Site, settle::Settling};
+use super::{Rule, TurnEnd, turn_end::Objection};
 use crate::{
     fault::{
-        Code,
-        wording::{nearest, quote, words},
+        Code, Explanation,
+        wording::{Words, nearest, quote, words},
     },
-    json::{Index, escape_segment},
-    surface::{NodeId, Path, PathSet, Role, Surface, Value, Visit, path},
+    json::escape_segment,
+    protocol::path,
+    state::{Occurrence, Target, Value, Visibility},
 };
 
-pub const EXPLANATION: Explanation = Explanation::new(
-    "At the end of the turn there is no data at a binding, whether it is shown or an action or a check reads it. \
+pub struct UnresolvedBinding;
+
+impl Rule for UnresolvedBinding {
+    const EXPLANATION: Explanation = Explanation::new(
+        "At the end of the turn there is no data at a binding, whether it is shown or an action or a check reads it. \
      Inside a template, it is reported if no row has the data. Paths that an input writes, and the rows of an empty \
      list, are exempt. It is a warning because the host may fill in data later.",
-    concat!(
-        create!(),
-        show!(r#"{"id":"root","component":"Text","text":{"path":"/tide/height"}}"#)
-    ),
-    fill!(r#""path":"/tides","value":{"height":"2 m"}"#),
-    fill!(r#""path":"/tide","value":{"height":"2 m"}"#),
-);
+        concat!(
+            create!(),
+            show!(r#"{"id":"root","component":"Text","text":{"path":"/tide/height"}}"#)
+        ),
+        fill!(r#""path":"/tides","value":{"height":"2 m"}"#),
+        fill!(r#""path":"/tide","value":{"height":"2 m"}"#),
+    );
 
-/// The bindings that do not resolve.
-pub struct Pending {
-    written: PathSet,
-    missing: Vec<Missing>,
-}
-
-struct Missing {
-    node: NodeId,
-    number: u32,
-    token: Index,
-    path: Path,
-    /// The path would have resolved if it had been written from the row, or from the top.
-    meant: Option<Vec<u8>>,
-}
-
-impl Pending {
-    pub fn new(surface: &Surface) -> Self {
-        let mut written = PathSet::default();
-        for path in &surface.inputs {
-            written.insert(path);
-        }
-        Self {
-            written,
-            missing: Vec::new(),
+    #[inline(always)]
+    fn reference_at_end(end: &mut TurnEnd<'_>, occurrence: Occurrence<'_>) {
+        let needs_data = match occurrence.reference.target {
+            Target::Binding(_, usage) => !usage.is_written,
+            Target::Rows(..) => true,
+            _ => false,
+        };
+        if needs_data && occurrence.classes().is_empty() && occurrence.has_path() {
+            report(end, occurrence);
         }
     }
+}
 
-    /// `resolves` is `None` where the binding is in no row.
-    #[inline]
-    pub fn note(&mut self, visit: &Visit<'_, '_>, path: &[u8], resolves: Option<bool>) {
-        match &visit.mark.role {
-            Role::Binding(binding) if binding.written => {}
-            _ if resolves == Some(false) => {
-                let flipped = path
-                    .strip_prefix(b"/")
-                    .map_or_else(|| [b"/", path].concat(), <[u8]>::to_vec);
-                let meant = Some(flipped).filter(|flipped| {
-                    visit.in_template() && visit.resolve(flipped).any(|value| value.is_some())
-                });
-                let Visit {
-                    node, number, mark, ..
-                } = *visit;
-                self.missing.push(Missing {
-                    node,
-                    number,
-                    token: mark.token,
-                    path: visit.absolute(path),
-                    meant,
-                });
-            }
-            _ => {}
-        }
+#[inline(never)]
+fn report(end: &mut TurnEnd<'_>, occurrence: Occurrence<'_>) {
+    let surface = end.surface;
+    let path = occurrence.absolute_path();
+    if surface.is_all_known() && !surface.inputs().overlaps(&path) {
+        let objection = Objection::new(Code::UnresolvedBinding, Visibility::Drawn);
+        let is_excused = surface.notes().has_path(&path);
+        end.report_in(occurrence, objection.unless(is_excused), || {
+            describe(occurrence, &path)
+        });
     }
+}
 
-    pub fn report(&mut self, settling: &mut Settling<'_>) {
-        if self.missing.is_empty() || !settling.knows_everything() {
-            return;
+fn describe(occurrence: Occurrence<'_>, path: &[u8]) -> Words {
+    let data = occurrence.screen.surface.data().root();
+    let slashed = Some(path::from_dotted(path)).filter(|slashed| data.get(slashed).is_some());
+    let hint = match flipped(occurrence, data)
+        .or(slashed)
+        .or_else(|| nearest_path(data, path))
+    {
+        Some(meant) => format!("Did you mean {}?", quote(meant)),
+        None => "Send data for that path, or bind to one that has some.".to_owned(),
+    };
+    let holder = TurnEnd::holder(occurrence);
+    words(
+        format!(
+            "{holder} is bound to {}, where there is no data.",
+            quote(path)
+        ),
+        hint,
+    )
+}
+
+/// In a template, the path from the row instead of the top or the other way round, if it resolves.
+fn flipped(occurrence: Occurrence<'_>, data: Value<'_>) -> Option<Vec<u8>> {
+    if !occurrence.is_in_template() {
+        return None;
+    }
+    let written = occurrence.text();
+    match written.strip_prefix(b"/") {
+        Some(relative) => {
+            let resolves = occurrence
+                .rows(b"")
+                .iter()
+                .any(|row| row.get(relative).is_some());
+            resolves.then(|| relative.to_vec())
         }
-        let surface = settling.surface;
-        for Missing {
-            node,
-            number,
-            token,
-            path,
-            meant,
-        } in self.missing.drain(..)
-        {
-            let Some(definition) = surface
-                .graph
-                .definition(node)
-                .filter(|_| !self.written.overlaps(&path))
-            else {
-                continue;
-            };
-            let excused = surface.notes.paths.overlaps(&path);
-            settling.report(
-                (Code::UnresolvedBinding, node, number),
-                token,
-                excused,
-                || {
-                    let (data, slashed) = (surface.data.root(), path::from_v0_8(&path));
-                    let slashed = data.get(&slashed).map(|_| slashed);
-                    let hint = match meant.or(slashed).or_else(|| nearest_path(data, &path)) {
-                        Some(meant) => format!("Did you mean {}?", quote(meant)),
-                        None => "Send data for that path, or bind to one that has some.".to_owned(),
-                    };
-                    let holder = Site::holder(definition.sheet.tape(), token);
-                    words(
-                        format!(
-                            "{holder} is bound to {}, where there is no data.",
-                            quote(&path)
-                        ),
-                        hint,
-                    )
-                },
-            );
-        }
+        None => data.get(written).map(|_| [b"/", written].concat()),
     }
 }
 
@@ -154,4 +122,25 @@ fn nearest_path(mut value: Value<'_>, path: &[u8]) -> Option<Vec<u8>> {
         value = child;
     }
     None
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::rules::testing::*;
+
+    #[test]
+    fn a_path_from_the_top_that_was_meant_from_the_row_is_put_right() {
+        let answer = concat!(
+            create!(),
+            show!(
+                r#"{"id":"root","component":"List","children":{"componentId":"a","path":"/boats"}},
+{"id":"a","component":"Text","text":{"path":"/name"}}"#
+            ),
+            fill!(r#""value":{"boats":[{"name":"Tern"}]}"#)
+        );
+        assert_eq!(
+            hint(Code::UnresolvedBinding, answer),
+            r#"Did you mean "name"?"#
+        );
+    }
 }

@@ -1,204 +1,216 @@
 //! A URL that runs script.
 
-use super::{
-    Explanation, Findings, Site,
-    url_start::{self, Filling},
-};
+use hashbrown::HashSet;
+
+use super::{Changed, Context, Rule};
 use crate::{
     fault::{
-        Code,
-        wording::{Words, plain, quote, words},
+        Code, Explanation,
+        wording::{plain, quote, words},
     },
-    json::{Index, Kind, Tape},
-    surface::{Definition, Role, Surface, TextForm, Value, Visit, walk},
+    json::Kind,
+    protocol::{
+        Reading, Site, Text, TextRole, path, text,
+        url::{self, Filling},
+    },
+    state::{Class, Occurrence, Surface, Target, Value, Visibility},
 };
 
-pub const EXPLANATION: Explanation = Explanation::new(
-    "A `javascript:`, `vbscript:` or `data:text/html` URL, in any letter case or padding, would reach a property that \
+pub struct UnsafeUrl;
+
+impl Rule for UnsafeUrl {
+    const EXPLANATION: Explanation = Explanation::new(
+        "A `javascript:`, `vbscript:` or `data:text/html` URL, in any letter case or padding, would reach a property that \
      has `format: uri` or whose name ends in `url`, `href` or `src`. It may come through a binding, \
      as the first item of a list, or from a `formatString` template. The message that completes it is rejected, \
      whether that is the data or the component.",
-    concat!(
-        create!(),
-        show!(r#"{"id":"root","component":"Image","url":{"path":"/photo"}}"#)
-    ),
-    fill!(r#""path":"/photo","value":"javascript:alert(1)""#),
-    fill!(r#""path":"/photo","value":"https://example.com/pier.jpg""#),
-);
-
-const HINT: &str = "Use an https: URL.";
-
-/// Whether the string at a token is an unsafe URL. Its first two bytes nearly always settle that it is not.
-#[inline]
-pub fn is_unsafe_at(tape: Tape<'_>, token: Index) -> bool {
-    let start = tape.token(token).start as usize;
-    let suspect = match tape.text.get(start + 1..start + 4) {
-        Some([b'j' | b'J' | b'v' | b'V' | b'd' | b'D', second, _]) => {
-            matches!(second, b'a' | b'A' | b'b' | b'B' | b' ' | b'\\' | 0x7F..)
-        }
-        Some(
-            [b' ' | b'\\' | 0x7F, ..]
-            | [0xC2, 0x80..=0xA0, _]
-            | [0xE1, 0x9A, _]
-            | [0xE2, 0x80 | 0x81, _],
-        ) => true,
-        Some([0xE3, 0x80, 0x80] | [0xEF, 0xBB, 0xBF]) => true,
-        _ => false,
-    };
-    suspect && url_start::is_script(&tape.bytes(token))
-}
-
-pub fn literal(tape: Tape<'_>, token: Index) -> Words {
-    words(
-        format!(
-            "{} is {}, which runs script.",
-            Site::name(tape, token),
-            quote(tape.bytes(token))
+        concat!(
+            create!(),
+            show!(r#"{"id":"root","component":"Image","url":{"path":"/photo"}}"#)
         ),
-        HINT,
-    )
-}
+        fill!(r#""path":"/photo","value":"javascript:alert(1)""#),
+        fill!(r#""path":"/photo","value":"https://example.com/pier.jpg""#),
+    );
 
-/// Checks a URL's template as far as its own text goes, and tells whether data could still make it run script.
-pub fn check_template(
-    findings: &mut Findings,
-    tape: Tape<'_>,
-    token: Index,
-    template: &str,
-) -> bool {
-    let mut needs_data = false;
-    let starts = url_start::of_template(template, &mut |_| {
-        needs_data = true;
-        Filling::Other
-    });
-    if starts.script.is_some() {
-        findings.add(Code::UnsafeUrl, token, || literal(tape, token));
-    }
-    needs_data && starts.script.is_none()
-}
-
-/// The text that a URL property makes of a value starts with this. A list is joined with commas.
-fn leading_text(mut value: Value<'_>) -> Option<Vec<u8>> {
-    while value.kind() == Kind::Array {
-        value = value.child(b"0")?;
-    }
-    value.string().map(|text| text.into_owned())
-}
-
-/// The scheme that a template comes to in some row, if it is a script's.
-fn filled_scheme(
-    visit: &Visit<'_, '_>,
-    template: &[u8],
-    rows: &[Value<'_>],
-) -> Option<&'static str> {
-    let in_row = |row: Option<Value<'_>>| {
-        let mut fill = |path: &str| {
-            let start = if path.starts_with('/') {
-                Some(*visit.root)
-            } else {
-                row
-            };
-            let Some(start) = start else {
-                return Filling::Other;
-            };
-            let path = if path == "." { "" } else { path };
-            match start
-                .get(path.as_bytes())
-                .filter(|value| value.kind() != Kind::Null)
-            {
-                None => Filling::Text(String::new()),
-                Some(value) => value.string().map_or(Filling::Other, |text| {
-                    Filling::Text(String::from_utf8_lossy(&text).into_owned())
-                }),
-            }
+    #[inline(always)]
+    fn text(context: &mut Context<'_>, text: Text<'_>) {
+        let Text { token, role } = text;
+        let tape = context.tape;
+        let runs_script = match role {
+            TextRole::Url => text::is_script_at(tape, token),
+            TextRole::UrlTemplate => url::of_template(&tape.str(token), &mut |_| Filling::Other)
+                .script
+                .is_some(),
+            _ => false,
         };
-        url_start::of_template(&String::from_utf8_lossy(template), &mut fill).script
-    };
-    in_row(None).or_else(|| rows.iter().find_map(|row| in_row(Some(*row))))
-}
-
-/// The script URL that a mark would get, with where it is from.
-fn script_of(visit: &Visit<'_, '_>) -> Option<(Vec<u8>, String)> {
-    let rows = if visit.in_template() {
-        &visit.scope.rows[..]
-    } else {
-        std::slice::from_ref(visit.root)
-    };
-    let from_template =
-        |scheme: &str| (format!("{scheme}…").into_bytes(), "its template".to_owned());
-    let binding = match &visit.mark.role {
-        Role::UrlTemplate(template) => {
-            return filled_scheme(visit, visit.definition.sheet.path(template), rows)
-                .map(from_template);
+        if runs_script {
+            context.report(Code::UnsafeUrl, token, || {
+                let name = Site::name(tape, token);
+                words(
+                    format!("{name} is {}, which runs script.", quote(tape.bytes(token))),
+                    HINT,
+                )
+            });
         }
-        Role::Binding(binding) if binding.is_url => binding,
-        _ => return None,
-    };
-    let path = visit.definition.sheet.path(&binding.path);
-    // A list that is empty now can be filled by an update that holds nothing unsafe.
-    let starts = if path.starts_with(b"/") {
-        std::slice::from_ref(visit.root)
-    } else {
-        rows
-    };
-    starts.iter().find_map(|start| {
-        let text = leading_text(start.get(path)?)?;
-        if url_start::is_script(&text) {
-            return Some((text, plain(visit.absolute(path), 32)));
-        }
-        let rows = if path.starts_with(b"/") {
-            rows
-        } else {
-            std::slice::from_ref(start)
-        };
-        (binding.reads == TextForm::Template)
-            .then(|| filled_scheme(visit, &text, rows))?
-            .map(from_template)
-    })
-}
+    }
 
-/// Checks the surface's bound URLs against `data`. A fault is placed at the binding if `is_new` says that its
-/// component is in this message, and else at `elsewhere`.
-pub fn check_bindings(
-    findings: &mut Findings,
-    surface: &Surface,
-    data: Value<'_>,
-    elsewhere: Index,
-    is_new: impl Fn(&Definition) -> bool,
-) {
-    let mut reported = hashbrown::HashSet::new();
-    walk(
-        surface,
-        data,
-        surface.unplaced(),
-        |_| true,
-        |visit| {
-            let Some((url, source)) = script_of(&visit) else {
-                return;
+    fn changed(context: &mut Context<'_>, surface: &mut Surface, changed: Changed<'_>) {
+        if !surface.may_run_script() {
+            return;
+        }
+        let mut reported = HashSet::new();
+        surface.check_urls(|occurrence| {
+            let Some((source, visibility)) = source_of_script(occurrence, changed.path) else {
+                return false;
             };
-            let token = if is_new(visit.definition) {
-                visit.mark.token
+            let is_new = changed.defines(occurrence.graph(), occurrence.component().node);
+            let token = if is_new {
+                occurrence.reference.token
             } else {
-                elsewhere
+                changed.token
             };
-            if reported.insert(token) {
-                findings.add(Code::UnsafeUrl, token, || {
-                    let holder = Site::holder(visit.definition.sheet.tape(), visit.mark.token);
-                    let id = plain(surface.graph.name(visit.node), 24);
-                    let owner = if token == elsewhere {
-                        format!(" of \"{id}\"")
-                    } else {
-                        String::new()
-                    };
+            if !reported.contains(&token) && occurrence.is(visibility) {
+                reported.insert(token);
+                let tape = context.tape;
+                context.report(Code::UnsafeUrl, token, || {
+                    let graph = occurrence.graph();
+                    let component = occurrence.component();
+                    let mut holder =
+                        Site::holder(graph.tape(component, tape), occurrence.reference.token);
+                    if !is_new {
+                        holder += &format!(" of \"{}\"", plain(graph.name(component.node), 24));
+                    }
                     words(
                         format!(
-                            "{holder}{owner} would get \"{}\" from {source}, which runs script.",
-                            plain(url, 24)
+                            "{holder} would get {}, which runs script.",
+                            source.describe(occurrence)
                         ),
                         HINT,
                     )
                 });
             }
-        },
-    );
+            true
+        });
+    }
+}
+
+const HINT: &str = "Use an https: URL.";
+
+/// Where a URL gets a script's scheme from.
+enum Source {
+    Data,
+    /// A template that comes to this scheme.
+    Template(&'static str),
+}
+
+impl Source {
+    fn describe(&self, occurrence: Occurrence<'_>) -> String {
+        if let Self::Template(scheme) = self {
+            return format!("\"{scheme}…\" from its template");
+        }
+        let mut texts = occurrence
+            .values(b"")
+            .into_iter()
+            .filter_map(Value::leading_string);
+        let url = texts.find(|url| text::is_script(url)).unwrap_or_default();
+        format!(
+            "\"{}\" from {}",
+            plain(url, 24),
+            plain(occurrence.absolute_path(), 32)
+        )
+    }
+}
+
+/// Where a URL would get script from, and how present it must be for that. Data has been written
+/// only at the path `written`.
+fn source_of_script(occurrence: Occurrence<'_>, written: &[u8]) -> Option<(Source, Visibility)> {
+    match occurrence.reference.target {
+        Target::UrlTemplate(_) => {
+            let template = occurrence.text();
+            // If it reads only its own row, a write to one row can change no other.
+            let is_local =
+                !occurrence.needs_all_rows() && url::reads_only_its_row(template, written);
+            filled(
+                occurrence,
+                template,
+                &occurrence.rows(if is_local { written } else { b"" }),
+            )
+        }
+        // A list that is empty now can be filled by an update that holds nothing unsafe.
+        _ if occurrence.classes().iter().any(Class::runs_script) => {
+            Some((Source::Data, occurrence.visibility_of_path()))
+        }
+        Target::Binding(_, usage) if usage.reading == Reading::Template => {
+            let rows = occurrence.rows(b"");
+            if path::is_absolute(occurrence.text()) {
+                let data = occurrence.screen.surface.data().root();
+                return filled(
+                    occurrence,
+                    &data.get(occurrence.text())?.leading_string()?,
+                    &rows,
+                );
+            }
+            rows.into_iter().find_map(|row| {
+                let template = row.get(occurrence.text())?.leading_string()?;
+                let (source, _) = filled(occurrence, &template, &[row])?;
+                Some((source, Visibility::InScope))
+            })
+        }
+        _ => None,
+    }
+}
+
+/// The script that a template comes to, whatever its row or else in one of these.
+fn filled(
+    occurrence: Occurrence<'_>,
+    template: &[u8],
+    rows: &[Value<'_>],
+) -> Option<(Source, Visibility)> {
+    let data = occurrence.screen.surface.data().root();
+    let template = String::from_utf8_lossy(template);
+    let in_row = |row| url::of_template(&template, &mut |path| filling(path, data, row)).script;
+    if let Some(scheme) = in_row(None) {
+        return Some((Source::Template(scheme), Visibility::InTree));
+    }
+    let scheme = rows.iter().find_map(|row| in_row(Some(*row)))?;
+    Some((Source::Template(scheme), Visibility::InScope))
+}
+
+fn filling(path: &str, data: Value<'_>, row: Option<Value<'_>>) -> Filling {
+    let path = path::of_binding(path.as_bytes());
+    let start = if path::is_absolute(path) {
+        Some(data)
+    } else {
+        row
+    };
+    let Some(start) = start else {
+        return Filling::Other;
+    };
+    let Some(value) = start.get(path).filter(|value| value.kind() != Kind::Null) else {
+        return Filling::Text(String::new());
+    };
+    match value.string() {
+        Some(text) => Filling::Text(String::from_utf8_lossy(&text).into_owned()),
+        None => Filling::Other,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::rules::testing::*;
+
+    #[test]
+    fn a_title_may_look_like_script_until_an_image_is_bound_to_it() {
+        let titled = concat!(
+            create!(),
+            fill!(r#""value":{"title":"JavaScript: a guide"}"#),
+            show!(r#"{"id":"root","component":"Text","text":{"path":"/title"}}"#)
+        );
+        assert_eq!(faults(titled), []);
+        let image = show!(r#"{"id":"root","component":"Image","url":{"path":"/title"}}"#);
+        assert_eq!(
+            only(Code::UnsafeUrl, faults(&[titled, image].concat())).line,
+            4
+        );
+    }
 }

@@ -24,7 +24,7 @@ mod walk;
 
 pub use check::Check;
 pub use compile::{Compiler, Tagging};
-pub use documents::{Documents, Documents as Source, options};
+pub use documents::{Documents, options};
 pub use handover::Handover;
 pub use host::{Broken, Flow, Host, Violation};
 pub use matcher::{Container, Matcher, fails};

@@ -14,7 +14,7 @@ use struson::{
 
 use crate::{
     fault::wording::{quote, suggest},
-    surface::path,
+    protocol::path,
 };
 
 /// The JSON text of a record, with its line in JSONL or else its place in the array, from 1.

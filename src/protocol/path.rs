@@ -1,0 +1,170 @@
+//! Data paths as the renderers read them: JSON Pointers, except that empty segments are dropped.
+
+use std::borrow::Cow;
+
+use crate::dialect::Dialect;
+
+/// The text of a path, which is nearly always short.
+pub type Path = smallvec::SmallVec<[u8; 32]>;
+
+/// The highest index that a renderer will write to.
+pub const MAX_INDEX: usize = 10_000;
+
+/// The segments that renderers refuse, besides the one that can harm them.
+pub const FORBIDDEN: [&str; 2] = ["constructor", "prototype"];
+
+#[inline(always)]
+pub fn is_absolute(path: &[u8]) -> bool {
+    path.first() == Some(&b'/')
+}
+
+/// The segments of a path, unescaped.
+#[inline(always)]
+pub fn segments(path: &[u8]) -> Segments<'_> {
+    Segments(path)
+}
+
+#[derive(Clone)]
+pub struct Segments<'a>(&'a [u8]);
+
+impl<'a> Iterator for Segments<'a> {
+    type Item = Cow<'a, [u8]>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Self::Item> {
+        while let [b'/', rest @ ..] = self.0 {
+            self.0 = rest;
+        }
+        let length = self
+            .0
+            .iter()
+            .position(|byte| matches!(byte, b'/' | b'~'))
+            .unwrap_or(self.0.len());
+        if self.0.get(length) == Some(&b'~') {
+            return Some(Cow::Owned(self.unescape()));
+        }
+        self.0
+            .split_off(..length)
+            .filter(|_| length > 0)
+            .map(Cow::Borrowed)
+    }
+}
+
+impl Segments<'_> {
+    #[cold]
+    fn unescape(&mut self) -> Vec<u8> {
+        let length = memchr::memchr(b'/', self.0).unwrap_or(self.0.len());
+        let segment = self.0.split_off(..length).unwrap_or_default();
+        String::from_utf8_lossy(segment)
+            .replace("~1", "/")
+            .replace("~0", "~")
+            .into_bytes()
+    }
+}
+
+/// Whether a path names the whole data model.
+pub fn is_top(path: &[u8]) -> bool {
+    path.iter().all(|&byte| byte == b'/')
+}
+
+/// The path of the first `count` segments.
+pub fn prefix(path: &[u8], count: usize) -> Vec<u8> {
+    let segments = path
+        .split(|&byte| byte == b'/')
+        .filter(|segment| !segment.is_empty())
+        .take(count);
+    let joined: Vec<u8> = segments
+        .flat_map(|segment| b"/".iter().chain(segment))
+        .copied()
+        .collect();
+    if joined.is_empty() {
+        b"/".to_vec()
+    } else {
+        joined
+    }
+}
+
+/// A path with no empty segments, and with `*` for each index.
+pub fn general(path: &[u8]) -> Path {
+    let mut general = Path::new();
+    for segment in path
+        .split(|&byte| byte == b'/')
+        .filter(|segment| !segment.is_empty())
+    {
+        general.push(b'/');
+        general.extend_from_slice(if index(segment).is_some() {
+            b"*"
+        } else {
+            segment
+        });
+    }
+    general
+}
+
+/// The array index that a segment is: digits with no leading zero.
+#[inline]
+pub fn index(segment: &[u8]) -> Option<usize> {
+    let digits = !matches!(segment, [] | [b'0', _, ..]) && segment.iter().all(u8::is_ascii_digit);
+    digits.then(|| {
+        segment.iter().fold(0_usize, |n, digit| {
+            n.saturating_mul(10)
+                .saturating_add(usize::from(digit - b'0'))
+        })
+    })
+}
+
+/// A v0.8 path in the usual form. Its first renderer also reads `a.b[0]`, and `.` for a template's item.
+pub fn from_dotted(path: &[u8]) -> Vec<u8> {
+    let relative = path
+        .strip_prefix(b"./")
+        .unwrap_or(if path == b"." { b"" } else { path });
+    relative
+        .iter()
+        .map(|&byte| {
+            if matches!(byte, b'.' | b'[' | b']') {
+                b'/'
+            } else {
+                byte
+            }
+        })
+        .collect()
+}
+
+/// The path that a component reads. A lone dot is the template's item.
+#[inline]
+pub fn of_binding(path: &[u8]) -> &[u8] {
+    if path == b"." { b"" } else { path }
+}
+
+/// [`of_binding`], as it is written in a dialect.
+#[inline]
+pub(super) fn of_component(dialect: Dialect, path: &[u8]) -> Cow<'_, [u8]> {
+    of_update(dialect, Cow::Borrowed(of_binding(path)))
+}
+
+/// The path of a data update, as it is written in a dialect.
+#[inline]
+pub(super) fn of_update(dialect: Dialect, path: Cow<'_, [u8]>) -> Cow<'_, [u8]> {
+    let is_unusual = dialect == Dialect::V0_8 && path.iter().any(|byte| b".[]".contains(byte));
+    if is_unusual {
+        Cow::Owned(from_dotted(&path))
+    } else {
+        path
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn empty_segments_are_dropped_and_escapes_undone() {
+        assert!(segments(b"//a~1b/~0/").eq([&b"a/b"[..], b"~"]));
+    }
+
+    #[test]
+    fn only_v0_8_reads_dots_and_brackets() {
+        assert_eq!(&*of_component(Dialect::V0_8, b"a.b[0]"), b"a/b/0/");
+        assert_eq!(&*of_component(Dialect::V0_9, b"a.b[0]"), b"a.b[0]");
+    }
+}

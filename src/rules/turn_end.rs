@@ -1,0 +1,266 @@
+//! The end of a turn, when what was only "not yet" becomes a fault.
+//!
+//! A rule says what is wrong with a reference. Whether anyone hears of it is decided here: it must
+//! be on the screen, no rejected message may explain it, and a warning is given only once.
+
+use std::cell::OnceCell;
+
+use hashbrown::HashSet;
+
+use super::run;
+use crate::{
+    catalog::Grammar,
+    fault::{Code, Finding, Findings, Severity, wording::Words},
+    json::{Index, Tape},
+    protocol::Site,
+    state::{
+        Component, FaultKey, NodeId, Occurrence, OccurrenceId, Owner, Recheck, Surface, Traits,
+        Visibility,
+    },
+};
+
+/// A finding, with the node of the component whose message its token is in.
+pub type LateFinding = (Option<NodeId>, Finding);
+
+/// A surface at the end of a turn, and where to report a fault in it.
+pub struct TurnEnd<'a> {
+    pub surface: &'a Surface,
+    pub grammar: &'a Grammar,
+    pub turn: u64,
+    pub findings: &'a mut Findings,
+    /// Whether a rejected message of this turn might explain anything at all.
+    is_all_excused: bool,
+    mentioned: OnceCell<HashSet<NodeId>>,
+    /// The faults that have been met, each of which is reported only the first time.
+    met: HashSet<FaultKey>,
+    results: Results,
+}
+
+/// What is done to the surface once the rules have let go of it.
+#[derive(Default)]
+struct Results {
+    found: Vec<LateFinding>,
+    holding: Vec<(Owner, FaultKey)>,
+    rechecks: Vec<(OccurrenceId, Recheck)>,
+    has_surface_error: bool,
+}
+
+/// What is wrong with a reference.
+pub struct Objection {
+    pub code: Code,
+    pub severity: Severity,
+    /// How present its component must be for that to matter.
+    pub visibility: Visibility,
+    /// A rejected message explains it.
+    pub is_excused: bool,
+}
+
+impl Objection {
+    pub fn new(code: Code, visibility: Visibility) -> Self {
+        Self {
+            code,
+            severity: code.severity(),
+            visibility,
+            is_excused: false,
+        }
+    }
+
+    pub fn unless(self, is_excused: bool) -> Self {
+        Self { is_excused, ..self }
+    }
+}
+
+impl<'a> TurnEnd<'a> {
+    /// The name of the property that holds a reference, for use within a fault's words.
+    pub fn holder(occurrence: Occurrence<'_>) -> String {
+        let tape = occurrence
+            .graph()
+            .tape(occurrence.component(), Tape::default());
+        Site::holder(tape, occurrence.reference.token)
+    }
+
+    pub fn is_new(&self, component: &Component) -> bool {
+        let message = self.surface.graph().message(component);
+        message.is_some_and(|message| message.turn == self.turn)
+    }
+
+    /// Whether a plain string may be meant to hold a node, which its catalog does not let us tell.
+    pub fn is_mentioned(&self, node: NodeId) -> bool {
+        self.mentioned
+            .get_or_init(|| self.surface.mentioned())
+            .contains(&node)
+    }
+
+    /// Whether an earlier turn has reported a fault of the surface as a whole.
+    pub fn has_reported(&self, code: Code) -> bool {
+        self.surface.reported.contains((code, 0, 0))
+    }
+
+    /// Reports a fault of the surface as a whole, or else of one of its components.
+    pub fn report(
+        &mut self,
+        code: Code,
+        component: Option<&Component>,
+        is_excused: bool,
+        words: impl FnOnce() -> Words,
+    ) {
+        let key = (code, component.map_or(0, |component| component.node), 0);
+        self.results.holding.push((Owner::Surface, key));
+        self.results.has_surface_error |= self.findings.levels.rejects(code);
+        if !is_excused {
+            let place = component.map(|component| (component, component.id));
+            self.tell(key, code.severity(), place, words);
+        }
+    }
+
+    /// Reports a fault in a reference.
+    #[cold]
+    pub fn report_in(
+        &mut self,
+        occurrence: Occurrence<'_>,
+        objection: Objection,
+        words: impl FnOnce() -> Words,
+    ) {
+        let Objection {
+            code,
+            severity,
+            visibility,
+            is_excused,
+        } = objection;
+        let component = occurrence.component();
+        let owner = Owner::Occurrence(component.node, occurrence.id);
+        let key = (code, component.node, number_in_fault(code, occurrence));
+        if !occurrence.is_through(visibility, |node| self.may_show(node)) {
+            return self
+                .results
+                .rechecks
+                .push((occurrence.id, Recheck::OnShift));
+        }
+        // What lies under a component that was to be replaced is left for a later turn.
+        let notes = self.surface.notes();
+        let is_current = |node| self.may_show(node) && !notes.has_id(occurrence.graph().name(node));
+        if notes.has_any_id() && !occurrence.is_through(visibility, is_current) {
+            if self.surface.reported.contains(key) {
+                self.results.holding.push((owner, key));
+            }
+            return self
+                .results
+                .rechecks
+                .push((occurrence.id, Recheck::NextTurn));
+        }
+        let when = if self.is_error(code, severity) {
+            Recheck::NextTurn
+        } else {
+            Recheck::OnShift
+        };
+        self.results.rechecks.push((occurrence.id, when));
+        self.results.holding.push((owner, key));
+        if self.met.insert(key) && !is_excused {
+            self.tell(
+                key,
+                severity,
+                Some((component, occurrence.reference.token)),
+                words,
+            );
+        }
+    }
+
+    /// A component that nothing holds is on the screen only if something unknown may hold it.
+    fn may_show(&self, node: NodeId) -> bool {
+        let surface = self.surface;
+        surface.graph().is_held(node)
+            || surface.root() == Some(node)
+            || !surface.is_all_known()
+            || (surface.has_root() && self.is_mentioned(node))
+    }
+
+    fn is_error(&self, code: Code, usual: Severity) -> bool {
+        self.findings.levels.severity(code, usual) == Some(Severity::Error)
+    }
+
+    /// Lists a fault, unless it is a warning that was given before and has not been sent again.
+    fn tell(
+        &mut self,
+        key: FaultKey,
+        usual: Severity,
+        place: Option<(&Component, Index)>,
+        words: impl FnOnce() -> Words,
+    ) {
+        let (code, ..) = key;
+        let is_sent_again = match place {
+            Some((component, _)) => self.is_new(component),
+            None => self.surface.has(Traits::REDRAWN),
+        };
+        let is_news =
+            self.is_error(code, usual) || is_sent_again || !self.surface.reported.contains(key);
+        if self.is_all_excused || !is_news {
+            return;
+        }
+        self.findings
+            .add_as(code, usual, place.map_or(0, |(_, token)| token), words);
+        if let Some(finding) = self.findings.fresh.pop() {
+            self.results
+                .found
+                .push((place.map(|(component, _)| component.node), finding));
+        }
+    }
+}
+
+/// Which of its component's references a fault counts as being in. Plain text is one fault, however
+/// many paths it holds.
+fn number_in_fault(code: Code, occurrence: Occurrence<'_>) -> u32 {
+    let number = occurrence.number();
+    if code != Code::UnboundPath {
+        return number;
+    }
+    let earlier = &occurrence.graph().references(occurrence.component())[..number as usize];
+    let in_same_text = earlier
+        .iter()
+        .rev()
+        .take_while(|it| it.token == occurrence.reference.token);
+    number - in_same_text.count() as u32
+}
+
+/// Runs the rules on what a turn has changed in a surface. `unchecked` is room to work in.
+pub fn settle(
+    surface: &mut Surface,
+    grammar: &Grammar,
+    turn: u64,
+    is_all_excused: bool,
+    findings: &mut Findings,
+    unchecked: &mut Vec<OccurrenceId>,
+) -> Vec<LateFinding> {
+    unchecked.clear();
+    surface.take_unchecked(unchecked);
+    unchecked.sort_unstable();
+    let checks_whole = surface.needs_whole_check || surface.has(Traits::REDRAWN);
+    let mut end = TurnEnd {
+        surface,
+        grammar,
+        turn,
+        findings,
+        is_all_excused,
+        mentioned: OnceCell::new(),
+        met: HashSet::new(),
+        results: Results::default(),
+    };
+    if checks_whole {
+        run::surface_at_end(&mut end);
+    }
+    let screen = end.surface.last_screen();
+    for &id in &*unchecked {
+        if let Some(occurrence) = screen.occurrence(id) {
+            run::reference_at_end(&mut end, occurrence);
+        }
+    }
+    let results = end.results;
+    surface.release_checked(unchecked, checks_whole);
+    for (owner, key) in results.holding {
+        surface.reported.add(owner, key);
+    }
+    for (id, when) in results.rechecks {
+        surface.recheck(id, when);
+    }
+    surface.needs_whole_check = results.has_surface_error;
+    results.found
+}
