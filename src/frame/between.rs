@@ -1,7 +1,7 @@
 //! What lies between messages and is not prose: white space, and broken text to skip.
 
 use super::{
-    Break, Closers, Flaw, Frame, Framer, Framing, List, Region, Subject,
+    Closers, Flaw, Found, Framer, Framing, List, Region, Subject, SyntaxFault,
     ahead::{Ahead, Miss, or},
     block::Block,
     prose::Place,
@@ -33,18 +33,18 @@ enum Resume {
 
 impl Framer {
     /// The first bytes may be a byte order mark, and may show that this is not model text at all.
-    pub(super) fn start(&mut self) -> Option<Frame> {
+    pub(super) fn start(&mut self) -> Option<Found> {
         let ahead = Ahead::new(self.window.rest(), self.ended);
         let text = or(ahead.literal(BYTE_ORDER_MARK), || Ok(ahead));
         let mark = text.map_or(0, |text| text.at);
         let events = text.and_then(Ahead::event_stream).map(|end| end.at);
         if events == Err(Miss::NotYet) {
-            return Some(Frame::Wait);
+            return Some(Found::Wait);
         }
         self.window.skip_invisible(mark);
         if let Ok(end) = events {
             self.region = Region::Ignored;
-            return Some(Frame::Stray(Break {
+            return Some(Found::Stray(SyntaxFault {
                 flaw: Flaw::EventStream,
                 start: 0,
                 end: end - mark,
@@ -58,17 +58,17 @@ impl Framer {
         None
     }
 
-    pub(super) fn out_of_text(&mut self) -> Frame {
+    pub(super) fn out_of_text(&mut self) -> Found {
         // A thought that never ends may have swallowed the messages.
         let is_open = matches!(
             self.region,
             Region::List(_) | Region::Thought(Thought { has_json: true, .. })
         ) || matches!(self.block, Block::Empty(_));
         if !self.ended || !is_open || self.forgiving() {
-            return Frame::Wait;
+            return Found::Wait;
         }
         self.begin_skipping();
-        Frame::Stray(Break {
+        Found::Stray(SyntaxFault {
             flaw: Flaw::Truncated,
             start: 0,
             end: 0,
@@ -89,7 +89,7 @@ impl Framer {
         self.window.rest().first().copied()
     }
 
-    pub(super) fn gap(&mut self, closers: Closers) -> Option<Frame> {
+    pub(super) fn gap(&mut self, closers: Closers) -> Option<Found> {
         match self.next_mark()? {
             // Any other brace may start a placeholder, which is for the prose to tell.
             b'{' if matches!(self.window.rest(), [_, b'"' | b'\n', ..])
@@ -99,7 +99,7 @@ impl Framer {
             }
             closer @ (b'}' | b']') if closers == Closers::Extra => {
                 self.region = Region::Gap(Closers::Forgiven);
-                return Some(Frame::Stray(Break::at(0, Flaw::ExtraCloser(closer))));
+                return Some(Found::Stray(SyntaxFault::at(0, Flaw::ExtraCloser(closer))));
             }
             b',' if closers == Closers::Extra => {
                 match Ahead::new(self.window.rest(), self.ended)
@@ -108,12 +108,12 @@ impl Framer {
                 {
                     Ok(end) => {
                         self.begin_skipping();
-                        return Some(Frame::Stray(Break {
+                        return Some(Found::Stray(SyntaxFault {
                             known_at: end,
-                            ..Break::at(0, Flaw::EndedEarly)
+                            ..SyntaxFault::at(0, Flaw::EndedEarly)
                         }));
                     }
-                    Err(Miss::NotYet) => return Some(Frame::Wait),
+                    Err(Miss::NotYet) => return Some(Found::Wait),
                     Err(Miss::No) => self.window.advance(1),
                 }
             }
@@ -149,7 +149,7 @@ impl Framer {
     }
 
     /// Scans for the next message or thought, or the end of the block, with no regard for strings.
-    pub(super) fn skip(&mut self, last: u8, margin: bool) -> Option<Frame> {
+    pub(super) fn skip(&mut self, last: u8, margin: bool) -> Option<Found> {
         let rest = self.window.rest();
         let in_margin = |at: usize| {
             at.checked_sub(1)
@@ -180,7 +180,7 @@ impl Framer {
         if found.is_err() {
             self.region = Region::Skipping { last, margin };
             self.window.release();
-            return Some(Frame::Wait);
+            return Some(Found::Wait);
         }
         if found == Ok(Resume::Prose) {
             self.list = None;
@@ -193,7 +193,7 @@ impl Framer {
         self.open()
     }
 
-    pub(super) fn line(&mut self, line: Line) -> Option<Frame> {
+    pub(super) fn line(&mut self, line: Line) -> Option<Found> {
         let rest = self.window.rest();
         let flaw = match (line, rest[0]) {
             (_, b'\n') => {
@@ -221,7 +221,7 @@ impl Framer {
             (_, byte) => Flaw::StrayText(byte),
         };
         self.region = Region::Line(Line::Stray);
-        Some(Frame::Stray(Break::at(0, flaw)))
+        Some(Found::Stray(SyntaxFault::at(0, flaw)))
     }
 }
 

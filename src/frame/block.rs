@@ -4,7 +4,7 @@
 //! closing tag decides.
 
 use super::{
-    Break, Closers, Flaw, Frame, Framer, Region, Subject,
+    Closers, Flaw, Found, Framer, Region, Subject, SyntaxFault,
     ahead::{Ahead, Miss, holds, or},
     prose::Place,
 };
@@ -33,7 +33,7 @@ pub struct Tag {
     is_text: bool,
     /// The state after it.
     block: Block,
-    fault: Option<Break>,
+    fault: Option<SyntaxFault>,
 }
 
 impl Block {
@@ -87,7 +87,7 @@ impl Block {
 
     fn close(self, end: Ahead<'_>, place: Place, flaw: Flaw, marker: Tag) -> Result<Tag, Miss> {
         let fault = |flaw, known_at| {
-            Some(Break {
+            Some(SyntaxFault {
                 flaw,
                 start: 0,
                 end: end.at,
@@ -143,7 +143,7 @@ fn open(end: Ahead<'_>, place: Place, flaw: Flaw) -> Result<Block, Miss> {
 }
 
 impl Framer {
-    pub(super) fn take_tag(&mut self, tag: Tag) -> Option<Frame> {
+    pub(super) fn take_tag(&mut self, tag: Tag) -> Option<Found> {
         self.block = tag.block;
         if tag.is_text {
             return Some(self.text_in_sentence(tag.length));
@@ -151,7 +151,7 @@ impl Framer {
         self.seen.fence &= !matches!(tag.block, Block::Empty(_));
         self.window.advance(tag.length);
         self.region = Region::Gap(Closers::Prose);
-        tag.fault.map(Frame::Stray)
+        tag.fault.map(Found::Stray)
     }
 }
 

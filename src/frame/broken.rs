@@ -1,7 +1,7 @@
 //! Under repair, finding where a message with broken punctuation was meant to end.
 
 use super::{
-    Break, Closers, Flaw, Frame, Framer, Region,
+    Closers, Flaw, Found, Framer, Region, SyntaxFault,
     ahead::{Ahead, Miss},
     between::Line,
     quoted::Quoting,
@@ -15,7 +15,7 @@ use crate::{
 /// The message, and how far the search for its end has come. Offsets count from its start.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct BrokenMessage {
-    fault: Break,
+    fault: SyntaxFault,
     /// The next byte to look at.
     at: usize,
     /// One past the last closer.
@@ -39,7 +39,7 @@ impl Flaw {
 }
 
 impl Framer {
-    pub(super) fn begin_broken(&mut self, fault: Break) {
+    pub(super) fn begin_broken(&mut self, fault: SyntaxFault) {
         let tape = self.tape();
         let end = tape.tokens.last().map_or(0, |token| token.end as usize);
         let one_line = !tape.text[..end].contains(&b'\n');
@@ -55,7 +55,7 @@ impl Framer {
 
     /// Reads on to the end of the line, the next message, or the first byte that cannot be JSON.
     #[cold]
-    pub(super) fn follow_broken(&mut self) -> Option<Frame> {
+    pub(super) fn follow_broken(&mut self) -> Option<Found> {
         let text = self.window.value();
         let mut broken = **self.broken.as_ref()?;
         while let Some(&byte) = text.get(broken.at).filter(|_| broken.at < self.max_bytes) {
@@ -91,10 +91,10 @@ impl Framer {
             return self.end_broken(broken);
         }
         **self.broken.as_mut()? = broken;
-        Some(Frame::Wait)
+        Some(Found::Wait)
     }
 
-    fn end_broken(&mut self, broken: BrokenMessage) -> Option<Frame> {
+    fn end_broken(&mut self, broken: BrokenMessage) -> Option<Found> {
         **self.broken.as_mut()? = broken;
         // A key or a string after the last closer would be lost in any mending.
         let leftover = self.window.value()[broken.end..broken.at]
@@ -103,15 +103,15 @@ impl Framer {
         let is_mendable = !leftover.is_some_and(|text| text.contains(&b'"'));
         self.give_up(broken.fault);
         Some(if is_mendable {
-            Frame::Wrecked(broken.fault, broken.end)
+            Found::Mendable(broken.fault, broken.end)
         } else {
-            Frame::Broken(broken.fault)
+            Found::Broken(broken.fault)
         })
     }
 
     /// Whether more was meant to follow the last broken message: the text ends there, or it stops after a comma or
     /// inside a data value.
-    pub fn wreck_may_be_cut(&self) -> bool {
+    pub fn broken_may_be_cut(&self) -> bool {
         let Some(broken) = &self.broken else {
             return self.ended;
         };
@@ -134,14 +134,14 @@ impl Framer {
     }
 
     /// How many bytes of the last broken message had to be read to know its end.
-    pub fn certain_at(&self) -> usize {
+    pub fn broken_known_at(&self) -> usize {
         self.broken
             .as_ref()
             .map_or(0, |broken| broken.at.max(broken.fault.known_at))
     }
 
     /// The broken message has been mended, so reading goes on after it and not from its fault.
-    pub fn pass_wreck(&mut self) {
+    pub fn pass_mended(&mut self) {
         let Some(broken) = self.broken.take() else {
             return;
         };
@@ -165,9 +165,9 @@ mod tests {
     fn meant(text: &str) -> (Framer, Option<usize>) {
         let mut framer = framer(Framing::Auto, true);
         framer.feed(text.as_bytes());
-        assert_eq!(framer.next(), Frame::Open);
+        assert_eq!(framer.next(), Found::Open);
         match framer.next() {
-            Frame::Wrecked(_, length) => (framer, Some(length)),
+            Found::Mendable(_, length) => (framer, Some(length)),
             _ => (framer, None),
         }
     }
@@ -177,9 +177,9 @@ mod tests {
         let line = r#"{"a":[1},"b":"]"}"#;
         let (mut framer, length) = meant(&format!("{line}\nBye."));
         assert_eq!(length, Some(line.len()));
-        assert!(!framer.wreck_may_be_cut());
-        framer.pass_wreck();
-        assert_eq!(framer.next(), Frame::Text("Bye.".to_owned()));
+        assert!(!framer.broken_may_be_cut());
+        framer.pass_mended();
+        assert_eq!(framer.next(), Found::Text("Bye.".to_owned()));
     }
 
     #[test]
@@ -189,6 +189,6 @@ mod tests {
 
     #[test]
     fn a_comma_after_it_shows_that_more_was_meant() {
-        assert!(meant("{\"a\":[1},\n").0.wreck_may_be_cut());
+        assert!(meant("{\"a\":[1},\n").0.broken_may_be_cut());
     }
 }

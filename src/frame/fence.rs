@@ -7,7 +7,7 @@
 use std::cell::Cell;
 
 use super::{
-    Closers, Flaw, Frame, Framer, Region, Subject,
+    Closers, Flaw, Found, Framer, Region, Subject,
     ahead::{Ahead, Miss, holds, or},
     block::Block,
     prose::Place,
@@ -91,7 +91,7 @@ impl Framer {
         }
     }
 
-    pub(super) fn take_backticks(&mut self, backticks: Backticks) -> Option<Frame> {
+    pub(super) fn take_backticks(&mut self, backticks: Backticks) -> Option<Found> {
         match backticks {
             Backticks::AroundMessages(length) => self.pass_fence(length),
             Backticks::BeforeA2ui(length) => {
@@ -124,7 +124,7 @@ impl Framer {
     }
 
     /// Searches on for a sign of UI or the closing fence. With neither, the JSON is taken for messages.
-    pub(super) fn fenced(&mut self, search: Search) -> Option<Frame> {
+    pub(super) fn fenced(&mut self, search: Search) -> Option<Found> {
         let rest = self.window.rest();
         let limit = rest.len().min(self.max_bytes);
         let mut searched = limit;
@@ -158,7 +158,7 @@ impl Framer {
         if !is_ui {
             let at = search.at.max(searched as u32);
             self.region = Region::Fenced(Search { at, ..search });
-            return Some(Frame::Wait);
+            return Some(Found::Wait);
         }
         self.note_needed(searched);
         self.pass_fence(usize::from(search.content));

@@ -62,14 +62,14 @@ impl Flaw {
 
 /// A syntax fault. Its offsets count from the framer's origin.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Break {
+pub struct SyntaxFault {
     pub flaw: Flaw,
     pub start: usize,
     pub end: usize,
     pub known_at: usize,
 }
 
-impl Break {
+impl SyntaxFault {
     pub(super) fn at(byte: usize, flaw: Flaw) -> Self {
         Self {
             flaw,
@@ -101,11 +101,11 @@ fn closer(lexer: &Lexer) -> u8 {
 }
 
 /// The input ends, `length` bytes into a value.
-pub fn at_end(lexer: &Lexer, body_closed: bool, length: usize) -> Break {
+pub fn at_end(lexer: &Lexer, body_closed: bool, length: usize) -> SyntaxFault {
     if body_closed && lexer.expect() == Expect::Separator {
-        return Break::dropped(lexer, true, length);
+        return SyntaxFault::dropped(lexer, true, length);
     }
-    Break {
+    SyntaxFault {
         flaw: Flaw::Truncated,
         start: length,
         end: length,
@@ -114,11 +114,11 @@ pub fn at_end(lexer: &Lexer, body_closed: bool, length: usize) -> Break {
 }
 
 /// The line ends inside a message that must fit on it.
-pub fn at_line_end(lexer: &Lexer, body_closed: bool) -> Break {
-    Break::dropped(lexer, body_closed, lexer.pos())
+pub fn at_line_end(lexer: &Lexer, body_closed: bool) -> SyntaxFault {
+    SyntaxFault::dropped(lexer, body_closed, lexer.pos())
 }
 
-pub fn of_error(lexer: &Lexer, body_closed: bool, text: &[u8]) -> Break {
+pub fn of_error(lexer: &Lexer, body_closed: bool, text: &[u8]) -> SyntaxFault {
     let SyntaxError { start, at, problem } = lexer.error();
     if problem != Problem::Unexpected {
         let end = match problem {
@@ -126,7 +126,7 @@ pub fn of_error(lexer: &Lexer, body_closed: bool, text: &[u8]) -> Break {
             Problem::BadUtf8 => start + 1,
             _ => at + 1,
         };
-        return Break {
+        return SyntaxFault {
             flaw: Flaw::Lexeme(problem),
             start,
             end,
@@ -139,13 +139,13 @@ pub fn of_error(lexer: &Lexer, body_closed: bool, text: &[u8]) -> Break {
     let last_end = lexer.tokens().last().map_or(0, |token| token.end as usize);
     let starts_line = at > 0 && text[at - 1] == b'\n';
     let after_line_break = text[last_end..at].contains(&b'\n');
-    let dropped = Break::dropped(lexer, body_closed, at + 1);
+    let dropped = SyntaxFault::dropped(lexer, body_closed, at + 1);
     let flaw = match (expect, byte) {
         (Expect::Key | Expect::Item, _) if byte == wanted => {
             let comma = last_end + memchr::memchr(b',', &text[last_end..at]).unwrap_or(0);
-            return Break {
+            return SyntaxFault {
                 known_at: at + 1,
-                ..Break::at(comma, Flaw::TrailingComma)
+                ..SyntaxFault::at(comma, Flaw::TrailingComma)
             };
         }
         (Expect::Separator, b'"') if !(body_closed && after_line_break) => Flaw::MissingComma,
@@ -164,13 +164,13 @@ pub fn of_error(lexer: &Lexer, body_closed: bool, text: &[u8]) -> Break {
         // What follows belongs to a container further out: the next item, a key's colon, or the end of the block.
         (Expect::Separator | Expect::Key, b'{' | b'[') => return dropped,
         (Expect::Separator, b':') if lexer.in_array() => {
-            return Break::at(at, Flaw::Unclosed(b']'));
+            return SyntaxFault::at(at, Flaw::Unclosed(b']'));
         }
         (Expect::Separator, b'`' | b'<') if !text[..at].ends_with(b"\"") => return dropped,
         (Expect::Separator, _) if starts_line => return dropped,
         _ => Flaw::Unexpected(byte, expect),
     };
-    Break::at(at, flaw)
+    SyntaxFault::at(at, flaw)
 }
 
 #[cfg(test)]

@@ -1,7 +1,7 @@
 //! Between the messages of an array: its punctuation, and what does not belong there.
 
 use super::{
-    Break, Closers, Flaw, Frame, Framer, Region,
+    Closers, Flaw, Found, Framer, Region, SyntaxFault,
     ahead::{Ahead, Miss, or},
     prose::Place,
 };
@@ -35,12 +35,12 @@ impl Framer {
         self.region = Region::List(Expect::FirstItem);
     }
 
-    pub(super) fn between_items(&mut self, expect: Expect) -> Option<Frame> {
+    pub(super) fn between_items(&mut self, expect: Expect) -> Option<Found> {
         let byte = self.next_mark()?;
         if !matches!(byte, b'{' | b',' | b']') {
             match self.pass_intruder(expect) {
-                Ok(frame) => return frame,
-                Err(Miss::NotYet) => return Some(Frame::Wait),
+                Ok(found) => return found,
+                Err(Miss::NotYet) => return Some(Found::Wait),
                 Err(Miss::No) => {}
             }
         }
@@ -72,12 +72,12 @@ impl Framer {
             // The messages are intact, and so is any prose that follows them.
             _ => self.forgive_list(),
         }
-        Some(Frame::Stray(Break::at(0, flaw)))
+        Some(Found::Stray(SyntaxFault::at(0, flaw)))
     }
 
     /// Passes a comment, or an item such as `null`. Neither leaves any doubt about the brackets.
     #[cold]
-    fn pass_intruder(&mut self, expect: Expect) -> Result<Option<Frame>, Miss> {
+    fn pass_intruder(&mut self, expect: Expect) -> Result<Option<Found>, Miss> {
         let ahead = Ahead::new(self.window.rest(), self.ended);
         let list = self.list.as_mut().ok_or(Miss::No)?;
         // Where the list may be over, a `#` is more likely a heading.
@@ -93,7 +93,7 @@ impl Framer {
             Ok(opening) => {
                 let is_first = !list.has_comment;
                 list.has_comment = true;
-                let fault = Break {
+                let fault = SyntaxFault {
                     flaw: Flaw::Unexpected(b'/', expect),
                     start: 0,
                     end: 1,
@@ -104,12 +104,12 @@ impl Framer {
                     is_block: ahead.literal(b"/*").is_ok(),
                 };
                 self.window.advance(opening.at);
-                Ok(is_first.then_some(Frame::Stray(fault)))
+                Ok(is_first.then_some(Found::Stray(fault)))
             }
             Err(Miss::No) => {
                 let end = ahead.bare_item()?;
                 let known_at = end.spaces().at + 1;
-                let fault = Break {
+                let fault = SyntaxFault {
                     flaw: Flaw::NotAMessage,
                     start: 0,
                     end: end.at,
@@ -117,18 +117,18 @@ impl Framer {
                 };
                 self.window.advance(fault.end);
                 self.region = Region::List(Expect::Separator);
-                Ok(Some(Frame::Stray(fault)))
+                Ok(Some(Found::Stray(fault)))
             }
             Err(miss) => Err(miss),
         }
     }
 
-    pub(super) fn comment(&mut self, expect: Expect, is_block: bool) -> Option<Frame> {
+    pub(super) fn comment(&mut self, expect: Expect, is_block: bool) -> Option<Found> {
         let rest = self.window.rest();
         let closing: &[u8] = if is_block { b"*/" } else { b"\n" };
         let Some(at) = memchr::memmem::find(rest, closing) else {
             self.window.advance(rest.len() + 1 - closing.len());
-            return Some(Frame::Wait);
+            return Some(Found::Wait);
         };
         self.window.advance(at + closing.len());
         self.region = Region::List(expect);
@@ -145,7 +145,7 @@ impl Framer {
         }
     }
 
-    fn forgive(&mut self, byte: u8) -> Option<Frame> {
+    fn forgive(&mut self, byte: u8) -> Option<Found> {
         match byte {
             b'{' => return self.open(),
             b']' => return self.end_list(),
@@ -162,7 +162,7 @@ impl Framer {
         None
     }
 
-    fn end_list(&mut self) -> Option<Frame> {
+    fn end_list(&mut self) -> Option<Found> {
         self.window.advance(1);
         if self.list.is_some_and(|list| list.in_wrapper) {
             self.begin_wrapper_tail();

@@ -1,6 +1,6 @@
 //! Finds messages in model text, and the next one after a broken one.
 //!
-//! The [`Framer`] is fed bytes and then asked for [`Frame`]s until it says `Wait`. Between messages it reads prose,
+//! The [`Framer`] is fed bytes and asked what it [`Found`] until it says `Wait`. Between messages it reads prose,
 //! markers and the punctuation of lists and wrappers. Inside one it drives the lexer. Wherever the bytes so far
 //! could be read in two ways it waits, so the frames do not depend on how the text was cut.
 
@@ -26,7 +26,7 @@ use serde::{Deserialize, Serialize};
 
 use ahead::{Ahead, Miss};
 use block::Block;
-pub(crate) use flaw::{Break, Flaw};
+pub(crate) use flaw::{Flaw, SyntaxFault};
 pub(crate) use likeness::is_mistyped_kind;
 use list::List;
 use update::Update;
@@ -61,7 +61,7 @@ pub(crate) enum Subject {
 
 /// What the framer has come to. The tape may have grown before any of these.
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) enum Frame {
+pub(crate) enum Found {
     /// Nothing more can be told from the bytes so far.
     Wait,
     /// Prose, which may be empty.
@@ -75,11 +75,11 @@ pub(crate) enum Frame {
     /// The value is a wrapper, and these are its top-level strings so far.
     Unwrapped(String),
     /// The message ends in a syntax fault.
-    Broken(Break),
+    Broken(SyntaxFault),
     /// Under repair, `Broken` once it is known that the message was meant to be this long.
-    Wrecked(Break, usize),
+    Mendable(SyntaxFault, usize),
     /// A syntax fault outside any message.
-    Stray(Break),
+    Stray(SyntaxFault),
 }
 
 /// What the framer is reading.
@@ -167,8 +167,8 @@ pub(crate) struct Framer {
     block: Block,
     /// The wrapper's string that is being read, whose contents then stand in the window.
     quoted: Option<Box<quoted::Quoted>>,
-    /// A fault that comes right after the frame that was last given.
-    queued: Option<Break>,
+    /// A fault that comes right after what was last found.
+    queued: Option<SyntaxFault>,
     /// The open object has shown a kind, so it is no wrapper.
     is_known_message: bool,
     /// How much of the text it took to tell prose from the rest. No fault is known before that.
@@ -259,7 +259,7 @@ impl Framer {
         }
     }
 
-    /// Where the text of [`Framer::tape`] starts. The offsets in a [`Break`] count from here.
+    /// Where the text of [`Framer::tape`] starts. The offsets in a [`SyntaxFault`] count from here.
     pub fn origin(&mut self) -> Position {
         self.window.origin()
     }
@@ -289,39 +289,39 @@ impl Framer {
     }
 
     #[inline]
-    pub fn next(&mut self) -> Frame {
+    pub fn next(&mut self) -> Found {
         if self.quoted.is_some()
-            && let Some(frame) = self.next_in_string()
+            && let Some(found) = self.next_in_string()
         {
-            return frame;
+            return found;
         }
         self.next_in_window()
     }
 
     #[inline]
-    fn next_in_window(&mut self) -> Frame {
+    fn next_in_window(&mut self) -> Found {
         loop {
-            let frame = match self.region {
+            let found = match self.region {
                 Region::Message | Region::WrapperTail => self.json(),
                 Region::Member { in_message } => self.member(in_message),
                 Region::Deletion => self.after_deletion(),
                 Region::CutLine => self.after_cut_line(),
                 Region::BrokenMessage => self.follow_broken(),
                 _ => match self.outside_json() {
-                    Some(Frame::Stray(fault)) => Some(Frame::Stray(self.dated(fault))),
-                    frame => frame,
+                    Some(Found::Stray(fault)) => Some(Found::Stray(self.dated(fault))),
+                    found => found,
                 },
             };
-            if let Some(frame) = frame {
-                return frame;
+            if let Some(found) = found {
+                return found;
             }
         }
     }
 
     #[inline(never)]
-    fn outside_json(&mut self) -> Option<Frame> {
+    fn outside_json(&mut self) -> Option<Found> {
         if let Some(fault) = self.queued.take() {
-            return Some(Frame::Stray(fault));
+            return Some(Found::Stray(fault));
         }
         self.window.release();
         if self.window.rest().is_empty() {
@@ -353,27 +353,27 @@ impl Framer {
 
     /// A fault is certain only once it is certain that its text is not prose.
     #[cold]
-    fn dated(&self, fault: Break) -> Break {
+    fn dated(&self, fault: SyntaxFault) -> SyntaxFault {
         let needed = self.needed_until.saturating_sub(self.window.value_offset());
-        Break {
+        SyntaxFault {
             known_at: fault.known_at.max(needed as usize),
             ..fault
         }
     }
 
     /// Starts a message at the next byte.
-    fn open(&mut self) -> Option<Frame> {
+    fn open(&mut self) -> Option<Found> {
         self.window.release();
         self.lexer.reset();
         self.block.fill();
         self.is_known_message = false;
 
         self.region = Region::Message;
-        Some(Frame::Open)
+        Some(Found::Open)
     }
 
     #[inline(always)]
-    fn json(&mut self) -> Option<Frame> {
+    fn json(&mut self) -> Option<Found> {
         let text = self.window.value();
         let fits = text.len() <= self.max_bytes;
         let step = match std::mem::replace(&mut self.paused, Step::More) {
@@ -383,18 +383,18 @@ impl Framer {
             paused => paused,
         };
         match step {
-            Step::More if fits && !self.ended => Some(Frame::Wait),
+            Step::More if fits && !self.ended => Some(Found::Wait),
             step => self.after(step),
         }
     }
 
     #[inline(never)]
-    fn after(&mut self, step: Step) -> Option<Frame> {
+    fn after(&mut self, step: Step) -> Option<Found> {
         let in_message = self.region == Region::Message;
         let length = self.window.value().len();
         match step {
             Step::More if length > self.max_bytes => {
-                self.give_up(Break::at(self.max_bytes, Flaw::TooLarge))
+                self.give_up(SyntaxFault::at(self.max_bytes, Flaw::TooLarge))
             }
             Step::More => match self.lexer.finish(self.window.value()) {
                 Step::Done => self.after(Step::Done),
@@ -418,7 +418,7 @@ impl Framer {
                 let text = self.leave_members(self.lexer.pos());
                 self.window.seek(self.lexer.pos());
                 self.leave_list();
-                Some(Frame::Text(text))
+                Some(Found::Text(text))
             }
             Step::Opened => {
                 self.consider_member();
@@ -441,7 +441,7 @@ impl Framer {
                 }
                 self.give_up(flaw::at_line_end(&self.lexer, body_closed))
             }
-            Step::DuplicateKey if in_message => Some(Frame::DuplicateKey),
+            Step::DuplicateKey if in_message => Some(Found::DuplicateKey),
             Step::DuplicateKey => None,
             Step::Error => self.give_up(flaw::of_error(
                 &self.lexer,
@@ -453,14 +453,14 @@ impl Framer {
 
     /// If a whole envelope starts the next line, it is the next message and not a value within this one.
     #[cold]
-    fn after_cut_line(&mut self) -> Option<Frame> {
+    fn after_cut_line(&mut self) -> Option<Found> {
         let text = self.window.value();
         let line = self.lexer.pos();
         let next = Ahead::new(&text[line..], self.ended)
             .envelope()
             .map(|end| end.at);
         if next == Err(Miss::NotYet) {
-            return Some(Frame::Wait);
+            return Some(Found::Wait);
         }
         let Ok(length) = next else {
             self.region = Region::Message;
@@ -469,10 +469,10 @@ impl Framer {
         let known_at = line + length;
         let fault = flaw::at_line_end(&self.lexer, false);
         self.give_up(fault);
-        Some(Frame::Broken(Break { known_at, ..fault }))
+        Some(Found::Broken(SyntaxFault { known_at, ..fault }))
     }
 
-    fn close(&mut self) -> Frame {
+    fn close(&mut self) -> Found {
         self.window.seek(self.lexer.pos());
         if !self.lexer.is_multiline() {
             self.window.note_one_line();
@@ -483,11 +483,11 @@ impl Framer {
             (_, Some(_)) => Region::List(Expect::Separator),
             (_, None) => Region::Gap(Closers::Extra),
         };
-        Frame::Close
+        Found::Close
     }
 
     /// Gives up on the JSON that is being read, and goes on from the faulty byte.
-    fn give_up(&mut self, fault: Break) -> Option<Frame> {
+    fn give_up(&mut self, fault: SyntaxFault) -> Option<Found> {
         if self.repair && self.region == Region::Message && fault.flaw.is_punctuation() {
             self.begin_broken(fault);
             return None;
@@ -506,9 +506,9 @@ impl Framer {
         }
         self.begin_skipping();
         if !in_message {
-            return Some(Frame::Stray(fault));
+            return Some(Found::Stray(fault));
         }
-        Some(Frame::Broken(self.dated(fault)))
+        Some(Found::Broken(self.dated(fault)))
     }
 
     fn has_kind(&self) -> bool {
@@ -538,9 +538,9 @@ mod tests {
         let mut framer = framer(Framing::Auto, false);
         let (start, brace) = MESSAGE.split_at(MESSAGE.len() - 1);
         framer.feed(start.as_bytes());
-        assert_eq!([framer.next(), framer.next()], [Frame::Open, Frame::Wait]);
+        assert_eq!([framer.next(), framer.next()], [Found::Open, Found::Wait]);
         framer.feed(brace.as_bytes());
-        assert_eq!(framer.next(), Frame::Close);
+        assert_eq!(framer.next(), Found::Close);
         assert_eq!(framer.tape().raw(0), MESSAGE.as_bytes());
     }
 
@@ -548,10 +548,10 @@ mod tests {
     fn what_one_turn_leaves_open_is_gone_in_the_next() {
         let mut framer = framer(Framing::Auto, false);
         framer.feed(b"```c\nint x;");
-        while framer.next() != Frame::Wait {}
+        while framer.next() != Found::Wait {}
         framer.reset();
         framer.feed(b"{\"a\":");
-        assert_eq!(framer.next(), Frame::Open);
+        assert_eq!(framer.next(), Found::Open);
         assert_eq!(framer.origin().offset, 0);
     }
 }

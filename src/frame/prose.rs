@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use super::{
-    Break, Closers, Flaw, Frame, Framer, List, Region, Subject,
+    Closers, Flaw, Found, Framer, List, Region, Subject, SyntaxFault,
     ahead::{Ahead, Miss, or},
     block::{Block, Tag},
     fence::Backticks,
@@ -49,7 +49,7 @@ enum Boundary {
 const DELIMITER: &[u8] = b"---a2ui_JSON---";
 
 impl Framer {
-    pub(super) fn prose(&mut self, mut place: Place) -> Option<Frame> {
+    pub(super) fn prose(&mut self, mut place: Place) -> Option<Found> {
         let rest = self.window.rest();
         let mut stop = None;
         let mut furthest = 0;
@@ -83,13 +83,13 @@ impl Framer {
         }
     }
 
-    fn prose_in_empty_block(&mut self, byte: u8, flaw: Flaw) -> Option<Frame> {
+    fn prose_in_empty_block(&mut self, byte: u8, flaw: Flaw) -> Option<Found> {
         if is_space(byte) {
             self.region = Region::Gap(Closers::Prose);
             return None;
         }
         self.begin_skipping();
-        Some(Frame::Stray(Break::at(0, flaw)))
+        Some(Found::Stray(SyntaxFault::at(0, flaw)))
     }
 
     fn boundary(&self, ahead: Ahead<'_>, byte: u8, place: Place) -> Result<Boundary, Miss> {
@@ -140,7 +140,7 @@ impl Framer {
             .map(Boundary::Tag)
     }
 
-    fn cross(&mut self, boundary: Boundary, place: Place) -> Option<Frame> {
+    fn cross(&mut self, boundary: Boundary, place: Place) -> Option<Found> {
         match boundary {
             Boundary::Message(brace) => {
                 self.window.advance(brace);
@@ -148,7 +148,7 @@ impl Framer {
             }
             Boundary::Headless => {
                 self.begin_skipping();
-                return Some(Frame::Stray(Break::at(0, Flaw::Headless)));
+                return Some(Found::Stray(SyntaxFault::at(0, Flaw::Headless)));
             }
             Boundary::List => {
                 self.window.advance(1);
@@ -168,7 +168,7 @@ impl Framer {
     }
 
     /// Hands on the next `length` bytes, after which a sentence goes on.
-    pub(super) fn text_in_sentence(&mut self, length: usize) -> Frame {
+    pub(super) fn text_in_sentence(&mut self, length: usize) -> Found {
         self.seen.prose = true;
         self.region = Region::Prose(Place::InSentence);
         self.text(length)
@@ -187,15 +187,15 @@ impl Framer {
     }
 
     /// Hands on the next `length` bytes.
-    pub(super) fn text(&mut self, length: usize) -> Frame {
+    pub(super) fn text(&mut self, length: usize) -> Found {
         if length == 0 {
-            return Frame::Wait;
+            return Found::Wait;
         }
         let text = String::from_utf8_lossy(&self.window.rest()[..length]);
         self.seen.bad_utf8 |= matches!(text, std::borrow::Cow::Owned(_)) || text.contains('\0');
         let text = text.into_owned();
         self.window.advance(length);
-        Frame::Text(text)
+        Found::Text(text)
     }
 }
 

@@ -3,7 +3,7 @@
 //! What the string says takes its place in the window, and the framer reads that as it would a whole answer. Each
 //! escape is shorter once it is undone, so padding between the lexemes keeps the offsets those of the model's text.
 
-use super::{Break, Closers, Flaw, Frame, Framer, List, Region};
+use super::{Closers, Flaw, Found, Framer, List, Region, SyntaxFault};
 use crate::json;
 
 /// White space that starts no line, and is dropped when a message is put on one.
@@ -100,9 +100,9 @@ impl Framer {
         self.ended = false;
     }
 
-    /// The next frame from within the string, or `None` once the string is over.
+    /// What is found next within the string, or `None` once the string is over.
     #[cold]
-    pub(super) fn next_in_string(&mut self) -> Option<Frame> {
+    pub(super) fn next_in_string(&mut self) -> Option<Found> {
         let quoted = self.quoted.as_mut()?;
         self.window.move_end(quoted.decoded, &mut quoted.raw);
         let mut text = Vec::new();
@@ -111,12 +111,12 @@ impl Framer {
         self.window.feed(&text);
         let is_closed = quoted.raw.starts_with(b"\"");
 
-        let mut frame = self.next_in_window();
+        let mut found = self.next_in_window();
         // The end is told only when all before it has been read, since a large chunk shows it sooner than a small one.
-        if frame == Frame::Wait && (is_closed || self.turn_ended) {
+        if found == Found::Wait && (is_closed || self.turn_ended) {
             self.ended = true;
-            frame = self.next_in_window();
-            if frame == Frame::Wait {
+            found = self.next_in_window();
+            if found == Found::Wait {
                 self.leave_string(is_closed);
                 return None;
             }
@@ -124,9 +124,9 @@ impl Framer {
 
         let quoted = self.quoted.as_mut()?;
         quoted.decoded = self.window.value().len();
-        match &mut frame {
-            Frame::Text(text) => text.retain(|c| c != char::from(PADDING)),
-            Frame::Broken(Break { flaw, .. }) | Frame::Stray(Break { flaw, .. }) => {
+        match &mut found {
+            Found::Text(text) => text.retain(|c| c != char::from(PADDING)),
+            Found::Broken(SyntaxFault { flaw, .. }) | Found::Stray(SyntaxFault { flaw, .. }) => {
                 quoted.has_fault = true;
                 if is_closed && *flaw == Flaw::Truncated {
                     *flaw = Flaw::StringEnded;
@@ -134,7 +134,7 @@ impl Framer {
             }
             _ => {}
         }
-        Some(frame)
+        Some(found)
     }
 
     fn leave_string(&mut self, is_closed: bool) {

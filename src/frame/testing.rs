@@ -1,6 +1,6 @@
 //! Reading a text with the framer alone, for the tests beside it.
 
-use super::{Flaw, Frame, Framer, Framing, Subject};
+use super::{Flaw, Found, Framer, Framing, Subject};
 use crate::fault::Limits;
 
 /// What `@` stands for in a text.
@@ -45,11 +45,11 @@ impl Framed {
     fn take(&mut self, framer: &mut Framer) {
         loop {
             match framer.next() {
-                Frame::Wait => return,
-                Frame::Open | Frame::DuplicateKey => {}
-                Frame::Close => self.messages += 1,
-                Frame::Text(text) | Frame::Unwrapped(text) => self.text += &text,
-                Frame::Broken(fault) | Frame::Wrecked(fault, _) | Frame::Stray(fault) => {
+                Found::Wait => return,
+                Found::Open | Found::DuplicateKey => {}
+                Found::Close => self.messages += 1,
+                Found::Text(text) | Found::Unwrapped(text) => self.text += &text,
+                Found::Broken(fault) | Found::Mendable(fault, _) | Found::Stray(fault) => {
                     self.flaws.push(fault.flaw)
                 }
             }

@@ -1,7 +1,7 @@
 //! A model's thinking, which is text to its end whatever it holds.
 
 use super::{
-    Frame, Framer, Region,
+    Found, Framer, Region,
     ahead::{Ahead, Miss, holds},
     prose::Place,
 };
@@ -49,7 +49,7 @@ impl Thought {
 }
 
 impl Framer {
-    pub(super) fn thought(&mut self, mut thought: Thought) -> Option<Frame> {
+    pub(super) fn thought(&mut self, mut thought: Thought) -> Option<Found> {
         let rest = self.window.rest();
         let closing = TAGS[usize::from(thought.tags)].1.as_bytes();
         if let Some(at) = memchr::memmem::find(rest, closing) {

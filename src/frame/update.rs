@@ -1,7 +1,7 @@
 //! Data updates, in which a misplaced brace can give another valid message: one with no value deletes.
 
 use super::{
-    Break, Flaw, Frame, Framer,
+    Flaw, Found, Framer, SyntaxFault,
     ahead::{Ahead, Miss},
 };
 use crate::json::{Index, Tape};
@@ -28,17 +28,17 @@ impl Update {
 impl Framer {
     /// A data update has closed with no value. It is a deletion only if its value does not come next.
     #[cold]
-    pub(super) fn after_deletion(&mut self) -> Option<Frame> {
+    pub(super) fn after_deletion(&mut self) -> Option<Found> {
         let end = self.lexer.pos();
         match Ahead::new(&self.window.value()[end..], self.ended)
             .more_members()
             .map(|members| members.at)
         {
-            Err(Miss::NotYet) => Some(Frame::Wait),
+            Err(Miss::NotYet) => Some(Found::Wait),
             Err(Miss::No) => Some(self.close()),
-            Ok(length) => self.give_up(Break {
+            Ok(length) => self.give_up(SyntaxFault {
                 known_at: end + length,
-                ..Break::at(end, Flaw::EndedEarly)
+                ..SyntaxFault::at(end, Flaw::EndedEarly)
             }),
         }
     }

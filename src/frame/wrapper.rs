@@ -4,7 +4,7 @@
 //! strings are prose, and anything that was meant as UI is a fault.
 
 use super::{
-    Break, Flaw, Frame, Framer, Framing, List, Region, Subject,
+    Flaw, Found, Framer, Framing, List, Region, Subject, SyntaxFault,
     ahead::{Ahead, Miss},
     likeness,
 };
@@ -23,10 +23,10 @@ impl Framer {
     }
 
     #[cold]
-    pub(super) fn member(&mut self, in_message: bool) -> Option<Frame> {
+    pub(super) fn member(&mut self, in_message: bool) -> Option<Found> {
         let is_string = self.tape().kind(self.token_count() - 1) == Some(Kind::Key);
         let known_at = match self.shows_messages(is_string) {
-            Err(Miss::NotYet) => return Some(Frame::Wait),
+            Err(Miss::NotYet) => return Some(Found::Wait),
             Err(Miss::No) => None,
             Ok(known_at) => {
                 self.is_known_message = in_message && self.has_kind();
@@ -54,9 +54,9 @@ impl Framer {
             self.begin_list(List::new(true, false));
         }
         Some(if in_message {
-            Frame::Unwrapped(text)
+            Found::Unwrapped(text)
         } else {
-            Frame::Text(text)
+            Found::Text(text)
         })
     }
 
@@ -82,14 +82,14 @@ impl Framer {
     }
 
     #[cold]
-    pub(super) fn leave_empty_wrapper(&mut self) -> Frame {
+    pub(super) fn leave_empty_wrapper(&mut self) -> Found {
         let text = self.leave_members(self.lexer.pos());
         self.window.seek(self.lexer.pos());
         // With its last brace on the tape, the object would be judged as a message.
         self.lexer.reset();
         self.seen.list = true;
         self.leave_list();
-        Frame::Unwrapped(text)
+        Found::Unwrapped(text)
     }
 
     /// Goes on with the members that follow a wrapper's messages.
@@ -107,7 +107,7 @@ impl Framer {
         for key in tape.keys(0) {
             if likeness::is_meant_as_ui(tape, key) {
                 let span = tape.span(key);
-                fault.get_or_insert(Break {
+                fault.get_or_insert(SyntaxFault {
                     flaw: Flaw::BesideList,
                     start: span.start,
                     end: span.end,

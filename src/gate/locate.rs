@@ -3,7 +3,7 @@
 use super::Judge;
 use crate::{
     fault::{Code, Fault, Finding, Position, Severity},
-    frame::{Break, Flaw, Framer},
+    frame::{Flaw, Framer, SyntaxFault},
     json::Tape,
     protocol::Site,
     rules::{Flawed, LateFinding, limit_exceeded, run},
@@ -65,7 +65,12 @@ pub fn unlisted((count, severity): (u64, Severity), end: Position) -> Fault {
 }
 
 /// A syntax fault. Within a message, it names the surface and component that were being read.
-pub fn syntax(found: Break, framer: &mut Framer, judge: &Judge, is_in_message: bool) -> Fault {
+pub fn syntax(
+    found: SyntaxFault,
+    framer: &mut Framer,
+    judge: &Judge,
+    is_in_message: bool,
+) -> Fault {
     let origin = framer.origin();
     let tape = framer.tape();
     let flawed = Flawed {

@@ -6,7 +6,7 @@ use super::{
 use crate::{
     carrier::Stop,
     fault::{Fault, Position, Severity},
-    frame::{Break, Flaw, Frame, Framer, Subject},
+    frame::{Flaw, Found, Framer, Subject, SyntaxFault},
     rules::{Ending, run},
 };
 
@@ -79,14 +79,14 @@ impl Pipeline {
     #[inline(never)]
     fn read(&mut self) {
         while !self.has_stopped() {
-            let frame = self.framer.next();
+            let found = self.framer.next();
             if self.follow() {
                 self.pass_findings();
             }
-            if matches!(frame, Frame::Wait) || self.has_stopped() {
+            if matches!(found, Found::Wait) || self.has_stopped() {
                 return;
             }
-            self.act(frame);
+            self.act(found);
         }
     }
 
@@ -100,27 +100,27 @@ impl Pipeline {
     }
 
     #[inline(never)]
-    fn act(&mut self, frame: Frame) {
-        match frame {
-            Frame::Wait => {}
-            Frame::Text(text) => self.outlet.pass(Event::Text(text)),
-            Frame::Open => {
+    fn act(&mut self, found: Found) {
+        match found {
+            Found::Wait => {}
+            Found::Text(text) => self.outlet.pass(Event::Text(text)),
+            Found::Open => {
                 self.judge.conversation().has_unreadable |= self.framer.seen().stray_json;
                 self.judge.open(self.framer.origin());
             }
-            Frame::Unwrapped(text) => {
+            Found::Unwrapped(text) => {
                 self.judge.dismiss();
                 self.outlet.release();
                 self.outlet.pass(Event::Text(text));
             }
-            Frame::DuplicateKey => {
+            Found::DuplicateKey => {
                 self.judge.repeat_key(self.framer.tape());
                 self.pass_findings();
             }
-            Frame::Close => self.close(),
-            Frame::Broken(fault) => self.abandon(fault),
-            Frame::Wrecked(fault, length) => self.mend_or_abandon(fault, length),
-            Frame::Stray(fault) => self.stray(fault),
+            Found::Close => self.close(),
+            Found::Broken(fault) => self.abandon(fault),
+            Found::Mendable(fault, length) => self.mend_or_abandon(fault, length),
+            Found::Stray(fault) => self.stray(fault),
         }
     }
 
@@ -144,7 +144,7 @@ impl Pipeline {
     }
 
     #[cold]
-    fn mend_or_abandon(&mut self, fault: Break, length: usize) {
+    fn mend_or_abandon(&mut self, fault: SyntaxFault, length: usize) {
         let mended = repair::search(&self.framer, &self.judge, length);
         match mended.filter(|_| !self.is_cut) {
             Some(mended) => {
@@ -155,14 +155,14 @@ impl Pipeline {
                     fault,
                     mended,
                 );
-                self.framer.pass_wreck();
+                self.framer.pass_mended();
             }
             None => self.abandon(fault),
         }
     }
 
     #[cold]
-    fn abandon(&mut self, fault: Break) {
+    fn abandon(&mut self, fault: SyntaxFault) {
         let described = locate::syntax(fault, &mut self.framer, &self.judge, true);
         let tape = self.framer.tape();
         let outcome = self.judge.abandon(tape, fault.flaw == Flaw::Truncated);
@@ -175,7 +175,7 @@ impl Pipeline {
     }
 
     #[cold]
-    fn stray(&mut self, fault: Break) {
+    fn stray(&mut self, fault: SyntaxFault) {
         self.judge.conversation().has_unreadable |= fault.flaw.hides_messages();
         let mut described = locate::syntax(fault, &mut self.framer, &self.judge, false);
         // The messages around it are whole, so leaving it out is all the mending that it needs.

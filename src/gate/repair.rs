@@ -6,7 +6,7 @@
 use super::{Event, Judge, Message, Options, locate, outlet::Outlet, transaction::Outcome};
 use crate::{
     fault::{Code, Finding, Level, Severity},
-    frame::{Break, Framer},
+    frame::{Framer, SyntaxFault},
     json::{Document, Tape},
     mend::{self, Candidate, Fit},
 };
@@ -25,7 +25,7 @@ pub fn search(framer: &Framer, judge: &Judge, length: usize) -> Option<Mended> {
     let text = &framer.tape().text[..length];
     let nesting = judge.options().limits.nesting as usize;
     let mut probe = schema_judge(judge);
-    let found = mend::mend(text, nesting, framer.wreck_may_be_cut(), |tape| {
+    let found = mend::mend(text, nesting, framer.broken_may_be_cut(), |tape| {
         fit(&mut probe, tape)
     });
     let Candidate {
@@ -47,12 +47,12 @@ pub fn judge_again(
     framer: &mut Framer,
     judge: &mut Judge,
     outlet: &mut Outlet,
-    fault: Break,
+    fault: SyntaxFault,
     mended: Mended,
 ) {
     let tape = mended.document.tape();
     let origin = judge.origin();
-    let known_at = origin.offset + framer.certain_at() as u64;
+    let known_at = origin.offset + framer.broken_known_at() as u64;
     let mut described = locate::syntax(fault, framer, judge, true);
     described.severity = Severity::Warning;
     described.repaired = true;

@@ -111,17 +111,18 @@ impl Matcher {
 
 /// Whether the object at a token breaks a rule within the tokens that the tape has.
 pub fn fails(shapes: &Shapes, tape: Tape<'_>, slot: Slot, token: Index) -> bool {
-    struct Verdict(bool);
-    impl Host for Verdict {
+    struct Violated(bool);
+    impl Host for Violated {
         fn violation(&mut self, _: Violation<'_>) -> Flow {
             self.0 = true;
             Flow::Break(())
         }
     }
-    let (mut matcher, mut verdict) = (Matcher::default(), Verdict(false));
+    let mut matcher = Matcher::default();
+    let mut violated = Violated(false);
     matcher.start(slot, token);
-    _ = matcher.run(shapes, tape, &mut verdict);
-    verdict.0
+    _ = matcher.run(shapes, tape, &mut violated);
+    violated.0
 }
 
 /// One call of [`Matcher::run`].
