@@ -339,10 +339,8 @@ pub(crate) struct Catalog {
 
 impl Catalog {
     pub(super) fn built_in(dialect: Dialect, json: Value) -> Self {
-        let (id, file) = (
-            dialect.basic_catalog_id().to_owned(),
-            CatalogFile::new("the basic catalog", json),
-        );
+        let id = dialect.basic_catalog_id().to_owned();
+        let file = CatalogFile::new("the basic catalog", json);
         Self {
             id,
             file,
@@ -438,12 +436,11 @@ impl Catalog {
 
 /// Reads from a catalog's own schemas its likely dialect, whether that is a mere guess, and its spelling.
 fn signs(file: &CatalogFile) -> (Dialect, bool, Option<Dialect>) {
-    let (mut old, mut later, mut v1) = (
-        file.json.get("styles").is_some(),
-        file.json.get("functions").is_some(),
-        false,
-    );
-    let (mut bare, mut at) = (false, false);
+    let mut old = file.json.get("styles").is_some();
+    let mut later = file.json.get("functions").is_some();
+    let mut v1 = false;
+    let mut bare = false;
+    let mut at = false;
     for object in file
         .documents
         .values()

@@ -33,7 +33,8 @@ impl Nesting {
                     .collect(),
             )
         };
-        let (parents, children) = (list("allowedParents"), list("allowedChildren"));
+        let parents = list("allowedParents");
+        let children = list("allowedChildren");
         (parents.is_some() || children.is_some()).then_some(Self { parents, children })
     }
 }
@@ -129,7 +130,8 @@ impl Grammar {
             deferred: role::COMPONENT | role::THEME,
             hosted,
         };
-        let (first_table, first_list) = (self.shapes.tables.len(), self.shapes.lists.len());
+        let first_table = self.shapes.tables.len();
+        let first_list = self.shapes.lists.len();
 
         let mut compiler = Compiler::new(&mut self.shapes, &source, tagging);
         let components: Vec<_> = effective
@@ -142,7 +144,8 @@ impl Grammar {
             .map_or(Shapes::ANY, |call| compiler.add(def(&call)));
         let listed = effective.functions.iter().flatten();
         let calls: Vec<_> = listed.map(|entry| compiler.add(def(&entry.def))).collect();
-        let (theme, message) = (compiler.add(def(THEME)), compiler.add(&source.root));
+        let theme = compiler.add(def(THEME));
+        let message = compiler.add(&source.root);
         compiler.finish();
 
         role::assign(

@@ -247,10 +247,8 @@ impl<'c> Linker<'c> {
                 .into_iter()
                 .chain(Dialect::ALL.into_iter().rev())
         };
-        let (common, basic) = (
-            dialects().map(Document::Common),
-            dialects().map(Document::Basic),
-        );
+        let common = dialects().map(Document::Common);
+        let basic = dialects().map(Document::Basic);
         let mut pointer = fragment.to_owned();
         let candidates: Vec<_> = match given {
             _ if uri.is_empty() => [from].into_iter().chain(basic).chain(common).collect(),

@@ -208,7 +208,8 @@ fn is_plain_list(shapes: &Shapes, slot: Slot) -> bool {
 
 /// The roles of a member, from its name and from the table that it is in.
 fn of_member(shapes: &Shapes, table: Tag, name: &str, slot: Slot, mentions: bool) -> Tag {
-    let (string, list) = (is_plain_string(shapes, slot), is_plain_list(shapes, slot));
+    let string = is_plain_string(shapes, slot);
+    let list = is_plain_list(shapes, slot);
     let by_name = match name {
         "catalogId" if table.has(FUNCTION) => OWN_CATALOG,
         "literalString" => LITERAL,

@@ -94,8 +94,10 @@ fn keywords<'a>(checks: impl IntoIterator<Item = &'a Check>) -> impl Iterator<It
 }
 
 fn property(shapes: &Shapes, name: &str, slot: Slot) -> PropertySummary {
-    let (mut tag, mut handed_over) = (Tag::NONE, BTreeSet::new());
-    let (mut stack, mut seen) = (vec![slot], BTreeSet::new());
+    let mut tag = Tag::NONE;
+    let mut handed_over = BTreeSet::new();
+    let mut stack = vec![slot];
+    let mut seen = BTreeSet::new();
     while let Some(slot) = stack.pop() {
         tag |= slot.tag;
         let shape = shapes.shape(slot.shape);

@@ -16,7 +16,7 @@ use crate::{
 };
 
 /// About how many tokens a component has, for guessing how many are to come.
-const TOKENS_IN_A_COMPONENT: usize = 12;
+const TOKENS_IN_A_COMPONENT: usize = 10;
 
 impl Listener for Transaction {
     #[inline(always)]
@@ -53,8 +53,10 @@ impl Listener for Transaction {
             return;
         };
         let graph = self.conversation[destination.surface].recorder();
-        let id = &*view.tape.bytes(token);
-        let node = graph.intern(id);
+        let mut unescaped = None;
+        let name = view.tape.name(token, &mut unescaped);
+        let id = name.bytes();
+        let node = graph.intern(name);
         let is_repeated = graph.claim(node, self.serial, token);
         self.named = (!is_repeated).then_some((node, token));
         let context = &mut Context::new(view, &self.options.limits, &mut self.findings);
@@ -254,7 +256,7 @@ fn fill(transaction: &mut Transaction, view: View<'_>, surface: SurfaceId, data:
 fn set_root(transaction: &mut Transaction, view: View<'_>, id: SurfaceId, token: Index) {
     let surface = &mut transaction.conversation[id];
     surface.recorder().prepare(0);
-    let root = surface.recorder().intern(&view.tape.bytes(token));
+    let root = surface.recorder().intern(view.tape.name(token, &mut None));
     if surface.header.root.replace(root) != Some(root) {
         check_change(transaction, view, id, 0, b"", token);
     }

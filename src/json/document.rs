@@ -14,9 +14,10 @@ const FEW: usize = 16;
 #[derive(Debug)]
 pub struct Document {
     text: Box<[u8]>,
-    /// Read again when first needed, if they were not kept.
-    tokens: OnceLock<Box<[Token]>>,
-    token_count: usize,
+    /// Empty if they were not kept.
+    tokens: Box<[Token]>,
+    /// If so, they are read again when first needed.
+    late_tokens: OnceLock<Box<[Token]>>,
     /// For each large container, its items in order or its keys sorted. Built when first needed.
     directory: OnceLock<Box<HashMap<Index, Box<[Index]>>>>,
 }
@@ -41,8 +42,8 @@ impl Document {
             .collect();
         Self {
             text: tape.raw(value).into(),
-            token_count: tokens.len(),
-            tokens: tokens.into(),
+            tokens,
+            late_tokens: OnceLock::new(),
             directory: OnceLock::new(),
         }
     }
@@ -50,11 +51,10 @@ impl Document {
     /// Text that is known to be JSON, or the start of it, and that is seldom read again. Its tokens
     /// would take twice its room, so they wait until they are needed.
     pub fn unread(text: Vec<u8>) -> Self {
-        const BYTES_IN_A_TOKEN: usize = 8;
         Self {
-            token_count: text.len() / BYTES_IN_A_TOKEN,
             text: text.into(),
-            tokens: OnceLock::new(),
+            tokens: Box::default(),
+            late_tokens: OnceLock::new(),
             directory: OnceLock::new(),
         }
     }
@@ -74,31 +74,43 @@ impl Document {
             return None;
         }
         let tokens = lexer.into_tokens();
-        let token_count = tokens.len();
         Some(Self {
             text: text.into(),
-            tokens: tokens.into_boxed_slice().into(),
-            token_count,
+            tokens: tokens.into(),
+            late_tokens: OnceLock::new(),
             directory: OnceLock::new(),
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn tape(&self) -> Tape<'_> {
-        let read = || {
-            let mut lexer = Lexer::new(usize::MAX);
-            lexer.run_through(&self.text);
-            lexer.into_tokens().into()
+        let tokens = if self.tokens.is_empty() {
+            self.late_tokens()
+        } else {
+            &self.tokens
         };
         Tape {
             text: &self.text,
-            tokens: self.tokens.get_or_init(read),
+            tokens,
         }
     }
 
-    /// The bytes that it keeps, or may come to.
+    #[cold]
+    fn late_tokens(&self) -> &[Token] {
+        self.late_tokens.get_or_init(|| {
+            let mut lexer = Lexer::new(usize::MAX);
+            lexer.run_through(&self.text);
+            lexer.into_tokens().into()
+        })
+    }
+
+    /// About how many bytes it keeps, or may come to.
     pub fn weight(&self) -> usize {
-        self.text.len() + self.token_count * size_of::<Token>()
+        if self.tokens.is_empty() {
+            3 * self.text.len()
+        } else {
+            self.text.len() + size_of_val(&*self.tokens)
+        }
     }
 
     /// The value under a key, in logarithmic time.

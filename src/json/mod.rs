@@ -7,6 +7,7 @@
 mod document;
 mod keys;
 mod lexer;
+pub mod name;
 mod number;
 mod string;
 mod syntax;
@@ -14,6 +15,7 @@ mod tape;
 
 pub use document::Document;
 pub use lexer::Lexer;
+pub use name::Name;
 pub use string::{first_escape, unescape_start};
 pub use syntax::{Expect, Problem, Step, SyntaxError};
 pub use tape::{Index, Kind, Segment, Tape, Token, escape_segment, same};

@@ -2,7 +2,7 @@
 
 use std::{borrow::Cow, iter, ops::Range};
 
-use super::string;
+use super::{Name, string};
 
 /// The place of a token on its tape.
 pub type Index = u32;
@@ -139,6 +139,20 @@ impl<'a> Tape<'a> {
         } else {
             Cow::Borrowed(inner)
         }
+    }
+
+    /// Lends [`Tape::bytes`] as a name. `unescaped` is room for one that has escapes.
+    #[inline(always)]
+    pub fn name<'b>(self, index: Index, unescaped: &'b mut Option<Vec<u8>>) -> Name<'b>
+    where
+        'a: 'b,
+    {
+        let token = self.token(index);
+        if token.escaped {
+            return Name::of(unescaped.insert(self.bytes(index).into_owned()));
+        }
+        let end = token.end as usize - 1;
+        Name::ending(&self.text[..end], end - token.start as usize - 1)
     }
 
     /// [`Tape::bytes`] as text.

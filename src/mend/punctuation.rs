@@ -52,12 +52,10 @@ pub fn mend(
     judge: impl FnMut(Tape<'_>) -> Fit,
 ) -> Option<Candidate> {
     let candidates_left = MAX_CANDIDATES.min(MAX_BYTES_READ / text.len().max(1));
-    let (lexer, seen, valid, promising) = (
-        Lexer::new(max_depth),
-        BTreeSet::new(),
-        Vec::new(),
-        Vec::new(),
-    );
+    let lexer = Lexer::new(max_depth);
+    let seen = BTreeSet::new();
+    let valid = Vec::new();
+    let promising = Vec::new();
     let mut search = Search {
         lexer,
         judge,
@@ -115,7 +113,8 @@ impl Candidate {
 fn read(lexer: &mut Lexer, candidate: &mut Candidate) -> Step {
     lexer.reset();
     loop {
-        let (step, text) = (lexer.run(&candidate.text), &mut candidate.text);
+        let step = lexer.run(&candidate.text);
+        let text = &mut candidate.text;
         match step {
             Step::Opened | Step::LineBreak => {}
             Step::Error
@@ -139,7 +138,8 @@ impl<F: FnMut(Tape<'_>) -> Fit> Search<F> {
     /// Files a candidate as valid, as promising if it breaks no earlier than `floor`, or not at all.
     fn consider(&mut self, mut candidate: Candidate, floor: usize) -> Option<Fit> {
         self.candidates_left = self.candidates_left.checked_sub(1)?;
-        let (step, end) = (read(&mut self.lexer, &mut candidate), self.lexer.pos());
+        let step = read(&mut self.lexer, &mut candidate);
+        let end = self.lexer.pos();
         let is_punctuation = |byte: &u8| json::is_space(*byte) || b"}],".contains(byte);
         match step {
             Step::Done if candidate.text[end..].iter().all(is_punctuation) => {

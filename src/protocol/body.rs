@@ -2,16 +2,12 @@
 
 use super::{
     DataPath, Effect, Fact, Key, KeyPlace, Listener, Misfit, Write, component, entries,
-    lowering::Lowering,
-    path::{self, Path},
-    place,
-    reader::Seen,
-    text,
+    lowering::Lowering, path, place, reader::Seen, text,
 };
 use crate::{
     catalog::role,
     dialect::{Dialect, Operation},
-    json::{Document, Index, Kind},
+    json::{Document, Index, Kind, Name},
     schema::{Flow, Tag},
 };
 
@@ -42,7 +38,13 @@ pub(super) fn string(
 }
 
 fn update_path(host: &mut Lowering<'_, impl Listener>, token: Index) {
-    let text = &*path::of_update(host.dialect(), host.tape.bytes(token));
+    let mut unescaped = None;
+    let mut room = None;
+    let text = path::of_update(
+        host.dialect(),
+        host.tape.name(token, &mut unescaped),
+        &mut room,
+    );
     let is_rooted = host.dialect() == Dialect::V0_8;
     let errors = host.errors();
     host.fact(Fact::Path(DataPath::written(token, text, is_rooted)));
@@ -83,7 +85,7 @@ fn first_data(host: &mut Lowering<'_, impl Listener>, body: Index) -> Effect {
     for token in tape.keys(data) {
         let text = &*tape.bytes(token);
         if path::FORBIDDEN.iter().any(|name| name.as_bytes() == text) {
-            host.fact(Fact::Path(DataPath::read(token, text)));
+            host.fact(Fact::Path(DataPath::read(token, Name::of(text))));
         }
     }
     Effect::Fill(Document::of_value(tape, data))
@@ -93,8 +95,7 @@ fn write(host: &mut Lowering<'_, impl Listener>, body: Index) -> Write {
     let tape = host.tape;
     let dialect = host.dialect();
     let path_token = tape.string_member(body, b"path");
-    let path =
-        path_token.map(|token| Path::from_slice(&path::of_update(dialect, tape.bytes(token))));
+    let path = path_token.map(|token| path::written_at(dialect, tape, token));
     let path = path.unwrap_or_default();
     let value_token = tape.member(body, b"value");
     let value = match dialect {

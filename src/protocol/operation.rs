@@ -14,7 +14,7 @@ use crate::{
     catalog::{Caller, Function, Grammar, Vocabulary},
     dialect::MessageKind,
     fault::Findings,
-    json::{Document, Index, Tape},
+    json::{Document, Index, Name, Tape},
     schema::{Check, Kinds, Shape, Table, Tag},
 };
 
@@ -72,10 +72,10 @@ pub enum CatalogRef {
 /// Something in a component that refers to another component or to data.
 #[derive(Debug, Clone, Copy)]
 pub enum Link<'a> {
-    Child(&'a [u8]),
+    Child(Name<'a>),
     /// A child that is repeated for each row of a list.
     Rows {
-        child: &'a [u8],
+        child: Name<'a>,
         list: &'a [u8],
     },
     Binding(&'a [u8], Usage),
@@ -246,41 +246,35 @@ pub struct DataPath<'a> {
     pub is_written: bool,
     /// It needs no slash to start from the top.
     pub is_rooted: bool,
-    letters: u64,
+    name: Name<'a>,
 }
 
 impl<'a> DataPath<'a> {
     /// A path that a component reads.
     #[inline(always)]
-    pub(super) fn read(token: Index, text: &'a [u8]) -> Self {
+    pub(super) fn read(token: Index, name: Name<'a>) -> Self {
         Self {
             token,
-            text,
+            text: name.bytes(),
             is_written: false,
             is_rooted: false,
-            letters: letters(text),
+            name,
         }
     }
 
-    pub(super) fn written(token: Index, text: &'a [u8], is_rooted: bool) -> Self {
+    pub(super) fn written(token: Index, name: Name<'a>, is_rooted: bool) -> Self {
         Self {
             is_written: true,
             is_rooted,
-            ..Self::read(token, text)
+            ..Self::read(token, name)
         }
     }
 
-    /// Whether it has the letters of some text. That nearly always shows that it does not hold it.
+    /// A quick look for some text in it, which is wrong only in saying yes.
     #[inline(always)]
     pub fn may_hold(&self, part: &str) -> bool {
-        letters(part.as_bytes()) & !self.letters == 0
+        self.name.may_hold(part.as_bytes())
     }
-}
-
-/// The set of a text's bytes, in which some share a bit.
-#[inline(always)]
-fn letters(text: &[u8]) -> u64 {
-    text.iter().fold(0, |set, byte| set | 1 << (byte % 64))
 }
 
 /// A call of a function that the catalog has, as an object or within a template.

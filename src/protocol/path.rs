@@ -2,7 +2,10 @@
 
 use std::borrow::Cow;
 
-use crate::dialect::Dialect;
+use crate::{
+    dialect::Dialect,
+    json::{Index, Name, Tape},
+};
 
 /// The text of a path, which is nearly always short.
 pub type Path = smallvec::SmallVec<[u8; 32]>;
@@ -51,6 +54,12 @@ impl<'a> Iterator for Segments<'a> {
 }
 
 impl Segments<'_> {
+    /// What comes after the last segment that was given.
+    #[inline(always)]
+    pub fn rest(&self) -> &[u8] {
+        self.0
+    }
+
     #[cold]
     fn unescape(&mut self) -> Vec<u8> {
         let length = memchr::memchr(b'/', self.0).unwrap_or(self.0.len());
@@ -136,21 +145,34 @@ pub fn of_binding(path: &[u8]) -> &[u8] {
     if path == b"." { b"" } else { path }
 }
 
-/// [`of_binding`], as it is written in a dialect.
-#[inline]
-pub(super) fn of_component(dialect: Dialect, path: &[u8]) -> Cow<'_, [u8]> {
-    of_update(dialect, Cow::Borrowed(of_binding(path)))
+/// [`of_binding`], as it is written in a dialect. `room` is for one that must be rewritten.
+#[inline(always)]
+pub(super) fn of_component<'a>(
+    dialect: Dialect,
+    path: Name<'a>,
+    room: &'a mut Option<Vec<u8>>,
+) -> Name<'a> {
+    let length = of_binding(path.bytes()).len();
+    of_update(dialect, path.part(length, 0), room)
 }
 
 /// The path of a data update, as it is written in a dialect.
-#[inline]
-pub(super) fn of_update(dialect: Dialect, path: Cow<'_, [u8]>) -> Cow<'_, [u8]> {
-    let is_unusual = dialect == Dialect::V0_8 && path.iter().any(|byte| b".[]".contains(byte));
-    if is_unusual {
-        Cow::Owned(from_dotted(&path))
-    } else {
-        path
+#[inline(always)]
+pub(super) fn of_update<'a>(
+    dialect: Dialect,
+    path: Name<'a>,
+    room: &'a mut Option<Vec<u8>>,
+) -> Name<'a> {
+    let is_dotted = || path.may_hold(b".") || path.may_hold(b"[") || path.may_hold(b"]");
+    if dialect == Dialect::V0_8 && is_dotted() {
+        return Name::of(room.insert(from_dotted(path.bytes())));
     }
+    path
+}
+
+/// [`of_update`], for the string at a token.
+pub(super) fn written_at(dialect: Dialect, tape: Tape<'_>, token: Index) -> Path {
+    Path::from_slice(of_update(dialect, tape.name(token, &mut None), &mut None).bytes())
 }
 
 #[cfg(test)]
@@ -164,7 +186,13 @@ mod tests {
 
     #[test]
     fn only_v0_8_reads_dots_and_brackets() {
-        assert_eq!(&*of_component(Dialect::V0_8, b"a.b[0]"), b"a/b/0/");
-        assert_eq!(&*of_component(Dialect::V0_9, b"a.b[0]"), b"a.b[0]");
+        assert_eq!(
+            of_component(Dialect::V0_8, Name::of(b"a.b[0]"), &mut None).bytes(),
+            b"a/b/0/"
+        );
+        assert_eq!(
+            of_component(Dialect::V0_9, Name::of(b"a.b[0]"), &mut None).bytes(),
+            b"a.b[0]"
+        );
     }
 }

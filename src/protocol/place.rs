@@ -152,7 +152,8 @@ pub(super) fn choose_call(
     let call_key = host.dialect().call_key().as_bytes();
     let mut known = None;
     while known.is_none() && tape.kind(*scan)? != Kind::Close {
-        let (key, value) = (*scan, *scan + 1);
+        let key = *scan;
+        let value = *scan + 1;
         let is_string = tape.kind(value)? == Kind::String;
         if is_string && tape.says(key, b"catalogId") {
             known = Some(value);

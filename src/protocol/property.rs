@@ -5,9 +5,9 @@ use super::{
     lowering::Lowering, path, place, reader::Seen, spelling, template, text,
 };
 use crate::{
-    catalog::{Caller, role},
+    catalog::{Caller, Vocabulary, role},
     dialect::{Dialect, Operation},
-    json::{Index, Kind},
+    json::{Index, Kind, Name},
     schema::{Kinds, Tag},
 };
 
@@ -31,8 +31,7 @@ pub(super) fn string(host: &mut Lowering<'_, impl Listener>, token: Index, tag: 
         .with(role::MENTION)
         .with(role::DATE);
     if tag.has(role::CHILD) {
-        let id = host.tape.bytes(token);
-        link(host, token, Link::Child(&id));
+        link(host, token, Link::Child(host.tape.name(token, &mut None)));
     } else if tag.has(RARE) || outer.has(role::URL) || text::may_hold_path(host.tape, token) {
         unusual_string(host, token, tag | (outer & role::URL.with(role::UNSHOWN)));
     }
@@ -57,7 +56,12 @@ fn unusual_string(host: &mut Lowering<'_, impl Listener>, token: Index, tag: Tag
             role: TextRole::Pattern { is_argument },
         }));
     } else if tag.has(role::RESPONSE_PATH) {
-        bind(host, token, &tape.bytes(token), role::INPUT | role::UNSHOWN);
+        bind(
+            host,
+            token,
+            tape.name(token, &mut None),
+            role::INPUT | role::UNSHOWN,
+        );
     } else if tag.has(role::BINDING | role::LITERAL) {
         if tag.has(role::DATE) || text::may_hold_path(tape, token) {
             plain_text(host, token, tag);
@@ -124,21 +128,28 @@ fn binding(host: &mut Lowering<'_, impl Listener>, object: Index, mut slot: Tag)
         slot |= role::INPUT;
     }
     host.see(Seen::SPELLING);
-    bind(host, key + 1, &tape.bytes(key + 1), slot);
+    bind(host, key + 1, tape.name(key + 1, &mut None), slot);
 }
 
 /// The string at a token binds a slot with these tags to a path.
 #[inline]
-pub(super) fn bind(host: &mut Lowering<'_, impl Listener>, token: Index, path: &[u8], slot: Tag) {
-    let path = path::of_component(host.dialect(), path);
-    tell_path(host, token, &path);
+pub(super) fn bind(
+    host: &mut Lowering<'_, impl Listener>,
+    token: Index,
+    path: Name<'_>,
+    slot: Tag,
+) {
+    let mut room = None;
+    let path = path::of_component(host.dialect(), path, &mut room);
+    tell_path(host, token, path);
     let wants = role::wants(slot);
-    let reading = match () {
-        () if slot.has(role::DATE) => Reading::Date,
-        () if slot.has(role::DECIMAL) => Reading::Decimal,
-        () if slot.has(role::EXPRESSION) => Reading::Template,
-        () => Reading::Plain,
-    };
+    let readings = [
+        (role::DATE, Reading::Date),
+        (role::DECIMAL, Reading::Decimal),
+        (role::EXPRESSION, Reading::Template),
+    ];
+    let reading = readings.into_iter().find(|(role, _)| slot.has(*role));
+    let reading = reading.map_or(Reading::Plain, |(_, reading)| reading);
     let usage = Usage {
         wants: if wants == Kinds::NONE || slot.has(role::TESTED) {
             Kinds::ANY
@@ -150,12 +161,12 @@ pub(super) fn bind(host: &mut Lowering<'_, impl Listener>, token: Index, path: &
         is_written: slot.has(role::INPUT),
         is_url: slot.has(role::URL),
     };
-    link(host, token, Link::Binding(&path, usage));
+    link(host, token, Link::Binding(path.bytes(), usage));
 }
 
 #[inline(always)]
-fn tell_path(host: &mut Lowering<'_, impl Listener>, token: Index, text: &[u8]) {
-    host.fact(Fact::Path(DataPath::read(token, text)));
+fn tell_path(host: &mut Lowering<'_, impl Listener>, token: Index, path: Name<'_>) {
+    host.fact(Fact::Path(DataPath::read(token, path)));
 }
 
 /// A template: a child that is repeated for each row of a list.
@@ -165,27 +176,29 @@ fn rows(host: &mut Lowering<'_, impl Listener>, object: Index) {
     let list_token = tape
         .string_member(object, b"path")
         .or_else(|| tape.string_member(object, b"dataBinding"));
-    let written = list_token.map(|token| tape.bytes(token));
-    let list = written
-        .as_ref()
-        .map(|written| path::of_component(host.dialect(), written));
-    if let (Some(token), Some(list)) = (list_token, &list) {
-        tell_path(host, token, list);
+    let mut unescaped = None;
+    let mut room = None;
+    let mut list = None;
+    if let Some(token) = list_token {
+        let path = path::of_component(host.dialect(), tape.name(token, &mut unescaped), &mut room);
+        tell_path(host, token, path);
+        list = Some(path.bytes());
     }
-    if let Some(token) = tape.string_member(object, b"componentId") {
-        let child = &*tape.bytes(token);
-        link(
-            host,
-            token,
-            list.as_ref()
-                .map_or(Link::Child(child), |list| Link::Rows { child, list }),
-        );
-    }
+    let Some(token) = tape.string_member(object, b"componentId") else {
+        return;
+    };
+    let mut unescaped = None;
+    let child = tape.name(token, &mut unescaped);
+    link(
+        host,
+        token,
+        list.map_or(Link::Child(child), |list| Link::Rows { child, list }),
+    );
 }
 
 /// A call that its schema has checked by name.
 #[inline(never)]
-fn call(host: &mut Lowering<'_, impl Listener>, object: Index, slot: Tag) {
+fn call<'a>(host: &mut Lowering<'a, impl Listener>, object: Index, slot: Tag) {
     let tape = host.tape;
     let grammar = host.grammar;
     let Some(token) = tape.string_member(object, host.dialect().call_key().as_bytes()) else {
@@ -199,9 +212,10 @@ fn call(host: &mut Lowering<'_, impl Listener>, object: Index, slot: Tag) {
     let own = (grammar.vocabularies.len() > 1)
         .then(|| tape.string_member(object, b"catalogId"))
         .flatten();
+    let in_catalog = |vocabulary: &'a Vocabulary| vocabulary.functions.as_ref()?.find(tape, token);
     let function = match own.and_then(|id| grammar.catalog_index(&tape.bytes(id))) {
-        Some(index) => grammar.vocabularies[index].function(name),
-        None => place::callable(host).find_map(|all| all.function(name)),
+        Some(index) => in_catalog(&grammar.vocabularies[index]),
+        None => place::callable(host).find_map(in_catalog),
     };
     let Some(function) = function else { return };
     let caller = match host.progress.envelope.operation() {

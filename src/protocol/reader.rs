@@ -173,7 +173,7 @@ impl Envelope {
             .keys(self.body)
             .all(|key| matches!(&*tape.bytes(key), b"surfaceId" | b"value"));
         match (tape.string_member(self.body, b"path"), object(b"value")) {
-            (Some(token), _) => vec![path::of_update(self.dialect, tape.bytes(token)).into_owned()],
+            (Some(token), _) => vec![path::written_at(self.dialect, tape, token).to_vec()],
             // It was most likely meant to add its keys, and not to replace the others.
             (None, Some(value)) if is_plain => tape
                 .keys(value)

@@ -119,7 +119,8 @@ pub fn is_key_for(written: &str, legal: &str) -> bool {
             fold(head) == fold(short) && FILLERS.contains(&&*fold(last))
         })
     };
-    let (folded, legal_folded) = (fold(written), fold(legal));
+    let folded = fold(written);
+    let legal_folded = fold(legal);
     KEYS.iter()
         .any(|(key, others)| *key == legal_folded && lists(others, &folded))
         || (is_typed_value(legal) && (is_typed_value(written) || lists("value literal", &folded)))

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     catalog::{Caller, role},
-    json::Index,
+    json::{Index, Name},
     schema::{Table, Tag},
 };
 
@@ -50,7 +50,7 @@ pub(super) fn lower(host: &mut Lowering<'_, impl Listener>, token: Index, tag: T
                 }));
             }
             Part::Text(_) | Part::Quoted(_) => {}
-            Part::Path(path) => property::bind(host, token, path.as_bytes(), slot()),
+            Part::Path(path) => property::bind(host, token, Name::of(path.as_bytes()), slot()),
             Part::Call(name) => {
                 let table = begin_call(host, token, name, tag);
                 calls.push(OpenCall {

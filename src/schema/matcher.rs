@@ -74,7 +74,9 @@ impl Matcher {
     #[inline]
     pub fn start(&mut self, slot: Slot, token: Index) {
         self.containers.clear();
-        (self.cursor, self.pending, self.last_fault_end) = (token, Pending::Value(slot), 0);
+        self.cursor = token;
+        self.pending = Pending::Value(slot);
+        self.last_fault_end = 0;
     }
 
     /// Goes back to the start of an item that is still open.
@@ -87,12 +89,12 @@ impl Matcher {
             return;
         };
         self.containers.truncate(depth);
-        self.containers
-            .last_mut()
-            .into_iter()
-            .for_each(|list| list.count = list.count.saturating_sub(1));
-        (self.cursor, self.pending, self.last_fault_end) =
-            (item, Pending::None, self.last_fault_end.min(item));
+        if let Some(list) = self.containers.last_mut() {
+            list.count = list.count.saturating_sub(1);
+        }
+        self.cursor = item;
+        self.pending = Pending::None;
+        self.last_fault_end = self.last_fault_end.min(item);
     }
 
     #[inline(always)]
@@ -274,7 +276,8 @@ impl<'a, H: Host> Run<'a, H> {
 
     #[inline(always)]
     fn wait<T>(&mut self, at: Index, pending: Pending) -> Flow<T> {
-        (self.matcher.cursor, self.matcher.pending) = (at, pending);
+        self.matcher.cursor = at;
+        self.matcher.pending = pending;
         Flow::Break(())
     }
 
@@ -376,7 +379,8 @@ impl<'a, H: Host> Run<'a, H> {
             let Flow::Continue(narrowed) = narrowed else {
                 return self.wait(at, Pending::Choice(object, tag, scan));
             };
-            (object, scan) = (narrowed, at + 1);
+            object = narrowed;
+            scan = at + 1;
         }
     }
 

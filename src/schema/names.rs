@@ -42,7 +42,8 @@ impl<T: Copy + Default> Names<T> {
             .iter()
             .map(|(name, _)| tail_of(name.as_bytes()))
             .collect();
-        let (hasher, mut buckets) = (Hasher::best_for(&tails), Vec::new());
+        let hasher = Hasher::best_for(&tails);
+        let mut buckets = Vec::new();
         for (position, (&(_, value), tail)) in (0..).zip(entries.iter().zip(tails)) {
             let mut at = hasher.hash(tail);
             while buckets
@@ -80,7 +81,8 @@ impl<T: Copy + Default> Names<T> {
 
     #[inline(always)]
     pub fn find_token(&self, text: &[u8], token: &Token) -> Option<&T> {
-        let (end, length) = (token.end as usize, (token.end - token.start) as usize - 2);
+        let end = token.end as usize;
+        let length = (token.end - token.start) as usize - 2;
         match (
             text.get(..end).and_then(<[u8]>::last_chunk::<{ TAIL + 1 }>),
             KEEP.get(length),

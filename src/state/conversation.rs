@@ -4,7 +4,6 @@
 //! So a `createSurface` can be judged beside the surface that it would replace.
 
 use std::{
-    collections::BTreeSet,
     hash::BuildHasher,
     ops::{Index, IndexMut},
 };
@@ -31,9 +30,13 @@ pub struct Conversation {
     surfaces: Slab<Box<Surface>>,
     by_id: HashTable<SurfaceId>,
     hasher: DefaultHashBuilder,
+    /// The surface that was listed last, which most messages are for.
+    newest: Option<SurfaceId>,
     journal: Journal,
     /// The surfaces that the end of this turn must look at. Some may have gone.
-    touched: BTreeSet<SurfaceId>,
+    touched: Vec<SurfaceId>,
+    /// Whether each number is among them.
+    is_touched: Vec<bool>,
     spare_index: Option<Box<screen::Index>>,
     /// How many turns have ended.
     pub turn: u64,
@@ -64,6 +67,9 @@ impl IndexMut<SurfaceId> for Conversation {
 impl Conversation {
     pub fn find(&self, name: &[u8]) -> Option<SurfaceId> {
         let is_it = |id: &SurfaceId| same(&self.surfaces[*id].id, name);
+        if self.newest.as_ref().is_some_and(is_it) {
+            return self.newest;
+        }
         self.by_id.find(self.hasher.hash_one(name), is_it).copied()
     }
 
@@ -88,20 +94,22 @@ impl Conversation {
             self.unlist(old);
         }
         self.insert(id);
-        self.journal.push((id, Change::Listed));
+        self.journal.push(id, Change::Listed);
     }
 
     pub fn unlist(&mut self, id: SurfaceId) {
         self.remove(id);
-        self.journal.push((id, Change::Unlisted));
+        self.journal.push(id, Change::Unlisted);
     }
 
     fn insert(&mut self, id: SurfaceId) {
         let hash = |id: &SurfaceId| self.hasher.hash_one(&*self.surfaces[*id].id);
         self.by_id.insert_unique(hash(&id), id, hash);
+        self.newest = Some(id);
     }
 
     fn remove(&mut self, id: SurfaceId) {
+        self.newest = None;
         let hash = self.hasher.hash_one(&*self[id].id);
         if let Ok(entry) = self.by_id.find_entry(hash, |other| *other == id) {
             entry.remove();
@@ -111,12 +119,12 @@ impl Conversation {
     /// A point to roll back to. It covers this surface's header and ids, which have no entries of
     /// their own.
     pub fn mark(&mut self, id: SurfaceId) -> Mark {
-        let mark = Mark(self.journal.len());
+        let mark = Mark(self.journal.changes.len());
         let surface = &self.surfaces[id];
-        self.journal.push((
+        self.journal.push(
             id,
             Change::Marked(surface.header, surface.graph.checkpoint()),
-        ));
+        );
         mark
     }
 
@@ -129,8 +137,9 @@ impl Conversation {
         limits: &Limits,
         tolerates_cycles: bool,
     ) -> Growth {
-        self.journal.reserve(components.len());
-        let mut journal = |undo| self.journal.push((id, Change::Graph(undo)));
+        self.journal
+            .push(id, Change::Graph(self.journal.steps.len()));
+        let mut journal = |undo| self.journal.steps.push(undo);
         self.surfaces[id].define(components, limits, tolerates_cycles, &mut journal)
     }
 
@@ -139,20 +148,21 @@ impl Conversation {
         let surface = &mut self.surfaces[id];
         if value.is_some() || path::is_top(path) || surface.data.root().get(path).is_some() {
             let undo = surface.write(path, value, self.turn);
-            self.journal.push((id, Change::Data(undo)));
+            self.journal.push(id, Change::Data(Box::new(undo)));
         }
     }
 
     /// Undoes every change since a mark, and drops the mark.
     pub fn roll_back(&mut self, mark: Mark) {
-        while let Some((id, change)) = (self.journal.len() > mark.0)
-            .then(|| self.journal.pop())
-            .flatten()
-        {
+        while let Some((id, change)) = self.journal.pop_to(mark) {
             match change {
                 Change::Marked(header, checkpoint) => self[id].return_to(header, &checkpoint),
-                Change::Graph(undo) => self[id].undo_graph(undo),
-                Change::Data(undo) => self[id].undo_write(undo),
+                Change::Graph(first) => {
+                    for step in self.journal.steps.drain(first..).rev() {
+                        self.surfaces[id].undo_graph(step);
+                    }
+                }
+                Change::Data(undo) => self[id].undo_write(*undo),
                 Change::Listed => self.remove(id),
                 Change::Unlisted => self.insert(id),
             }
@@ -161,11 +171,13 @@ impl Conversation {
 
     /// Makes every change final, and drops every mark.
     pub fn commit(&mut self) {
-        while let Some((id, change)) = self.journal.pop() {
+        self.journal.steps.clear();
+        for (id, change) in &self.journal.changes {
             if matches!(change, Change::Unlisted) {
-                self.discard(id);
+                self.weight -= self.surfaces.remove(*id).counted_weight;
             }
         }
+        self.journal.changes.clear();
     }
 
     /// Whether a surface, as it is now, can take `bytes` more within the limit on state.
@@ -205,16 +217,22 @@ impl Conversation {
 
     /// Has the end of the turn look at a surface.
     pub fn touch(&mut self, id: SurfaceId) {
-        self.touched.insert(id);
+        if self.is_touched.len() <= id {
+            self.is_touched.resize(self.surfaces.capacity(), false);
+        }
+        if !std::mem::replace(&mut self.is_touched[id], true) {
+            self.touched.push(id);
+        }
     }
 
     /// The surfaces that this turn has touched, and those that were blank before it.
     pub fn take_touched(&mut self) -> Vec<SurfaceId> {
-        let touched = std::mem::take(&mut self.touched);
+        let mut touched = std::mem::take(&mut self.touched);
+        for &id in &touched {
+            self.is_touched[id] = false;
+        }
+        touched.retain(|&id| self.surfaces.contains(id));
         touched
-            .into_iter()
-            .filter(|&id| self.surfaces.contains(id))
-            .collect()
     }
 
     /// Lets `settle` look at a surface's screen. Most surfaces never change after their first turn,
@@ -263,7 +281,7 @@ impl Conversation {
     pub fn end_turn(&mut self) {
         self.turn += 1;
         self.has_unreadable = false;
-        self.journal.shrink_to(64);
+        self.journal.steps.shrink_to(64);
     }
 }
 

@@ -1,38 +1,51 @@
 //! Small numbers for names: the ids of components, and the segments of paths.
+//!
+//! Names come in no order of length, so a branch on length would often be guessed wrong. Each is
+//! hashed, compared and kept by its tail instead, and only a longer one needs more.
 
 use std::hash::{BuildHasher, Hasher};
 
-use hashbrown::{DefaultHashBuilder, HashTable};
+use hashbrown::DefaultHashBuilder;
 
-use crate::json::same;
+use super::NONE;
+use crate::json::{
+    Name,
+    name::{TAIL, Tail},
+};
 
 /// Numbers names from 0, in the order first seen. Equal names in different groups are different.
 #[derive(Debug, Default)]
 pub struct Interner {
     entries: Vec<Entry>,
-    bytes: Vec<u8>,
-    table: HashTable<u32>,
+    /// The names that are longer than their tails.
+    long: Vec<u8>,
+    /// Open addressing, filled in the order of the entries, so that the newest can simply be cleared.
+    slots: Vec<u32>,
     hasher: DefaultHashBuilder,
 }
 
+/// There are at least this many slots for each entry.
+const SLOTS_EACH: usize = 3;
+
 #[derive(Debug, Clone, Copy)]
 struct Entry {
-    start: u32,
-    end: u32,
+    tail: Tail,
+    length: u32,
     group: u32,
     hash: u32,
-}
-
-/// Spreads a 32-bit hash over the bits that the table uses.
-fn spread(hash: u32) -> u64 {
-    u64::from(hash) << 32 | u64::from(hash)
+    /// How much of `long` the earlier entries take.
+    start: u32,
 }
 
 impl Interner {
     #[inline]
     pub fn name(&self, id: u32) -> &[u8] {
         let entry = &self.entries[id as usize];
-        &self.bytes[entry.start as usize..entry.end as usize]
+        let length = entry.length as usize;
+        match TAIL.checked_sub(length) {
+            Some(padding) => &entry.tail[padding..],
+            None => &self.long[entry.start as usize..][..length],
+        }
     }
 
     pub fn group(&self, id: u32) -> u32 {
@@ -40,83 +53,109 @@ impl Interner {
     }
 
     pub fn find(&self, group: u32, name: &[u8]) -> Option<u32> {
-        self.find_hashed(group, name, self.hash(group, name))
+        let name = Name::of(name);
+        self.search(&self.entry(group, name), name).ok()
     }
 
-    /// The name's number, which is the old [`Interner::len`] if the name is new.
+    /// The name's number, which is the next one if the name is new.
     #[inline(always)]
-    pub fn intern(&mut self, group: u32, name: &[u8]) -> u32 {
-        let hash = self.hash(group, name);
-        match self.find_hashed(group, name, hash) {
-            Some(id) => id,
-            None => self.add(group, name, hash),
+    pub fn intern(&mut self, group: u32, name: Name<'_>) -> u32 {
+        if self.entries.len() * SLOTS_EACH >= self.slots.len() {
+            self.reserve(1);
         }
+        let entry = self.entry(group, name);
+        let slot = match self.search(&entry, name) {
+            Ok(id) => return id,
+            Err(slot) => slot,
+        };
+        let id = self.entries.len() as u32;
+        self.slots[slot] = id;
+        self.entries.push(entry);
+        if name.len() > TAIL {
+            self.long.extend_from_slice(name.bytes());
+        }
+        id
     }
 
+    #[inline(never)]
     pub fn reserve(&mut self, names: usize) {
         self.entries.reserve(names);
-        self.bytes.reserve(16 * names);
-        let hash = |id: &u32| spread(self.entries[*id as usize].hash);
-        self.table.reserve(names, hash);
+        let wanted = (self.entries.len() + names) * SLOTS_EACH;
+        self.slots = vec![NONE; wanted.next_power_of_two().max(64)];
+        for id in 0..self.entries.len() as u32 {
+            let slot = self.slot_holding(id, NONE);
+            self.slots[slot] = id;
+        }
     }
 
     /// Forgets the names from number `length` on.
     pub fn truncate(&mut self, length: usize) {
-        for (id, entry) in self.entries.iter().enumerate().skip(length).rev() {
-            let is_it = |other: &u32| *other as usize == id;
-            if let Ok(found) = self.table.find_entry(spread(entry.hash), is_it) {
-                found.remove();
-            }
-            self.bytes.truncate(entry.start as usize);
+        for id in (length as u32..self.entries.len() as u32).rev() {
+            let slot = self.slot_holding(id, id);
+            self.slots[slot] = NONE;
+            self.long.truncate(self.entries[id as usize].start as usize);
         }
         self.entries.truncate(length);
     }
 
     pub fn clear(&mut self) {
         self.entries.clear();
-        self.bytes.clear();
-        self.table.clear();
+        self.long.clear();
+        self.slots.fill(NONE);
     }
 
     /// About how many bytes it keeps.
+    #[inline]
     pub fn weight(&self) -> usize {
-        self.entries.len() * (size_of::<Entry>() + 8) + self.bytes.len()
+        size_of_val(&*self.entries) + size_of_val(&*self.slots) + self.long.len()
     }
 
+    /// The entry that a name would have.
     #[inline(always)]
-    fn hash(&self, group: u32, name: &[u8]) -> u32 {
+    fn entry(&self, group: u32, name: Name<'_>) -> Entry {
+        let tail = name.tail();
         let mut hasher = self.hasher.build_hasher();
-        hasher.write(name);
-        hasher.finish() as u32 ^ group.wrapping_mul(0x9E37_79B1)
-    }
-
-    #[inline(always)]
-    fn find_hashed(&self, group: u32, name: &[u8], hash: u32) -> Option<u32> {
-        // With `HashTable::find` the comparison would be a call.
-        for &id in self.table.iter_hash(spread(hash)) {
-            let entry = &self.entries[id as usize];
-            if entry.hash == hash && entry.group == group && same(self.name(id), name) {
-                return Some(id);
-            }
+        for half in tail.as_chunks().0 {
+            hasher.write_u128(u128::from_le_bytes(*half));
         }
-        None
+        if name.len() > TAIL {
+            hasher.write(name.bytes());
+        }
+        Entry {
+            tail,
+            length: name.len() as u32,
+            group,
+            hash: hasher.finish() as u32 ^ group.wrapping_mul(0x9E37_79B1),
+            start: self.long.len() as u32,
+        }
     }
 
+    /// The number of a name, or else the slot that it would go in.
     #[inline(always)]
-    fn add(&mut self, group: u32, name: &[u8], hash: u32) -> u32 {
-        let id = self.entries.len() as u32;
-        let start = self.bytes.len() as u32;
-        self.bytes.extend_from_slice(name);
-        let end = self.bytes.len() as u32;
-        self.entries.push(Entry {
-            start,
-            end,
-            group,
-            hash,
-        });
-        let rehash = |id: &u32| spread(self.entries[*id as usize].hash);
-        self.table.insert_unique(spread(hash), id, rehash);
-        id
+    fn search(&self, wanted: &Entry, name: Name<'_>) -> Result<u32, usize> {
+        let mask = self.slots.len().wrapping_sub(1);
+        let mut slot = wanted.hash as usize & mask;
+        while let Some(&id) = self.slots.get(slot)
+            && let Some(entry) = self.entries.get(id as usize)
+        {
+            let is_alike = entry.tail == wanted.tail
+                && (entry.length, entry.group) == (wanted.length, wanted.group);
+            if is_alike && (name.len() <= TAIL || self.name(id) == name.bytes()) {
+                return Ok(id);
+            }
+            slot = (slot + 1) & mask;
+        }
+        Err(slot)
+    }
+
+    /// The first slot on an entry's way that holds this.
+    fn slot_holding(&self, id: u32, content: u32) -> usize {
+        let mask = self.slots.len() - 1;
+        let mut slot = self.entries[id as usize].hash as usize & mask;
+        while self.slots[slot] != content {
+            slot = (slot + 1) & mask;
+        }
+        slot
     }
 }
 
@@ -128,7 +167,7 @@ mod tests {
     fn a_name_keeps_its_number_within_its_group() {
         let mut names = Interner::default();
         let ids = [(0, "a"), (0, "b"), (1, "a"), (0, "a")];
-        let ids = ids.map(|(group, name)| names.intern(group, name.as_bytes()));
+        let ids = ids.map(|(group, name)| names.intern(group, Name::of(name.as_bytes())));
         assert_eq!(ids, [0, 1, 2, 0]);
         assert_eq!((names.group(2), names.name(2)), (1, &b"a"[..]));
     }
@@ -136,11 +175,30 @@ mod tests {
     #[test]
     fn a_forgotten_name_gives_up_its_number() {
         let mut names = Interner::default();
-        names.intern(0, b"kept");
-        names.intern(0, b"gone");
+        names.intern(0, Name::of(b"kept"));
+        names.intern(0, Name::of(b"gone"));
         names.truncate(1);
         assert_eq!(names.find(0, b"gone"), None);
-        assert_eq!(names.intern(0, b"new"), 1);
+        assert_eq!(names.intern(0, Name::of(b"new")), 1);
         assert_eq!(names.name(1), b"new");
+    }
+
+    #[test]
+    fn long_names_that_end_alike_are_told_apart() {
+        let mut names = Interner::default();
+        let all: Vec<_> = (0..500)
+            .map(|n| format!("{n}{}", "x".repeat(n % 50)))
+            .collect();
+        for (id, name) in (0..).zip(&all) {
+            assert_eq!(names.intern(0, Name::of(name.as_bytes())), id);
+        }
+        names.truncate(300);
+        for (id, name) in (0..).zip(&all) {
+            assert_eq!(
+                names.find(0, name.as_bytes()),
+                Some(id).filter(|&id| id < 300)
+            );
+        }
+        assert_eq!(names.name(249), all[249].as_bytes());
     }
 }

@@ -13,12 +13,34 @@ pub struct Mark(pub(super) usize);
 pub(super) enum Change {
     /// The surface's small facts, as they were at a mark.
     Marked(Header, graph::Checkpoint),
-    Graph(graph::Undo),
-    Data(data::Undo),
+    /// Components were defined, by the steps from this one on.
+    Graph(usize),
+    Data(Box<data::Undo>),
     /// The surface was given its id's place in the conversation.
     Listed,
     /// The surface lost that place. It is kept until the change is committed.
     Unlisted,
 }
 
-pub(super) type Journal = Vec<(SurfaceId, Change)>;
+#[derive(Debug, Default)]
+pub(super) struct Journal {
+    pub changes: Vec<(SurfaceId, Change)>,
+    /// The steps of the changes to graphs. They are many and small, and are dropped all at once.
+    pub steps: Vec<graph::Undo>,
+}
+
+impl Journal {
+    #[inline]
+    pub fn push(&mut self, surface: SurfaceId, change: Change) {
+        self.changes.push((surface, change));
+    }
+
+    /// Takes the newest change, if there is any since a mark.
+    pub fn pop_to(&mut self, mark: Mark) -> Option<(SurfaceId, Change)> {
+        if self.changes.len() > mark.0 {
+            self.changes.pop()
+        } else {
+            None
+        }
+    }
+}

@@ -20,6 +20,7 @@ use crate::{
     catalog::hex,
     dialect::Dialect,
     fault::{Code, wording::quote},
+    json::Name,
     protocol::{CatalogRef, StreamDialect},
 };
 
@@ -277,12 +278,15 @@ impl StoredSurface<'_> {
         graph.prepare(self.nodes.len());
         for raw in &self.nodes {
             let saved: SavedNode<'_> = read(raw)?;
-            let node = graph.intern(saved.id.as_bytes());
+            let node = graph.intern(Name::of(saved.id.as_bytes()));
             if saved.held {
                 graph.hold(node);
             }
         }
-        surface.header.root = self.root.as_ref().map(|root| graph.intern(root.as_bytes()));
+        surface.header.root = self
+            .root
+            .as_ref()
+            .map(|root| graph.intern(Name::of(root.as_bytes())));
         let id = conversation.add(surface);
         conversation.list(id);
         conversation.commit();

@@ -2,6 +2,7 @@
 
 use bitflags::bitflags;
 use hashbrown::HashSet;
+use smallvec::SmallVec;
 
 use super::{
     ComponentId, Graph, Growth, NodeId, Notes, OccurrenceId, Owner, Recheck, Screen, StoredValue,
@@ -62,7 +63,7 @@ pub struct Header {
 
 #[derive(Debug)]
 pub struct Surface {
-    pub id: Box<[u8]>,
+    pub id: SmallVec<[u8; 32]>,
     pub header: Header,
     pub(super) graph: Graph,
     pub(super) data: Data,
@@ -93,7 +94,7 @@ impl Surface {
             traits: Traits::empty(),
         };
         Box::new(Self {
-            id: id.into(),
+            id: SmallVec::from_slice(id),
             header,
             graph: Graph::default(),
             data: Data::default(),
@@ -363,7 +364,7 @@ impl Surface {
     fn note_inputs(&mut self) {
         let is_shown = self.has_root() || !self.is_all_known();
         let screen = self.last_screen();
-        let mut paths: smallvec::SmallVec<[_; 8]> = smallvec::SmallVec::new();
+        let mut paths: SmallVec<[_; 8]> = SmallVec::new();
         let mut waiting = Vec::new();
         for &id in &screen.index.unchecked {
             let target = self

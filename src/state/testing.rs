@@ -3,7 +3,7 @@
 use super::*;
 use crate::{
     fault::{Limits, Position},
-    json::{Document, Kind},
+    json::{Document, Kind, Name},
     protocol::{Link, Usage},
 };
 
@@ -84,7 +84,7 @@ impl Bench {
         graph.prepare(4);
         let mut recorded = Vec::new();
         for (id, targets) in components {
-            let node = graph.intern(id.as_bytes());
+            let node = graph.intern(Name::of(id.as_bytes()));
             for target in targets.iter().map(|target| target.as_bytes()) {
                 let is_path = target.starts_with(b"/");
                 graph.record_link(
@@ -92,7 +92,7 @@ impl Bench {
                     if is_path {
                         Link::Binding(target, Usage::ANY)
                     } else {
-                        Link::Child(target)
+                        Link::Child(Name::of(target))
                     },
                 );
             }

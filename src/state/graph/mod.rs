@@ -14,11 +14,13 @@ mod record;
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 pub use bounds::Growth;
 pub use record::{Component, Reference, StoredMessage, Target};
 
 use super::{NONE, interner::Interner};
-use crate::fault::Limits;
+use crate::{fault::Limits, json::Name};
 use record::Span;
 
 pub type NodeId = u32;
@@ -47,7 +49,7 @@ pub struct Graph {
     references: Vec<Reference>,
     /// The text of the references' paths.
     texts: Vec<u8>,
-    messages: Vec<StoredMessage>,
+    messages: SmallVec<[StoredMessage; 1]>,
     /// The bytes that the messages keep.
     message_weight: usize,
     /// About how many of the graph's bytes are garbage.
@@ -57,7 +59,7 @@ pub struct Graph {
 }
 
 /// How to take back one change to a graph.
-#[derive(Debug)]
+#[derive(Debug, Clone, Copy)]
 pub enum Undo {
     Defined {
         node: NodeId,
@@ -103,13 +105,13 @@ impl Graph {
             self.ids.reserve(components);
             self.nodes.reserve(components);
             self.components.reserve(components);
-            self.references.reserve(components + components / 2);
-            self.intern(b"root");
+            self.references.reserve(2 * components);
+            self.intern(Name::of(b"root"));
         }
     }
 
-    #[inline(never)]
-    pub fn intern(&mut self, id: &[u8]) -> NodeId {
+    #[inline(always)]
+    pub fn intern(&mut self, id: Name<'_>) -> NodeId {
         let node = self.ids.intern(0, id);
         if node as usize == self.nodes.len() {
             self.nodes.push(Node {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{ComponentId, Graph, NONE, NodeId, ReferenceId};
 use crate::{
     fault::Position,
-    json::{Document, Index, Tape},
+    json::{Document, Index, Name, Tape, name::TAIL},
     protocol::{Link, Usage},
 };
 
@@ -111,7 +111,9 @@ impl Span {
 
     pub(super) fn push(texts: &mut Vec<u8>, text: &[u8]) -> Self {
         if texts.capacity() == 0 {
+            // With bytes before it, even the first path can be read as a name.
             texts.reserve(256);
+            texts.extend_from_slice(&[0; TAIL]);
         }
         let start = texts.len() as u32;
         texts.extend_from_slice(text);
@@ -200,9 +202,6 @@ impl Graph {
     /// Keeps the message whose components have been recorded since the last one.
     pub fn store(&mut self, message: StoredMessage) {
         self.message_weight += message.weight();
-        if self.messages.is_empty() {
-            self.messages.reserve_exact(1);
-        }
         self.messages.push(message);
         // A surface that has been redrawn will be again. Room is made now, and not in mid-message.
         if self.garbage > 0 {
@@ -243,6 +242,14 @@ impl Graph {
     #[inline]
     pub fn text(&self, span: Span) -> &[u8] {
         span.of(&self.texts)
+    }
+
+    #[inline(always)]
+    pub fn text_as_name(&self, span: Span) -> Name<'_> {
+        Name::ending(
+            &self.texts[..span.end as usize],
+            (span.end - span.start) as usize,
+        )
     }
 
     /// The message that a component came in, unless that is still being read.

@@ -10,6 +10,7 @@ use indexmap::IndexSet;
 
 use super::paths::{PathId, PathTree};
 use crate::{
+    json::Name,
     protocol::{
         Reading, Usage,
         expression::{self, Part},
@@ -174,7 +175,8 @@ impl Index {
         }
         while let Some((path, has_other_classes)) = self.paths.take_touched() {
             let node = self.paths.node(path);
-            let (of_classes, of_values) = (node.class_watchers, node.value_watchers);
+            let of_classes = node.class_watchers;
+            let of_values = node.value_watchers;
             if has_other_classes {
                 self.tell_watchers(of_classes, |index, id| {
                     index.classes_changed(source.graph, id)
@@ -257,7 +259,12 @@ impl Index {
         } else if placement.scope == scope || !self.add_scope(node, scope) {
             return;
         }
-        self.to_enter.push((node, scope));
+        if graph
+            .definition(node)
+            .is_some_and(|component| !component.references.is_empty())
+        {
+            self.to_enter.push((node, scope));
+        }
     }
 
     #[cold]
@@ -319,7 +326,7 @@ impl Index {
     ) {
         let path = match target {
             Target::Rows(_, text) | Target::Binding(text, _) | Target::PathInText(text) => {
-                self.intern(scope, graph.text(text))
+                self.intern(scope, graph.text_as_name(text))
             }
             _ => NONE,
         };
@@ -354,7 +361,7 @@ impl Index {
         }
         _ = expression::parse(&String::from_utf8_lossy(template), |part| match part {
             Part::Path(text) => {
-                let path = self.intern(scope, path::of_binding(text.as_bytes()));
+                let path = self.intern(scope, Name::of(path::of_binding(text.as_bytes())));
                 self.watch_values(path, id);
             }
             Part::Call(expression::FORMAT_STRING) => self.watch_values(PathTree::TOP, id),
@@ -386,8 +393,8 @@ impl Index {
     }
 
     #[inline]
-    fn intern(&mut self, scope: Scope, path: &[u8]) -> PathId {
-        start_of(scope, path).map_or(NONE, |start| self.paths.intern(start, path))
+    fn intern(&mut self, scope: Scope, path: Name<'_>) -> PathId {
+        start_of(scope, path.bytes()).map_or(NONE, |start| self.paths.intern(start, path))
     }
 
     #[inline]
@@ -425,8 +432,8 @@ impl Index {
     pub fn readers(&self, path: PathId) -> impl Iterator<Item = OccurrenceId> {
         let mut next = self.paths.node(path).class_watchers;
         std::iter::from_fn(move || {
-            let id;
-            (id, next) = *self.watchers.get(next as usize)?;
+            let (id, following) = *self.watchers.get(next as usize)?;
+            next = following;
             Some(id)
         })
     }

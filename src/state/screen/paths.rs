@@ -9,7 +9,7 @@ use std::{borrow::Cow, ops::ControlFlow};
 
 use super::class::{Census, Class, Classes};
 use crate::{
-    json::escape_segment,
+    json::{Name, escape_segment, name::TAIL},
     protocol::path::{self, Path},
     state::{NONE, Value, interner::Interner},
 };
@@ -65,7 +65,7 @@ impl PathTree {
         self.nodes.clear();
         self.touched.clear();
         self.counted = 0;
-        self.step(NONE, b"");
+        self.step(NONE, Name::ending(&[0; TAIL], 0));
     }
 
     pub fn weight(&self) -> usize {
@@ -91,16 +91,21 @@ impl PathTree {
 
     /// The path that leads on from another.
     #[inline]
-    pub fn intern(&mut self, mut from: PathId, path: &[u8]) -> PathId {
-        for segment in path::segments(path) {
-            from = self.step(from, &segment);
+    pub fn intern(&mut self, mut from: PathId, path: Name<'_>) -> PathId {
+        let mut segments = path::segments(path.bytes());
+        while let Some(segment) = segments.next() {
+            let name = match &segment {
+                Cow::Borrowed(_) => path.part(segment.len(), segments.rest().len()),
+                Cow::Owned(unescaped) => Name::of(unescaped),
+            };
+            from = self.step(from, name);
         }
         from
     }
 
     /// The path of each row of a list.
     pub fn intern_rows(&mut self, list: PathId) -> PathId {
-        self.step(list, ROWS)
+        self.step(list, Name::of(ROWS))
     }
 
     pub fn find(&self, from: PathId, path: &[u8]) -> Option<PathId> {
@@ -138,14 +143,14 @@ impl PathTree {
     }
 
     #[inline(never)]
-    fn step(&mut self, from: PathId, name: &[u8]) -> PathId {
+    fn step(&mut self, from: PathId, name: Name<'_>) -> PathId {
         let id = self.steps.intern(from, name);
         if (id as usize) < self.nodes.len() {
             return id;
         }
         let mut next_sibling = NONE;
         match self.nodes.get_mut(from as usize) {
-            Some(parent) if name == ROWS => parent.rows = id,
+            Some(parent) if name.bytes() == ROWS => parent.rows = id,
             Some(parent) => {
                 next_sibling = std::mem::replace(&mut parent.first_child, id);
                 parent.child_count += 1;
@@ -377,9 +382,9 @@ mod tests {
     fn a_column_is_counted_over_all_rows_and_recounted_only_where_it_is_written() {
         let mut tree = PathTree::default();
         tree.clear();
-        let list = tree.intern(PathTree::TOP, b"/rows");
+        let list = tree.intern(PathTree::TOP, Name::of(b"/rows"));
         let rows = tree.intern_rows(list);
-        let price = tree.intern(rows, b"price");
+        let price = tree.intern(rows, Name::of(b"price"));
         let before = stored(r#"{"rows":[{"price":1},{"price":"low"},{}]}"#);
         tree.count_new(before.value());
         assert!(tree.classes(price).iter().eq([Class::Number, Class::Text]));
