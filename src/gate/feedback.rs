@@ -85,9 +85,14 @@ impl Ledger {
         } else {
             &mut self.warnings
         };
-        if kept.len() < LISTED && !fault.repaired && fault.class != Class::Provider {
+        if kept.len() < LISTED && !fault.repaired {
             kept.push(fault.clone());
         }
+    }
+
+    /// Forgets the vendor's faults, when there is nothing that the model can do about them.
+    pub fn excuse_provider(&mut self) {
+        self.errors.retain(|fault| fault.class != Class::Provider);
     }
 
     fn describe(&self, fate: Fate) -> Option<String> {

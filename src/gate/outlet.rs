@@ -130,6 +130,9 @@ impl Outlet {
             self.stopped_at = None;
             self.publish(fault);
         }
+        if !stop.is_models_failure() {
+            self.ledger.excuse_provider();
+        }
         self.stopped_at = None;
         self.sent_until = 0;
         self.summary.blank_surfaces = blank_surfaces;

@@ -14,7 +14,7 @@ pub struct ProviderError;
 impl Rule for ProviderError {
     const EXPLANATION: Explanation = Explanation::new(
         "Under `--from`, the vendor reported an error, its stream could not be read, or a tool call holds UI in a form \
-     other than messages, as `render_a2ui` does. An unfinished message or surface is not reported as well.",
+         other than messages, as `render_a2ui` does. An unfinished message or surface is not reported as well.",
         "",
         "data: {\"error\":{\"message\":\"Overloaded\"}}\n\n",
         FINE_STREAM,
@@ -27,12 +27,12 @@ impl Rule for ProviderError {
         let (what, hint) = if ending.stop.is_unread_call() {
             (
                 "UI was not forwarded",
-                "Have the model send whole A2UI messages, as text or as a list under one argument.",
+                "Send whole A2UI messages, as text or as a list under one argument.",
             )
         } else if ending.stop.is_models_failure() {
             (
                 "The provider could not use what the model wrote",
-                "Try again.",
+                "Send it as text, or as one well-formed call of a tool that was offered.",
             )
         } else {
             ("The provider failed", "Check the request, or try again.")

@@ -1,6 +1,6 @@
 //! UI in a vendor's stream is forwarded or is an error, and nothing else in it is either.
 
-use emitgate::{Catalogs, Code, Gate, Provider};
+use emitgate::{Catalogs, Code, Gate, Provider, Stop};
 use serde_json::{Value, json};
 
 use crate::common::{
@@ -190,6 +190,33 @@ fn ui_in_a_form_that_is_not_read_is_an_error_and_later_calls_are_still_read() {
         );
         assert_eq!(outcome.messages, messages());
     }
+}
+
+#[test]
+fn the_model_gets_feedback_on_a_call_that_is_not_read() {
+    let options = options(|options| options.from = Some(Provider::OpenAi));
+    let mut gate = Gate::new(&Catalogs::builtin(), options);
+    let bare = r#"{"surfaceId":"t","components":[{"id":"root","component":"Text"}]}"#;
+    let stream = chat(&[call("a", "render_a2ui", bare), call("b", "send", &list())]);
+    assert_eq!(gate.push(stream.as_bytes()).len(), 2);
+    let feedback = gate.end_turn().feedback().unwrap();
+    for part in [
+        "\"render_a2ui\"",
+        "Send whole A2UI messages",
+        "do not send again: message 1",
+    ] {
+        assert!(feedback.contains(part), "{feedback}");
+    }
+}
+
+#[test]
+fn only_a_failure_that_is_the_models_gives_feedback() {
+    let mut gate = Gate::new(&Catalogs::builtin(), Default::default());
+    let mut feedback = |stop| gate.end_turn_with(stop).feedback();
+    let malformed = feedback(Stop::Failed("MALFORMED_FUNCTION_CALL".into()));
+    assert!(malformed.unwrap().contains("well-formed call"));
+    assert_eq!(feedback(Stop::Failed("Overloaded".into())), None);
+    assert_eq!(feedback(Stop::Refused("SAFETY".into())), None);
 }
 
 #[test]
