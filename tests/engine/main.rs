@@ -6,6 +6,7 @@ mod common;
 mod carriers;
 mod catalogs;
 mod chunking;
+mod events;
 mod explanations;
 mod framing;
 mod guarding;

@@ -1,5 +1,5 @@
 import * as native from "../wasm/emitgate.js";
-import type { Catalog, CatalogOptions, Event, Fault, Protocol, Settings, Stop, Summary, Turn } from "./types.js";
+import type { Catalog, CatalogOptions, Event, Fault, Message, Protocol, Settings, Stop, Summary, Turn } from "./types.js";
 
 export type * from "./types.js";
 
@@ -49,10 +49,19 @@ function snakeCase(object: object): object {
   return Object.fromEntries(Object.entries(object).map(([key, value]) => [rename(key), value]));
 }
 
+function toMessage(body: string): Message {
+  const tab = body.indexOf("\t");
+  const [kind, surface] = JSON.parse(body.slice(0, tab));
+  const message: Message = { event: "message", json: body.slice(tab + 1) };
+  if (kind !== null) message.kind = kind;
+  if (surface !== null) message.surface = surface;
+  return message;
+}
+
 function toEvents(lines: string[]): Event[] {
   return lines.slice(1).map((line) => {
     const body = line.slice(1);
-    if (line[0] === "m") return { event: "message", json: body };
+    if (line[0] === "m") return toMessage(body);
     return line[0] === "f" ? { event: "fault", ...JSON.parse(body) } : { event: "text", text: JSON.parse(body) };
   });
 }

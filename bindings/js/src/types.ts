@@ -5,6 +5,10 @@ export interface Message {
   event: "message";
   /** The model's own JSON text, on one line. */
   json: string;
+  /** The key that says what it does, such as `updateComponents`. Under a plain schema there is none. */
+  kind?: string;
+  /** The id of the surface that it is for, if it names one. */
+  surface?: string;
 }
 
 /** Something wrong with the model's text. Offsets count its UTF-8 bytes from the start of the turn. */
@@ -21,6 +25,10 @@ export interface Fault {
   known_at: number;
   surface?: string;
   component?: string;
+  /** The type of that component, such as `Button`. */
+  component_type?: string;
+  /** The property of that component, or of the message's body, that the fault is in. */
+  property?: string;
   pointer?: string;
   message: string;
   hint?: string;

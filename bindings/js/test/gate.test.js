@@ -15,6 +15,19 @@ test("the labelled cases give their faults", () => {
   }
 });
 
+test("a message has its kind and surface", () => {
+  const json = good.split("\n")[0].replace("harbour", "a\\tb\\n").replace(":", ":\t");
+  assert.deepEqual(new Gate().push(json), [{ event: "message", json, kind: "createSurface", surface: "a\tb\n" }]);
+  assert.deepEqual(new Gate({ schema: {} }).push('{"a":1}'), [{ event: "message", json: '{"a":1}' }]);
+});
+
+test("a fault has its component type and property", () => {
+  const components = [{ id: "root", component: "Divider", axis: "up" }];
+  const [fault] = check(good + JSON.stringify({ version: "v0.9", updateComponents: { surfaceId: "harbour", components } })).faults;
+  assert.deepEqual([fault.component_type, fault.property], ["Divider", "axis"]);
+  assert.equal(validationFailed(fault).error.path, "/components/0/axis");
+});
+
 test("a surrogate pair split between two chunks survives", () => {
   const [text, gate] = [`🌊\n${good.replace("Calm", "⛵🌊")}`, new Gate()];
   const events = text.split("").flatMap((unit) => gate.push(unit));

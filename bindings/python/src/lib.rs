@@ -17,14 +17,23 @@ fn invalid(error: impl Display) -> PyErr {
     PyValueError::new_err(error.to_string())
 }
 
-/// Each event's kind, and its text or JSON.
-fn pairs(events: Vec<Event>) -> Vec<(u8, String)> {
-    let pair = |event| match event {
-        Event::Message(message) => (0, message.into_string()),
-        Event::Text(text) => (1, text),
-        Event::Fault(fault) => (2, serde_json::to_string(&fault).unwrap_or_default()),
+/// An event's sort, its text or JSON, and a message's kind and surface.
+type Row = (u8, String, Option<&'static str>, Option<String>);
+
+fn rows(events: Vec<Event>) -> Vec<Row> {
+    let row = |event| match event {
+        Event::Message(message) => {
+            let kind = message.kind();
+            let surface = message.surface().map(str::to_owned);
+            (0, message.into_string(), kind, surface)
+        }
+        Event::Text(text) => (1, text, None, None),
+        Event::Fault(fault) => {
+            let json = serde_json::to_string(&fault).unwrap_or_default();
+            (2, json, None, None)
+        }
     };
-    events.into_iter().map(pair).collect()
+    events.into_iter().map(row).collect()
 }
 
 #[pyclass(frozen)]
@@ -63,12 +72,12 @@ impl Gate {
         }
     }
 
-    fn push(&mut self, chunk: &Bound<'_, PyAny>) -> PyResult<Vec<(u8, String)>> {
+    fn push(&mut self, chunk: &Bound<'_, PyAny>) -> PyResult<Vec<Row>> {
         let bytes = match chunk.cast::<PyString>() {
             Ok(text) => text.to_str()?.as_bytes(),
             Err(_) => chunk.cast::<PyBytes>()?.as_bytes(),
         };
-        let mut push = || pairs(self.0.push(bytes));
+        let mut push = || rows(self.0.push(bytes));
         Ok(if bytes.len() < LARGE {
             push()
         } else {
@@ -76,14 +85,14 @@ impl Gate {
         })
     }
 
-    fn end_turn(&mut self, stop: Option<&str>) -> PyResult<(Vec<(u8, String)>, String)> {
+    fn end_turn(&mut self, stop: Option<&str>) -> PyResult<(Vec<Row>, String)> {
         let stop = stop
             .map(serde_json::from_str)
             .transpose()
             .map_err(invalid)?;
         let turn = self.0.end_turn_with(stop.unwrap_or_default());
         let rest = json!(turn).to_string();
-        Ok((pairs(turn.events), rest))
+        Ok((rows(turn.events), rest))
     }
 
     fn has_stopped(&self) -> bool {

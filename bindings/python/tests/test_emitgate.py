@@ -45,6 +45,22 @@ def test_events_suit_match():
     assert seen == "Look:\n" + WIPE
 
 
+def test_a_message_has_its_kind_and_surface():
+    first = Gate().push(GOOD)[0]
+    assert (first.kind, first.surface) == ("createSurface", "harbour")
+    assert first == Message(GOOD.splitlines()[0])
+    [plain] = Gate(Catalogs(schema={})).push('{"a":1}')
+    assert (plain.kind, plain.surface) == (None, None)
+
+
+def test_a_fault_has_its_component_type_and_property():
+    root = {"id": "root", "component": "Divider", "axis": "up"}
+    update = {"version": "v0.9", "updateComponents": {"surfaceId": "harbour", "components": [root]}}
+    [fault] = check(GOOD + json.dumps(update)).faults
+    assert (fault.component_type, fault.property) == ("Divider", "axis")
+    assert fault.validation_failed()["error"]["path"] == "/components/0/axis"
+
+
 def test_an_upstream_error_comes_after_the_turn_is_settled():
     async def model():
         yield GOOD[:200]

@@ -1,7 +1,7 @@
 """What comes out of the gate."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 from . import _native
@@ -9,9 +9,14 @@ from . import _native
 
 @dataclass(frozen=True, slots=True)
 class Message:
-    """A message that a renderer can safely apply: the model's own JSON text, on one line."""
+    """A message that a renderer can safely apply: the model's own JSON text, on one line.
+
+    `kind` is the key that says what it does, and `surface` the id that it names. Under a plain schema both are None.
+    """
 
     json: str
+    kind: str | None = field(default=None, compare=False)
+    surface: str | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +44,8 @@ class Fault:
     pointer: str | None = None
     hint: str | None = None
     repaired: bool = False
+    component_type: str | None = None
+    property: str | None = None
 
     def validation_failed(self, protocol: str | None = None) -> Any:
         """The protocol's own VALIDATION_FAILED message, in v0.9 by default."""
@@ -100,5 +107,8 @@ def _fault(text: str) -> Fault:
     return Fault(class_=fields.pop("class"), **fields)
 
 
-def to_events(pairs: list[tuple[int, str]]) -> list[Event]:
-    return [Message(text) if kind == 0 else Text(text) if kind == 1 else _fault(text) for kind, text in pairs]
+def to_events(rows: list[tuple[int, str, str | None, str | None]]) -> list[Event]:
+    return [
+        Message(text, kind, surface) if sort == 0 else Text(text) if sort == 1 else _fault(text)
+        for sort, text, kind, surface in rows
+    ]

@@ -71,15 +71,15 @@ class Gate:
 
     def push(self, chunk: str | bytes) -> list[Event]:
         """Reads the next piece of the model's answer, and gives what it makes certain."""
-        pairs = self._gate.push(chunk)
-        return to_events(pairs) if pairs else []
+        rows = self._gate.push(chunk)
+        return to_events(rows) if rows else []
 
     def end_turn(self, stop: Stop | None = None) -> Turn:
         """Closes one answer, and keeps the surfaces for the next. Pass `stop` if it was cut, refused or failed."""
         self._reader = None
-        pairs, text = self._gate.end_turn(json.dumps(asdict(stop)) if stop else None)
+        rows, text = self._gate.end_turn(json.dumps(asdict(stop)) if stop else None)
         turn = json.loads(text)
-        self.last_turn = Turn(to_events(pairs), Summary(**turn["summary"]), Stop(**turn["stop"]), turn["feedback"])
+        self.last_turn = Turn(to_events(rows), Summary(**turn["summary"]), Stop(**turn["stop"]), turn["feedback"])
         return self.last_turn
 
     @property
