@@ -15,7 +15,7 @@ pub struct ArrayGap;
 impl Rule for ArrayGap {
     const EXPLANATION: Explanation = Explanation::new(
         "The index is past the end of the array, so the renderer pads it with holes, which a list shows as empty rows. A \
-     missing parent becomes an array if the next segment is a number.",
+         missing parent becomes an array if the next segment is a number.",
         concat!(screen!(), fill!(r#""path":"/boats","value":["Tern"]"#)),
         fill!(r#""path":"/boats/5","value":"Gull""#),
         fill!(r#""path":"/boats/1","value":"Gull""#),

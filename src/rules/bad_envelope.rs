@@ -16,8 +16,8 @@ pub struct BadEnvelope;
 impl Rule for BadEnvelope {
     const EXPLANATION: Explanation = Explanation::new(
         "The object is not a message: it has no kind, two kinds, an unknown kind or an unknown key. Often it is a \
-     component that was sent bare. The same goes for an item such as `null` in a list of messages, and for an \
-     operation beside a wrapper's list.",
+         component that was sent bare. The same goes for an item such as `null` in a list of messages, and for an \
+         operation beside a wrapper's list.",
         create!(),
         "{\"id\":\"root\",\"component\":\"Text\",\"text\":\"Hello\"}\n",
         hello!(),

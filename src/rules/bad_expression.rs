@@ -16,8 +16,8 @@ pub struct BadExpression;
 impl Rule for BadExpression {
     const EXPLANATION: Explanation = Explanation::new(
         "The text of a `formatString` does not parse, which no official validator notices and the renderer throws on. \
-     Each `${…}` holds one path, one literal or one call with named arguments. There are no operators. It is also \
-     the fault of an `@index` that, at the end of the turn, is in no row of a list.",
+         Each `${…}` holds one path, one literal or one call with named arguments. There are no operators. It is also \
+         the fault of an `@index` that, at the end of the turn, is in no row of a list.",
         concat!(create!(), fill!(r#""path":"/height","value":2"#)),
         show!(
             r#"{"id":"root","component":"Text","text":{"call":"formatString","args":{"value":"${/height * 100} cm"}}}"#

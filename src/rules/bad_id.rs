@@ -14,7 +14,7 @@ pub struct BadId;
 impl Rule for BadId {
     const EXPLANATION: Explanation = Explanation::new(
         "On 1.0 the official SDKs want a component's id to be an identifier (UAX #31): letters, digits and underscores, \
-     not starting with a digit. The schema and other renderers take any string. An empty id is an error in every version.",
+         not starting with a digit. The schema and other renderers take any string. An empty id is an error in every version.",
         create!("1.0"),
         show!(
             "1.0",

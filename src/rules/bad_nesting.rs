@@ -16,8 +16,8 @@ pub struct BadNesting;
 impl Rule for BadNesting {
     const EXPLANATION: Explanation = Explanation::new(
     "The catalog's `allowedParents` or `allowedChildren` rules out this pair. The parent of the root is called \
-     `Surface`. The pair is judged when its second half arrives, or at the end of the turn that brings it back \
-     onto the screen.",
+         `Surface`. The pair is judged when its second half arrives, or at the end of the turn that brings it back \
+         onto the screen.",
     create!("v0.9", "menus"),
     show!(r#"{"id":"root","component":"Item"}"#),
     show!(r#"{"id":"root","component":"Menu","children":["open"]},{"id":"open","component":"Item"}"#),

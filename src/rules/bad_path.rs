@@ -15,8 +15,8 @@ pub struct BadPath;
 impl Rule for BadPath {
     const EXPLANATION: Explanation = Explanation::new(
         "The renderer would throw on this path: it writes through a string, number or boolean; it uses something other \
-     than an index, or an index over 10,000, on an array; it has a `~` that is not `~0` or `~1`, or a `constructor` or \
-     `prototype` segment; or it is the path of an update and does not start with a slash.",
+         than an index, or an index over 10,000, on an array; it has a `~` that is not `~0` or `~1`, or a `constructor` or \
+         `prototype` segment; or it is the path of an update and does not start with a slash.",
         concat!(screen!(), fill!(r#""path":"/boats","value":["Tern"]"#)),
         fill!(r#""path":"/boats/-","value":"Gull""#),
         fill!(r#""path":"/boats/1","value":"Gull""#),

@@ -17,10 +17,10 @@ pub struct BadPattern;
 impl Rule for BadPattern {
     const EXPLANATION: Explanation = Explanation::new(
         "A regular expression does not compile in JavaScript, with the `u` flag or without, so no input can pass it. It \
-     is a warning if it compiles but the official renderer's `regex` function refuses it. That takes at most 256 \
-     characters, and no look-behind, named group, back-reference, `\\p{…}`, needless escape or `[\\w-.]`. Nor does it \
-     take `+` or `*` in a repeated group, repeated branches that start alike, or two repetitions in a row that share \
-     a character, as `\\d+\\.?\\d*` has.",
+         is a warning if it compiles but the official renderer's `regex` function refuses it. That takes at most 256 \
+         characters, and no look-behind, named group, back-reference, `\\p{…}`, needless escape or `[\\w-.]`. Nor does it \
+         take `+` or `*` in a repeated group, repeated branches that start alike, or two repetitions in a row that share \
+         a character, as `\\d+\\.?\\d*` has.",
         create!(),
         show!(
             r#"{"id":"root","component":"TextField","label":"Berth","validationRegexp":"^([A-Z]{2}$"}"#

@@ -16,7 +16,7 @@ pub struct BadVersion;
 impl Rule for BadVersion {
     const EXPLANATION: Explanation = Explanation::new(
         "The message has no `version`, an unknown one, or another than the stream's. The first version shown, or \
-     `--protocol`, sets the stream's. `v0.9` and `v0.9.1` are the same, and v0.8 messages have none.",
+         `--protocol`, sets the stream's. `v0.9` and `v0.9.1` are the same, and v0.8 messages have none.",
         create!(),
         show!("0.9", r#"{"id":"root","component":"Text","text":"Hello"}"#),
         hello!(),

@@ -17,9 +17,9 @@ pub struct BindingType;
 impl Rule for BindingType {
     const EXPLANATION: Explanation = Explanation::new(
         "At the end of the turn, the data at a binding is of a type that the property cannot use: a string for a \
-     template's list, `\"$12.4K\"` for a number, or for `formatDate` anything but an ISO 8601 date. An object where \
-     text is shown is an error, since it is drawn as `[object Object]`. A number or a boolean serves as a string, and \
-     `null` is taken to mean no value yet. A function's result is held to the same rule.",
+         template's list, `\"$12.4K\"` for a number, or for `formatDate` anything but an ISO 8601 date. An object where \
+         text is shown is an error, since it is drawn as `[object Object]`. A number or a boolean serves as a string, and \
+         `null` is taken to mean no value yet. A function's result is held to the same rule.",
         concat!(
             create!(),
             show!(r#"{"id":"root","component":"Slider","max":5,"value":{"path":"/height"}}"#)

@@ -11,7 +11,7 @@ pub struct CatalogAlias;
 impl Rule for CatalogAlias {
     const EXPLANATION: Explanation = Explanation::new(
         "The id is another name for the basic catalog. Flutter and AG-UI use such names, and the official renderers \
-     refuse them.",
+         refuse them.",
         "",
         concat!(
             create!(

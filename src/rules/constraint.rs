@@ -16,7 +16,7 @@ pub struct Constraint;
 impl Rule for Constraint {
     const EXPLANATION: Explanation = Explanation::new(
         "The value breaks some other keyword of the schema: a bound, a length, a pattern, a format, or a condition. A v0.8 \
-     entry must have exactly one value, and it is a warning if entries nest more than five deep.",
+         entry must have exactly one value, and it is a warning if entries nest more than five deep.",
         screen!(),
         show!(""),
         "",

@@ -15,7 +15,7 @@ pub struct Cycle;
 impl Rule for Cycle {
     const EXPLANATION: Explanation = Explanation::new(
         "A component would contain itself, directly, through others or through a template. The official renderers accept \
-     this by default and then recurse without end. A later update can close a cycle too.",
+         this by default and then recurse without end. A later update can close a cycle too.",
         concat!(
             create!(),
             show!(r#"{"id":"root","component":"Card","child":"inner"}"#)

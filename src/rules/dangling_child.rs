@@ -14,7 +14,7 @@ pub struct DanglingChild;
 impl Rule for DanglingChild {
     const EXPLANATION: Explanation = Explanation::new(
         "At the end of the turn, a component that is reachable from the root refers to an id that no component has. Until \
-     then a forward reference is legal.",
+         then a forward reference is legal.",
         create!(),
         show!(r#"{"id":"root","component":"Card","child":"tide"}"#),
         show!(

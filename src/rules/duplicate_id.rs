@@ -11,7 +11,7 @@ pub struct DuplicateId;
 impl Rule for DuplicateId {
     const EXPLANATION: Explanation = Explanation::new(
         "Two components in one message have the same id, so one of them is lost. A later message may use an id again: \
-     that replaces the component.",
+         that replaces the component.",
         create!(),
         show!(
             r#"{"id":"root","component":"Card","child":"a"},{"id":"root","component":"Divider"}"#

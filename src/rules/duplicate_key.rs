@@ -14,7 +14,7 @@ pub struct DuplicateKey;
 impl Rule for DuplicateKey {
     const EXPLANATION: Explanation = Explanation::new(
         "An object has the same key twice. Parsers disagree on which one counts, so what was checked might not be what \
-     is shown.",
+         is shown.",
         create!(),
         show!(r#"{"id":"root","component":"Text","text":"High","text":"Low"}"#),
         hello!(),

@@ -14,7 +14,7 @@ pub struct DuplicateSurface;
 impl Rule for DuplicateSurface {
     const EXPLANATION: Explanation = Explanation::new(
         "A surface with this id exists already, and renderers throw on a second `createSurface`. Update it, or delete it \
-     first.",
+         first.",
         screen!(),
         screen!(),
         concat!(

@@ -15,7 +15,7 @@ pub struct HandlerProperty;
 impl Rule for HandlerProperty {
     const EXPLANATION: Explanation = Explanation::new(
     "A component has a property named like an event handler, such as `onApprove`. Some renderers strip these to keep \
-     model output away from the DOM's own handlers, so the action is silently lost. The catalog should rename it.",
+         model output away from the DOM's own handlers, so the action is silently lost. The catalog should rename it.",
     create!("v0.9", "approvals"),
     show!(r#"{"id":"root","component":"Approval","onApprove":{"event":{"name":"approve"}}}"#),
     show!(r#"{"id":"root","component":"Approval","approveAction":{"event":{"name":"approve"}}}"#),

@@ -15,8 +15,8 @@ pub struct InvalidJson;
 impl Rule for InvalidJson {
     const EXPLANATION: Explanation = Explanation::new(
         "The text is not JSON, or not UTF-8. The fault names the habit where it can: a trailing comma, a comment, single \
-     or curly quotes, a bad escape, `NaN`, a message written as a string, a block in tags that holds something else. \
-     Reading goes on at the next message.",
+         or curly quotes, a bad escape, `NaN`, a message written as a string, a block in tags that holds something else. \
+         Reading goes on at the next message.",
         screen!(),
         fill!(r#""path":"/tides","value":[1.4,2.2,]"#),
         fill!(r#""path":"/tides","value":[1.4,2.2]"#),

@@ -16,8 +16,8 @@ pub struct LimitExceeded;
 impl Rule for LimitExceeded {
     const EXPLANATION: Explanation = Explanation::new(
         "A message is too long or too deeply nested, a tree is too deep or expands to too many nodes, or the conversation \
-     holds too much state. The message is dropped at once and reading goes on with the next. This code also carries \
-     the count of faults past the most that are listed for one message. Each limit can be raised in `emitgate.toml`.",
+         holds too much state. The message is dropped at once and reading goes on with the next. This code also carries \
+         the count of faults past the most that are listed for one message. Each limit can be raised in `emitgate.toml`.",
         create!(),
         show!(
             r#"{"id":"root","component":"Row","children":["a","a","a","a","a","a","a","a","a","a","a","a","a","a","a","a"]},

@@ -14,8 +14,8 @@ pub struct MissingEnvelopeBrace;
 impl Rule for MissingEnvelopeBrace {
     const EXPLANATION: Explanation = Explanation::new(
         "A message is two objects, the envelope and the body inside it, and the model closed only the body. In a stream \
-     of one message a line this is certain at the line break; elsewhere, at the next thing that cannot continue the \
-     envelope.",
+         of one message a line this is certain at the line break; elsewhere, at the next thing that cannot continue the \
+         envelope.",
         screen!(),
         "{\"version\":\"v0.9\",\"updateDataModel\":{\"surfaceId\":\"s\",\"path\":\"/tide\",\"value\":\"High\"}\n",
         fill!(r#""path":"/tide","value":"High""#),

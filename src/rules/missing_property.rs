@@ -18,7 +18,7 @@ pub struct MissingProperty;
 impl Rule for MissingProperty {
     const EXPLANATION: Explanation = Explanation::new(
         "A required key is absent. This is certain when its object closes. It is not reported if an unknown or \
-     misplaced key already explains it: each unknown key explains one, and its hint names it.",
+         misplaced key already explains it: each unknown key explains one, and its hint names it.",
         create!(),
         show!(r#"{"id":"root","component":"Text","variant":"h1"}"#),
         hello!(),

@@ -14,7 +14,7 @@ pub struct MissingRoot;
 impl Rule for MissingRoot {
     const EXPLANATION: Explanation = Explanation::new(
         "At the end of the turn the surface has no component with the id `root`, so it shows nothing. In v0.8 the root is \
-     the component that `beginRendering` names.",
+         the component that `beginRendering` names.",
         create!(),
         show!(r#"{"id":"main","component":"Text","text":"Hello"}"#),
         hello!(),

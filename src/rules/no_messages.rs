@@ -15,8 +15,8 @@ pub struct NoMessages;
 impl Rule for NoMessages {
     const EXPLANATION: Explanation = Explanation::new(
         "The answer holds no message, and no empty list to say that none was meant. The commands that score answers \
-     report this; a guard does not, since an answer may be all prose, unless the input is not UTF-8 text, is a \
-     vendor's event stream or has an empty `<a2ui-json>` block.",
+         report this; a guard does not, since an answer may be all prose, unless the input is not UTF-8 text, is a \
+         vendor's event stream or has an empty `<a2ui-json>` block.",
         "",
         "I cannot show that as a screen.\n",
         "I cannot show that as a screen.\n[]\n",

@@ -11,8 +11,8 @@ pub struct Orphan;
 impl Rule for Orphan {
     const EXPLANATION: Explanation = Explanation::new(
         "Nothing has ever referred to this component, on a surface that has a root, so it is never shown. One that an \
-     update has swapped out is not an orphan. In a catalog of your own, any plain string that equals the id counts as \
-     a reference.",
+         update has swapped out is not an orphan. In a catalog of your own, any plain string that equals the id counts as \
+         a reference.",
         create!(),
         show!(
             r#"{"id":"root","component":"Row","children":[]},{"id":"tide","component":"Text","text":"High"}"#

@@ -16,8 +16,8 @@ pub struct SplitReference;
 impl Rule for SplitReference {
     const EXPLANATION: Explanation = Explanation::new(
         "In v0.8, a component and its child are in different messages. The protocol allows that, but the official v0.8 \
-     processor throws on a `surfaceUpdate` that names a child which it does not hold. It is reported once for a \
-     message, when the second of the pair arrives.",
+         processor throws on a `surfaceUpdate` that names a child which it does not hold. It is reported once for a \
+         message, when the second of the pair arrives.",
         concat!(
             r#"{"surfaceUpdate":{"surfaceId":"s","components":[{"id":"line","component":{"Divider":{}}}]}}"#,
             "\n",

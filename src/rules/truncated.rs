@@ -15,7 +15,7 @@ pub struct Truncated;
 impl Rule for Truncated {
     const EXPLANATION: Explanation = Explanation::new(
         "The answer ends inside a message or an array of messages, or the provider says that it cut the answer short. \
-     The unfinished message is never completed or forwarded.",
+         The unfinished message is never completed or forwarded.",
         screen!(),
         r#"{"version":"v0.9","updateDataModel":{"surfaceId":"s","path":"/tide","value":"Hi"#,
         fill!(r#""path":"/tide","value":"High""#),

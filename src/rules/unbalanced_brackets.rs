@@ -14,7 +14,7 @@ pub struct UnbalancedBrackets;
 impl Rule for UnbalancedBrackets {
     const EXPLANATION: Explanation = Explanation::new(
         "A closing bracket is missing, extra or of the wrong kind. An extra one after a whole message does not reject \
-     that message, unless it cuts a data update off from its value.",
+         that message, unless it cuts a data update off from its value.",
         screen!(),
         fill!(r#""path":"/tides","value":[1.4,2.2"#),
         fill!(r#""path":"/tides","value":[1.4,2.2]"#),

@@ -17,7 +17,7 @@ pub struct UnboundPath;
 impl Rule for UnboundPath {
     const EXPLANATION: Explanation = Explanation::new(
         "Text stands where a binding could, and is the path of some data, or holds one as `${/path}` or `{{/path}}`. The \
-     renderer will show or send the path itself, not the data: only `formatString` fills in `${…}`.",
+         renderer will show or send the path itself, not the data: only `formatString` fills in `${…}`.",
         concat!(create!(), fill!(r#""path":"/tide","value":"High""#)),
         show!(r#"{"id":"root","component":"Text","text":"/tide"}"#),
         show!(r#"{"id":"root","component":"Text","text":{"path":"/tide"}}"#),

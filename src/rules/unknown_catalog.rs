@@ -15,8 +15,8 @@ pub struct UnknownCatalog;
 impl Rule for UnknownCatalog {
     const EXPLANATION: Explanation = Explanation::new(
         "No loaded catalog has this id, or from 1.0 on, neither a component nor its surface names one. Ids are matched \
-     exactly and never fetched: load the catalog with `--catalog FILE`, or `--catalog ID=FILE` if its own id differs. \
-     With `--allow unknown-catalog`, each component is checked against the first catalog that defines it.",
+         exactly and never fetched: load the catalog with `--catalog FILE`, or `--catalog ID=FILE` if its own id differs. \
+         With `--allow unknown-catalog`, each component is checked against the first catalog that defines it.",
         "",
         concat!(create!("v0.9", "basic"), hello!()),
         screen!(),

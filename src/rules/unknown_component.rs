@@ -15,7 +15,7 @@ pub struct UnknownComponent;
 impl Rule for UnknownComponent {
     const EXPLANATION: Explanation = Explanation::new(
         "The catalog has no component of this type. From 1.0 on, a component from another catalog than its surface's \
-     must name that catalog itself.",
+         must name that catalog itself.",
         create!(),
         show!(r#"{"id":"root","component":"Heading","text":"Tides"}"#),
         show!(r#"{"id":"root","component":"Text","text":"Tides","variant":"h1"}"#),

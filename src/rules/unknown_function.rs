@@ -16,7 +16,7 @@ pub struct UnknownFunction;
 impl Rule for UnknownFunction {
     const EXPLANATION: Explanation = Explanation::new(
         "The catalog has no function of this name, whether it is called as an object or inside a `formatString` template. \
-     Calls are checked by name only where the catalog's schema refers to its functions.",
+         Calls are checked by name only where the catalog's schema refers to its functions.",
         create!(),
         show!(r#"{"id":"root","component":"Text","text":{"call":"round","args":{"value":1.25}}}"#),
         show!(

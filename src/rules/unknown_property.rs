@@ -20,9 +20,9 @@ pub struct UnknownProperty;
 impl Rule for UnknownProperty {
     const EXPLANATION: Explanation = Explanation::new(
         "The schema does not allow this key here. If it is another name for a key that the object has not had, such as \
-     `src` for `url`, the hint is the rename, and the same slip in later items of a list is not reported again. Where \
-     a catalog leaves a component open, a key that it does not declare is only a warning. On 1.0, no value \
-     in a component may have a key with one @, other than `@path` and `@call`.",
+         `src` for `url`, the hint is the rename, and the same slip in later items of a list is not reported again. Where \
+         a catalog leaves a component open, a key that it does not declare is only a warning. On 1.0, no value \
+         in a component may have a key with one @, other than `@path` and `@call`.",
         create!(),
         show!(r#"{"id":"root","component":"Text","text":"Hello","color":"blue"}"#),
         hello!(),

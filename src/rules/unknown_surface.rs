@@ -15,7 +15,7 @@ pub struct UnknownSurface;
 impl Rule for UnknownSurface {
     const EXPLANATION: Explanation = Explanation::new(
         "No surface has this id: it was never created, or it has been deleted. For `deleteSurface` this is a warning, \
-     since renderers ignore it. If the input starts in mid-conversation, pass `--continued`.",
+         since renderers ignore it. If the input starts in mid-conversation, pass `--continued`.",
         "",
         hello!(),
         screen!(),

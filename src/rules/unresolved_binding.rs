@@ -16,8 +16,8 @@ pub struct UnresolvedBinding;
 impl Rule for UnresolvedBinding {
     const EXPLANATION: Explanation = Explanation::new(
         "At the end of the turn there is no data at a binding, whether it is shown or an action or a check reads it. \
-     Inside a template, it is reported if no row has the data. Paths that an input writes, and the rows of an empty \
-     list, are exempt. It is a warning because the host may fill in data later.",
+         Inside a template, it is reported if no row has the data. Paths that an input writes, and the rows of an empty \
+         list, are exempt. It is a warning because the host may fill in data later.",
         concat!(
             create!(),
             show!(r#"{"id":"root","component":"Text","text":{"path":"/tide/height"}}"#)

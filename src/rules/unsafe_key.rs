@@ -14,7 +14,7 @@ pub struct UnsafeKey;
 impl Rule for UnsafeKey {
     const EXPLANATION: Explanation = Explanation::new(
         "`__proto__` is a key or a path segment. In a JavaScript renderer that merges or assigns carelessly, it changes \
-     the prototype of every object.",
+         the prototype of every object.",
         screen!(),
         fill!(r#""path":"/__proto__/admin","value":true"#),
         fill!(r#""path":"/user/admin","value":true"#),

@@ -17,8 +17,8 @@ pub struct UnsafePattern;
 impl Rule for UnsafePattern {
     const EXPLANATION: Explanation = Explanation::new(
         "A check's regular expression repeats, without bound, a group that is itself little more than an unbounded \
-     repetition. A backtracking engine takes exponential time on it as the user types. A group with a separator, \
-     such as `(\\.[a-z]+)*`, is not slow, but the official renderer refuses it all the same: that is `bad-pattern`.",
+         repetition. A backtracking engine takes exponential time on it as the user types. A group with a separator, \
+         such as `(\\.[a-z]+)*`, is not slow, but the official renderer refuses it all the same: that is `bad-pattern`.",
         create!(),
         show!(
             r#"{"id":"root","component":"TextField","label":"Berth","validationRegexp":"^([0-9]+)*$"}"#

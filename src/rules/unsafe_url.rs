@@ -21,9 +21,9 @@ pub struct UnsafeUrl;
 impl Rule for UnsafeUrl {
     const EXPLANATION: Explanation = Explanation::new(
         "A `javascript:`, `vbscript:` or `data:text/html` URL, in any letter case or padding, would reach a property that \
-     has `format: uri` or whose name ends in `url`, `href` or `src`. It may come through a binding, \
-     as the first item of a list, or from a `formatString` template. The message that completes it is rejected, \
-     whether that is the data or the component.",
+         has `format: uri` or whose name ends in `url`, `href` or `src`. It may come through a binding, \
+         as the first item of a list, or from a `formatString` template. The message that completes it is rejected, \
+         whether that is the data or the component.",
         concat!(
             create!(),
             show!(r#"{"id":"root","component":"Image","url":{"path":"/photo"}}"#)

@@ -16,10 +16,10 @@ pub struct WrongSpelling;
 impl Rule for WrongSpelling {
     const EXPLANATION: Explanation = Explanation::new(
         "Version `1.0` writes `@path` and `@call`; earlier ones write `path` and `call`. Under `1.0` a bare `path` can \
-     pass the official validators, and the renderer then shows the raw object. Version `v1.0` is written both ways: a \
-     given catalog decides if it declares either key, and otherwise the first accepted binding or call does. \
-     Under `1.0` a component's `checks`, `accessibility`, `catalogId` and `metadata` take an `@` too. The renderer \
-     still reads those four bare, so that is only a warning, but it refuses a component with both spellings.",
+         pass the official validators, and the renderer then shows the raw object. Version `v1.0` is written both ways: a \
+         given catalog decides if it declares either key, and otherwise the first accepted binding or call does. \
+         Under `1.0` a component's `checks`, `accessibility`, `catalogId` and `metadata` take an `@` too. The renderer \
+         still reads those four bare, so that is only a warning, but it refuses a component with both spellings.",
         concat!(
             create!("1.0"),
             "{\"version\":\"1.0\",\"updateDataModel\":{\"surfaceId\":\"s\",\"value\":{\"tide\":\"High\"}}}\n"
