@@ -63,6 +63,16 @@ fn describe(name: &str, searched: &[Vocabulary], grammar: &Grammar) -> Words {
                 ""
             };
             match synonyms::component(name, names()) {
+                Some(meant @ "TextField") if is_for_secrets(name) => {
+                    let key = if grammar.dialect.wraps_values() {
+                        "textFieldType"
+                    } else {
+                        "variant"
+                    };
+                    format!(
+                        "Did you mean \"{meant}\"? Give it \"{key}\":\"obscured\", or it shows what is typed."
+                    )
+                }
                 Some(meant) => format!("Did you mean {}?", quote(meant)),
                 None => suggest(name, names()) + foreign,
             }
@@ -72,6 +82,13 @@ fn describe(name: &str, searched: &[Vocabulary], grammar: &Grammar) -> Words {
         format!("the catalog has no component {}.", quote(name)),
         hint,
     )
+}
+
+fn is_for_secrets(name: &str) -> bool {
+    let name = name.to_lowercase();
+    ["password", "passcode", "secret", "secure"]
+        .iter()
+        .any(|word| name.contains(word))
 }
 
 #[cfg(test)]
@@ -85,5 +102,14 @@ mod tests {
             hint(Code::UnknownComponent, answer),
             r#"Did you mean "Divider"?"#
         );
+    }
+
+    #[test]
+    fn a_password_is_not_sent_to_a_field_that_shows_it() {
+        let answer = concat!(
+            create!(),
+            show!(r#"{"id":"root","component":"PasswordInput"}"#)
+        );
+        assert!(hint(Code::UnknownComponent, answer).contains(r#""variant":"obscured""#));
     }
 }
