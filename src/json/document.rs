@@ -117,21 +117,28 @@ impl Document {
     #[inline]
     pub fn member(&self, object: Index, name: &[u8]) -> Option<Index> {
         let tape = self.tape();
-        for (tried, key) in tape.keys(object).enumerate() {
+        let mut key = object + 1;
+        for _ in 0..=FEW {
+            if tape.kind(key)? != Kind::Key {
+                return None;
+            }
             if tape.says(key, name) {
                 return Some(key + 1);
             }
-            if tried == FEW
-                && let Some(keys) = self.listing(object)
-            {
-                let found = keys.partition_point(|&key| *tape.bytes(key) < *name);
-                return keys
-                    .get(found)
-                    .filter(|&&key| tape.says(key, name))
-                    .map(|key| key + 1);
-            }
+            key = tape.get(key + 1)?.next;
         }
-        None
+        self.member_of_wide(object, name)
+    }
+
+    #[inline(never)]
+    fn member_of_wide(&self, object: Index, name: &[u8]) -> Option<Index> {
+        let tape = self.tape();
+        let Some(keys) = self.listing(object) else {
+            return tape.member(object, name);
+        };
+        let found = keys.partition_point(|&key| *tape.bytes(key) < *name);
+        let key = *keys.get(found)?;
+        tape.says(key, name).then_some(key + 1)
     }
 
     /// The item at a position, in constant time.
