@@ -3,7 +3,7 @@
 mod common;
 
 use allocation_counter::measure;
-use common::{CREATE, fill, fixture, read, turn};
+use common::{CREATE, fill, fixture, read, show, turn};
 use emitgate::{Catalogs, Gate, Options};
 
 #[test]
@@ -60,4 +60,65 @@ fn a_gate_that_deletes_its_surfaces_does_not_grow() {
         1_000_000
     };
     assert!(measure(|| run(10..turns)).bytes_current <= 0);
+}
+
+/// Asserts that the state after these messages, with its text, takes at most five times that text.
+fn assert_restores_in_little_room(messages: impl Iterator<Item = String>) {
+    let catalogs = Catalogs::builtin();
+    let mut gate = Gate::new(&catalogs, Options::default());
+    let answer = CREATE.to_owned() + &String::from_iter(messages);
+    assert_eq!(turn(&mut gate, [answer.as_bytes()]).summary.rejected, 0);
+    let saved = gate.save().unwrap();
+    let mut restored = None;
+    let restoring =
+        measure(|| restored = Gate::restore(&catalogs, Options::default(), &saved).ok());
+    let times = 1.0 + restoring.bytes_max as f64 / saved.len() as f64;
+    println!("{times:.1} times {} bytes", saved.len());
+    assert!(times <= 5.0);
+    assert!(restored.unwrap().save().unwrap() == saved);
+}
+
+/// About the size of each saved state, in bytes.
+const STATE: usize = if cfg!(debug_assertions) {
+    2 << 20
+} else {
+    16 << 20
+};
+
+#[test]
+fn restoring_many_components_takes_little_room() {
+    assert_restores_in_little_room((0..STATE / 120).map(|n| {
+        show(&format!(
+            r#"{{"id":"c{n}","component":"Text","text":{{"path":"/k{n}"}}}}"#
+        ))
+    }));
+}
+
+#[test]
+fn restoring_one_value_of_rows_takes_little_room() {
+    let rows = vec![r#"{"id":1234,"title":"High tide","done":false}"#; STATE / 55].join(",");
+    let write = fill(&format!(r#""path":"/rows","value":[{rows}]"#));
+    assert_restores_in_little_room([write].into_iter());
+}
+
+#[test]
+fn restoring_an_array_of_digits_takes_little_room() {
+    let digits = "7,".repeat(STATE / 2 - 100);
+    let write = fill(&format!(r#""path":"/a","value":[{digits}7]"#));
+    assert_restores_in_little_room([write].into_iter());
+}
+
+#[test]
+fn restoring_many_small_writes_takes_little_room() {
+    assert_restores_in_little_room(
+        (0..STATE / 42).map(|n| fill(&format!(r#""path":"/k{n}","value":{n}"#))),
+    );
+}
+
+#[test]
+fn restoring_many_small_surfaces_takes_little_room() {
+    let surface = CREATE.to_owned() + &show(r#"{"id":"root","component":"Text","text":"Hi"}"#);
+    assert_restores_in_little_room(
+        (0..STATE / 312).map(|n| surface.replace(r#""s""#, &format!(r#""s{n}""#))),
+    );
 }

@@ -2,20 +2,18 @@
 //!
 //! Components are saved as the model wrote them and are read again on restoring, so the format owes
 //! nothing to how catalogs are compiled. The long lists stay as text until each item is needed, so
-//! that restoring takes little more room than the file and the state.
+//! that restoring takes little more room than the file and the state. For the same reason, saving
+//! makes each item only as it is written.
 //!
 //! Fields are declared in alphabetical order, which is the order that the checksum is taken in.
 
-use std::{borrow::Cow, collections::BTreeMap};
+use std::{borrow::Cow, collections::BTreeMap, io};
 
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde::{Deserialize, Serialize, Serializer, de::DeserializeOwned};
 use serde_json::{Value, value::RawValue};
 use sha2::{Digest, Sha256};
 
-use super::{
-    Conversation, Graph, NodeId, Owner, Status, Surface, SurfaceId, Traits,
-    data::{Data, SavedValue},
-};
+use super::{Conversation, Graph, NodeId, Owner, Status, Surface, SurfaceId, Traits, data::Data};
 use crate::{
     catalog::hex,
     dialect::Dialect,
@@ -26,6 +24,8 @@ use crate::{
 
 const FORMAT: &str = "emitgate-state";
 const VERSION: u64 = 2;
+/// A file's other fields take fewer bytes than this.
+const ROOM_AROUND_STATE: usize = 256;
 
 /// Why a conversation cannot be saved or restored.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -45,32 +45,31 @@ pub enum StateError {
     Mismatch(String),
 }
 
-#[derive(Default, Serialize, Deserialize)]
-#[serde(default)]
-struct File<'a> {
+#[derive(Serialize, Deserialize)]
+struct File<S> {
     format: Value,
+    #[serde(default)]
     sha256: Value,
-    #[serde(borrow)]
-    state: Option<&'a RawValue>,
+    state: Option<S>,
     version: Value,
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct State<S> {
+pub struct State<Surfaces> {
     dialect: Option<Dialect>,
     spelling_settled: bool,
-    surfaces: Vec<S>,
+    surfaces: Surfaces,
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct SavedSurface<Node, Datum> {
+pub struct SavedSurface<Nodes, Values> {
     catalog: SavedCatalog,
-    data: Vec<Datum>,
+    data: Values,
     has_unsafe_urls: bool,
     id: String,
     /// The paths that inputs have been bound to. Version 1 lacks it.
     inputs: Option<Vec<String>>,
-    nodes: Vec<Node>,
+    nodes: Nodes,
     /// The late faults that have been reported and still hold.
     reported: Vec<(Code, NodeId, u32)>,
     root: Option<String>,
@@ -78,7 +77,7 @@ pub struct SavedSurface<Node, Datum> {
 }
 
 /// A surface in a file, whose nodes and data have not been read.
-pub type StoredSurface<'a> = SavedSurface<&'a RawValue, &'a RawValue>;
+pub type StoredSurface<'a> = SavedSurface<Vec<&'a RawValue>, Vec<&'a RawValue>>;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -93,6 +92,34 @@ struct SavedNode<'a> {
     held: bool,
     id: Cow<'a, str>,
     json: Option<Cow<'a, str>>,
+}
+
+/// A list whose items a function gives, each time that it is written.
+struct Listing<F>(F);
+
+impl<F: Fn() -> I, I: Iterator<Item: Serialize>> Serialize for Listing<F> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0())
+    }
+}
+
+/// Keeps only the checksum and the length of what is written to it.
+#[derive(Default)]
+struct Checksum {
+    hasher: Sha256,
+    length: usize,
+}
+
+impl io::Write for Checksum {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.hasher.update(bytes);
+        self.length += bytes.len();
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
 }
 
 fn damaged(cause: impl std::fmt::Display) -> StateError {
@@ -111,33 +138,29 @@ pub fn save(
 ) -> Result<String, StateError> {
     let mut surfaces: Vec<_> = conversation.surfaces().collect();
     surfaces.sort_by_key(|surface| &surface.id);
-    let surfaces = surfaces
-        .into_iter()
-        .map(|surface| serde_json::value::to_raw_value(&save_surface(surface, catalog_ids)));
-    let surfaces = surfaces.collect::<Result<_, _>>().map_err(damaged)?;
     let state = State {
         dialect: stream.dialect,
         spelling_settled: stream.has_spelling,
-        surfaces,
+        surfaces: Listing(|| surfaces.iter().map(|it| save_surface(it, catalog_ids))),
     };
-    let text = serde_json::value::to_raw_value(&state).map_err(damaged)?;
-    drop(state);
+    // The checksum comes first in the file, so the state is written twice.
+    let mut checksum = Checksum::default();
+    serde_json::to_writer(&mut checksum, &state).map_err(damaged)?;
     let file = File {
         format: FORMAT.into(),
-        sha256: hex(&Sha256::digest(text.get())).into(),
-        state: Some(&text),
+        sha256: hex(&checksum.hasher.finalize()).into(),
+        state: Some(state),
         version: VERSION.into(),
     };
-    serde_json::to_string(&file).map_err(damaged)
+    let mut text = Vec::with_capacity(checksum.length + ROOM_AROUND_STATE);
+    serde_json::to_writer(&mut text, &file).map_err(damaged)?;
+    String::from_utf8(text).map_err(damaged)
 }
 
-fn save_surface<'a>(
-    surface: &'a Surface,
-    catalog_ids: &[&str],
-) -> SavedSurface<SavedNode<'a>, SavedValue<'a>> {
+fn save_surface<'a>(surface: &'a Surface, catalog_ids: &[&str]) -> impl Serialize + use<'a> {
     let text = String::from_utf8_lossy;
     let graph = surface.graph();
-    let node = |node| SavedNode {
+    let node = move |node| SavedNode {
         held: graph.is_held(node),
         id: text(graph.name(node)),
         json: graph
@@ -153,7 +176,7 @@ fn save_surface<'a>(
     };
     SavedSurface {
         catalog,
-        data: surface.data().save(),
+        data: Listing(|| surface.data().save()),
         has_unsafe_urls: surface.has(Traits::HOLDS_SCRIPT),
         id: surface.name(),
         inputs: Some(
@@ -163,9 +186,7 @@ fn save_surface<'a>(
                 .map(|path| text(path).into())
                 .collect(),
         ),
-        nodes: (Graph::ROOT..graph.len().max(1) as NodeId)
-            .map(node)
-            .collect(),
+        nodes: Listing(move || (Graph::ROOT..graph.len().max(1) as NodeId).map(node)),
         reported: surface.reported.keys().collect(),
         root: surface.root().map(|root| text(graph.name(root)).into()),
         status: surface.header.status,
@@ -173,20 +194,24 @@ fn save_surface<'a>(
 }
 
 /// Checks a file, and reads as much of it as is short.
-pub fn open(text: &[u8]) -> Result<State<&RawValue>, StateError> {
+pub fn open(text: &[u8]) -> Result<State<Vec<&RawValue>>, StateError> {
     let whole: &RawValue = serde_json::from_slice(text).map_err(damaged)?;
-    let file: File<'_> = serde_json::from_str(whole.get()).unwrap_or_default();
+    let foreign = || damaged("it is not emitgate's saved state");
+    let file: File<&RawValue> = serde_json::from_str(whole.get()).map_err(|_| foreign())?;
     let (Some(version), true) = (file.version.as_u64(), file.format == FORMAT) else {
-        return Err(damaged("it is not emitgate's saved state"));
+        return Err(foreign());
     };
     if version > VERSION {
         return Err(StateError::Newer(version));
     }
     let state = file.state.unwrap_or(RawValue::NULL);
-    let mut hasher = Sha256::new();
-    hash_compact(state, LEVELS_LEFT_AS_TEXT, &mut hasher)?;
-    if file.sha256 != hex(&hasher.finalize()) {
-        return Err(damaged("its checksum is wrong"));
+    // Most files are still laid out as they were saved.
+    if file.sha256 != hex(&Sha256::digest(state.get())) {
+        let mut checksum = Checksum::default();
+        write_compact(state, LEVELS_LEFT_AS_TEXT, &mut checksum).map_err(damaged)?;
+        if file.sha256 != hex(&checksum.hasher.finalize()) {
+            return Err(damaged("its checksum is wrong"));
+        }
     }
     serde_json::from_str(state.get()).map_err(damaged)
 }
@@ -194,40 +219,41 @@ pub fn open(text: &[u8]) -> Result<State<&RawValue>, StateError> {
 /// The state, its surfaces, a surface, and that one's lists.
 const LEVELS_LEFT_AS_TEXT: usize = 4;
 
-/// Hashes a value's compact text with sorted keys, however whoever stored it has laid it out since.
-fn hash_compact(raw: &RawValue, levels: usize, hasher: &mut Sha256) -> Result<(), StateError> {
-    let (members, brackets): (Vec<(Option<String>, &RawValue)>, _) = match raw.get().as_bytes() {
+/// Writes a value's compact text with sorted keys, however whoever stored it has laid it out since.
+fn write_compact(raw: &RawValue, levels: usize, out: &mut impl io::Write) -> io::Result<()> {
+    match raw.get().as_bytes() {
         [b'{', ..] if levels > 0 => {
-            let members: BTreeMap<String, _> = serde_json::from_str(raw.get()).map_err(damaged)?;
-            let members = members.into_iter().map(|(key, value)| (Some(key), value));
-            (members.collect(), b"{}")
+            let members: BTreeMap<String, &RawValue> = serde_json::from_str(raw.get())?;
+            out.write_all(b"{")?;
+            for (at, (key, value)) in members.into_iter().enumerate() {
+                if at > 0 {
+                    out.write_all(b",")?;
+                }
+                write!(out, "{}:", Value::from(key))?;
+                write_compact(value, levels - 1, out)?;
+            }
+            out.write_all(b"}")
         }
         [b'[', ..] if levels > 0 => {
-            let items: Vec<_> = serde_json::from_str(raw.get()).map_err(damaged)?;
-            (items.into_iter().map(|item| (None, item)).collect(), b"[]")
+            let items: Vec<&RawValue> = serde_json::from_str(raw.get())?;
+            out.write_all(b"[")?;
+            for (at, item) in items.into_iter().enumerate() {
+                if at > 0 {
+                    out.write_all(b",")?;
+                }
+                write_compact(item, levels - 1, out)?;
+            }
+            out.write_all(b"]")
         }
         _ => {
-            let mut value: Value = read(raw)?;
+            let mut value: Value = serde_json::from_str(raw.get())?;
             value.sort_all_objects();
-            hasher.update(value.to_string());
-            return Ok(());
+            Ok(serde_json::to_writer(out, &value)?)
         }
-    };
-    hasher.update(&brackets[..1]);
-    for (at, (key, value)) in members.into_iter().enumerate() {
-        if at > 0 {
-            hasher.update(",");
-        }
-        if let Some(key) = key {
-            hasher.update(format!("{}:", Value::from(key)));
-        }
-        hash_compact(value, levels - 1, hasher)?;
     }
-    hasher.update(&brackets[1..]);
-    Ok(())
 }
 
-impl<'a> State<&'a RawValue> {
+impl<'a> State<Vec<&'a RawValue>> {
     pub fn stream(&self) -> StreamDialect {
         StreamDialect {
             dialect: self.dialect,
@@ -301,8 +327,8 @@ impl StoredSurface<'_> {
 
     /// The last: gives the surface its data, and what is known of it.
     pub fn fill(self, surface: &mut Surface) -> Result<(), StateError> {
-        let values = self.data.iter().map(|raw| read(raw).ok());
-        surface.data = Data::restore(values).ok_or_else(|| self.unreadable())?;
+        surface.graph.shrink_to_fit();
+        surface.data = Data::restore(&self.data).ok_or_else(|| self.unreadable())?;
         surface.header.status = self.status;
         surface
             .header

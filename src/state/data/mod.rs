@@ -12,7 +12,6 @@ use std::sync::Arc;
 use indexmap::{Equivalent, IndexMap};
 use smallvec::SmallVec;
 
-pub use saved::SavedValue;
 pub use value::Value;
 
 use crate::{
@@ -314,21 +313,27 @@ impl Data {
     }
 
     pub(super) fn weigh(&mut self) {
-        let mut seen = hashbrown::HashSet::new();
+        let mut shared = hashbrown::HashSet::new();
+        let mut weight_once = |stored: &Arc<StoredValue>| {
+            let is_first = Arc::strong_count(stored) == 1 || shared.insert(Arc::as_ptr(stored));
+            if is_first { stored.weight() } else { 0 }
+        };
         let mut total = 0;
-        let mut stack = Vec::from_iter(self.root.value());
-        while let Some(value) = stack.pop() {
-            match value {
-                Value::Written(stored, _) if seen.insert(std::ptr::from_ref(stored)) => {
-                    total += stored.weight()
-                }
-                Value::Written(..) => {}
-                Value::Branch(branch) => {
+        let mut open = Vec::new();
+        let mut next = Some(&self.root);
+        while next.is_some() || open.pop().is_some() {
+            match next {
+                Some(Node::Written(stored, _)) => total += weight_once(stored),
+                Some(Node::Branch(branch)) => {
                     total += Branch::WEIGHT + branch.changes.len() * Branch::ENTRY_WEIGHT;
-                    stack.extend(branch.changes.values().filter_map(Node::value));
-                    stack.extend(branch.base());
+                    if let Some((stored, _)) = &branch.base {
+                        total += weight_once(stored);
+                    }
+                    open.push(branch.changes.values());
                 }
+                Some(Node::Absent) | None => {}
             }
+            next = open.last_mut().and_then(Iterator::next);
         }
         self.weight = total;
     }

@@ -1,20 +1,26 @@
 //! The data model as a flat list, in which sparse arrays stay sparse.
+//!
+//! A short value takes far less room than what keeps it, so on restoring those of a batch share one
+//! document, and each container is given exactly the room that it needs.
 
 use std::{borrow::Cow, sync::Arc};
 
 use serde::{Deserialize, Serialize, de::IgnoredAny};
+use serde_json::value::RawValue;
 
 use super::{Branch, Data, Key, Node, StoredValue, Value};
 use crate::json::Document;
 
 /// No path that the gate accepts leads deeper.
 const MAX_DEPTH: usize = 1025;
-/// A container longer than this gets its tokens only when something reads it.
-const LONG: usize = 1 << 10;
+/// A value no longer than this shares its document.
+const SHORT: usize = 16;
+/// How many values are read at a time.
+const BATCH: usize = 256;
 
 /// A value, after its container and before what it contains.
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub struct SavedValue<'a> {
+struct SavedValue<'a> {
     /// What a container holds besides its changes, with `null` in the place of each of those.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     base: Option<String>,
@@ -55,58 +61,91 @@ impl Branch {
     }
 }
 
-impl Data {
-    pub fn save(&self) -> Vec<SavedValue<'_>> {
-        let text = String::from_utf8_lossy;
-        let mut all = Vec::new();
-        let mut stack = vec![(0, &b""[..], Some(self.root()))];
-        while let Some((depth, key, value)) = stack.pop() {
-            let mut saved = SavedValue {
-                depth,
-                key: text(key),
-                ..SavedValue::default()
-            };
-            match value {
-                None => saved.deleted = true,
-                Some(Value::Branch(branch)) => {
-                    saved.base = branch.saved_base();
-                    saved.length = branch.length;
-                    stack.extend(
-                        branch
-                            .changes
-                            .iter()
-                            .map(|(key, node)| (depth + 1, &**key, node.value())),
-                    );
-                }
-                Some(value) => saved.json = value.json().map(text),
+impl<'a> SavedValue<'a> {
+    fn new(depth: usize, key: &'a [u8], value: Option<Value<'a>>) -> Self {
+        let mut saved = Self {
+            depth,
+            key: String::from_utf8_lossy(key),
+            ..Self::default()
+        };
+        match value {
+            None => saved.deleted = true,
+            Some(Value::Branch(branch)) => {
+                saved.base = branch.saved_base();
+                saved.length = branch.length;
             }
-            all.push(saved);
+            Some(value) => saved.json = value.json().map(String::from_utf8_lossy),
         }
-        all
+        saved
     }
 
-    /// Gives `None` if any of the values is, or if they make no data.
-    pub fn restore<'a>(saved: impl Iterator<Item = Option<SavedValue<'a>>>) -> Option<Self> {
+    fn short_json(&self) -> Option<&str> {
+        self.json.as_deref().filter(|json| json.len() <= SHORT)
+    }
+
+    /// Its node. A container has room for this many changes, and none yet.
+    fn into_node(self, changes: usize) -> Option<Node> {
+        if let Some(json) = self.json {
+            return Some(Node::Written(stored(json.into_owned())?, 0));
+        }
+        if self.deleted {
+            return Some(Node::Absent);
+        }
+        let mut branch = Branch {
+            length: self.length,
+            ..Branch::default()
+        };
+        branch.changes.reserve_exact(changes);
+        if let Some(base) = self.base {
+            branch.base = Some((stored(base)?, 0));
+        }
+        Some(Node::Branch(Box::new(branch)))
+    }
+}
+
+impl Data {
+    pub fn save(&self) -> impl Iterator<Item = impl Serialize> {
+        // The changes that are still to come in each container on the way down.
+        let mut open = Vec::new();
+        let mut next = Some((&b""[..], Some(self.root())));
+        std::iter::from_fn(move || {
+            let (key, value) = next.take()?;
+            let saved = SavedValue::new(open.len(), key, value);
+            if let Some(Value::Branch(branch)) = value {
+                open.push(branch.changes.iter());
+            }
+            while next.is_none()
+                && let Some(changes) = open.last_mut()
+            {
+                match changes.next_back() {
+                    Some((key, node)) => next = Some((key.as_slice(), node.value())),
+                    None => _ = open.pop(),
+                }
+            }
+            Some(saved)
+        })
+    }
+
+    /// Gives `None` if any of the values cannot be read, or if they make no data.
+    pub fn restore(values: &[&RawValue]) -> Option<Self> {
+        let mut change_counts = count_changes(values)?.into_iter();
         // The containers on the way down to the newest value, and that value.
         let mut open: Vec<(Key, Node)> = Vec::new();
-        for saved in saved {
-            let saved = saved.filter(|saved| saved.depth <= MAX_DEPTH)?;
-            close_down_to(&mut open, saved.depth)?;
-            let node = match (saved.json, saved.base) {
-                (Some(json), _) => Node::Written(stored(json.into_owned())?, 0),
-                _ if saved.deleted => Node::Absent,
-                (None, base) => {
-                    let mut branch = Branch {
-                        length: saved.length,
-                        ..Branch::default()
-                    };
-                    if let Some(base) = base {
-                        branch.base = Some((stored(base)?, 0));
-                    }
-                    Node::Branch(Box::new(branch))
-                }
-            };
-            open.push((Key::from_slice(saved.key.as_bytes()), node));
+        for batch in values.chunks(BATCH) {
+            let batch = batch.iter().map(|raw| serde_json::from_str(raw.get()).ok());
+            let batch: Vec<SavedValue<'_>> = batch.collect::<Option<_>>()?;
+            let shared = share(batch.iter().filter_map(SavedValue::short_json))?;
+            let mut shared_tokens = shared.document.tape().items(0);
+            for saved in batch {
+                close_down_to(&mut open, saved.depth)?;
+                let key = Key::from_slice(saved.key.as_bytes());
+                let changes = change_counts.next()?;
+                let node = match saved.short_json() {
+                    Some(_) => Node::Written(shared.clone(), shared_tokens.next()?),
+                    None => saved.into_node(changes as usize)?,
+                };
+                open.push((key, node));
+            }
         }
         close_down_to(&mut open, 1)?;
         let mut data = Self {
@@ -116,6 +155,37 @@ impl Data {
         data.weigh();
         Some(data)
     }
+}
+
+/// How many values lie directly in each. Gives `None` if any lies too deep.
+fn count_changes(values: &[&RawValue]) -> Option<Vec<u32>> {
+    #[derive(Deserialize)]
+    struct Placed {
+        depth: usize,
+    }
+
+    let mut counts = vec![0; values.len()];
+    let mut open = Vec::new();
+    for (at, raw) in values.iter().enumerate() {
+        let Placed { depth } = serde_json::from_str(raw.get()).ok()?;
+        if depth > MAX_DEPTH {
+            return None;
+        }
+        open.truncate(depth);
+        if let Some(&container) = open.last() {
+            counts[container] += 1;
+        }
+        open.push(at);
+    }
+    Some(counts)
+}
+
+/// One array with these texts as its items, unless any is not one whole value.
+fn share<'a>(texts: impl Iterator<Item = &'a str>) -> Option<Arc<StoredValue>> {
+    let items = texts.map(|text| serde_json::from_str(text).ok());
+    let items: Vec<&RawValue> = items.collect::<Option<_>>()?;
+    let document = Document::parse(serde_json::to_vec(&items).ok()?, usize::MAX)?;
+    Some(Arc::new(StoredValue { document, turn: 0 }))
 }
 
 /// Puts each open value that lies at this depth or deeper into its container.
@@ -139,8 +209,9 @@ fn close(open: &mut Vec<(Key, Node)>) -> Option<(Key, Node)> {
     Some((key, node))
 }
 
+/// A container gets its tokens only when something reads it, since they may take eight times its room.
 fn stored(json: String) -> Option<Arc<StoredValue>> {
-    let document = if json.len() > LONG && json.starts_with(['{', '[']) {
+    let document = if json.starts_with(['{', '[']) {
         serde_json::from_str::<IgnoredAny>(&json).ok()?;
         Document::unread(json.into())
     } else {

@@ -36,6 +36,14 @@ impl Graph {
         }
     }
 
+    /// Gives back the room that is kept for more records.
+    pub(in crate::state) fn shrink_to_fit(&mut self) {
+        self.nodes.shrink_to_fit();
+        self.components.shrink_to_fit();
+        self.references.shrink_to_fit();
+        self.texts.shrink_to_fit();
+    }
+
     fn copy(&mut self, old: &Component, message: u32, references: &[Reference], texts: &[u8]) {
         let id = self.components.len() as u32;
         let first = self.references.len() as u32;
