@@ -306,7 +306,7 @@ fn write(transaction: &mut Transaction, view: View<'_>, id: SurfaceId, mut write
         return;
     }
     // A write that is bound to be undone is made only if it could show a further fault.
-    let is_worth_making = findings.errors == 0 || surface.may_run_script();
+    let is_worth_making = findings.errors == 0 || surface.may_run_script_after(&write.path, value);
     let bytes = stored.as_ref().map_or(0, StoredValue::weight);
     if admit(transaction, view, id, bytes) && is_worth_making {
         transaction.conversation.write(id, &write.path, stored);

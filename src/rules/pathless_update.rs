@@ -57,7 +57,7 @@ impl Rule for PathlessUpdate {
         if surface.inputs().is_empty() && new.covers(surface.data().root()) {
             return;
         }
-        let blanked = Blanked::find(surface, new, COUNTED);
+        let blanked = Blanked::find(surface, new, true, COUNTED);
         let Some(severity) = severity(surface, update, new, &blanked) else {
             return;
         };
@@ -66,7 +66,9 @@ impl Rule for PathlessUpdate {
         });
         // If the update goes through, this fault is why those bindings do not resolve.
         if context.findings.errors == 0 {
-            for path in Blanked::find(surface, new, usize::MAX).paths {
+            // The inputs stay the same all through a turn, so they are noted only once.
+            let with_inputs = !std::mem::replace(&mut surface.notes_mut().has_inputs, true);
+            for path in Blanked::find(surface, new, with_inputs, usize::MAX).paths {
                 surface.notes_mut().add_path(&path);
             }
         }
@@ -86,9 +88,9 @@ struct Blanked {
 
 impl Blanked {
     /// Stops at `most` of either.
-    fn find(surface: &mut Surface, new: Value<'_>, most: usize) -> Self {
+    fn find(surface: &mut Surface, new: Value<'_>, with_inputs: bool, most: usize) -> Self {
         let mut blanked = Self::default();
-        _ = surface.screen().each_blanked(new, |bindings| {
+        _ = surface.screen().each_blanked(new, with_inputs, |bindings| {
             for binding in bindings {
                 blanked.paths.insert(binding.absolute_path());
                 blanked.nodes.insert(binding.component().node);

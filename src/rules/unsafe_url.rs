@@ -200,6 +200,23 @@ mod tests {
     use crate::rules::testing::*;
 
     #[test]
+    fn a_pathless_update_that_is_rejected_is_still_searched_for_script() {
+        let shown = concat!(
+            create!(),
+            show!(r#"{"id":"root","component":"Image","url":{"path":"/photo"}}"#),
+            fill!(r#""value":{"photo":"https://example.com/pier.jpg","tide":1}"#)
+        );
+        let codes = |update| {
+            let faults = faults(&[shown, update].concat());
+            Vec::from_iter(faults.iter().map(|fault| fault.code))
+        };
+        let title = fill!(r#""value":{"title":"JavaScript: a guide"}"#);
+        assert_eq!(codes(title), [Code::PathlessUpdate]);
+        let photo = fill!(r#""value":{"photo":"javascript:alert(1)"}"#);
+        assert_eq!(codes(photo), [Code::PathlessUpdate, Code::UnsafeUrl]);
+    }
+
+    #[test]
     fn a_title_may_look_like_script_until_an_image_is_bound_to_it() {
         let titled = concat!(
             create!(),

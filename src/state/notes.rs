@@ -12,6 +12,8 @@ pub struct Notes {
     /// A message was so broken that it might have defined any id.
     has_all_ids: bool,
     paths: PathSet,
+    /// Whether the paths include those of the inputs that an update of all the data has blanked.
+    pub has_inputs: bool,
     pub would_be_deleted: bool,
 }
 

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::{
     ComponentId, Graph, Growth, NodeId, Notes, OccurrenceId, Owner, Recheck, Screen, StoredValue,
-    Target,
+    Target, Value,
     data::{self, Data, Written},
     graph,
     path_set::PathSet,
@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     fault::{Limits, Position},
-    protocol::CatalogRef,
+    protocol::{CatalogRef, path},
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -180,9 +180,22 @@ impl Surface {
         self.has(Traits::HOLDS_SCRIPT | Traits::BINDS_URLS) || self.has(Traits::COMPOSES_URLS)
     }
 
+    /// [`Surface::may_run_script`], for a write that has not been made. Replacing all the data costs
+    /// as much as the old data, so that is judged by the new.
+    #[cold]
+    pub fn may_run_script_after(&mut self, path: &[u8], new: Option<Value<'_>>) -> bool {
+        if !self.may_run_script() {
+            return false;
+        }
+        if !path::is_top(path) || self.has(Traits::COMPOSES_URLS) {
+            return true;
+        }
+        new.is_some_and(|new| self.screen().may_bind_script_in(new))
+    }
+
     /// The components other than the root that nothing has held yet. A parent may still come.
     pub fn unplaced(&self) -> impl Iterator<Item = NodeId> {
-        let nodes = 0..self.graph.len() as NodeId;
+        let nodes = self.last_screen().index.maybe_unheld(&self.graph);
         nodes.filter(|&node| {
             !self.graph.is_held(node)
                 && Some(node) != self.root()
@@ -193,6 +206,9 @@ impl Surface {
     /// The components whose ids another has as a plain string, which its catalog may mean as a child.
     pub fn mentioned(&self) -> HashSet<NodeId> {
         let mut mentioned = HashSet::new();
+        if !self.graph.has_mentions {
+            return mentioned;
+        }
         for component in self.graph.definitions() {
             for reference in self.graph.references(component) {
                 if let Target::Mention(text) = reference.target {
@@ -354,6 +370,9 @@ impl Surface {
         self.note_inputs();
         let Some(index) = &mut self.index else { return };
         index.relist_if_shifted();
+        if self.needs_whole_check || self.header.traits.contains(Traits::REDRAWN) {
+            index.sift_unheld(&self.graph);
+        }
         for &id in &index.unchecked {
             index.entries[id as usize].listed -= Listed::UNCHECKED;
         }

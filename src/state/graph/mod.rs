@@ -56,6 +56,8 @@ pub struct Graph {
     garbage: usize,
     /// Whether there may be a cycle, or a tree past the limits.
     needs_measuring: bool,
+    /// Whether a [`Target::Mention`] has ever been recorded.
+    pub(super) has_mentions: bool,
 }
 
 /// How to take back one change to a graph.

@@ -134,7 +134,10 @@ impl Graph {
             Link::Binding(path, usage) => Target::Binding(self.keep(path), usage),
             Link::PathInText(path) => Target::PathInText(self.keep(path)),
             Link::UrlTemplate(text) => Target::UrlTemplate(self.keep(text)),
-            Link::Mention(text) => Target::Mention(self.keep(text)),
+            Link::Mention(text) => {
+                self.has_mentions = true;
+                Target::Mention(self.keep(text))
+            }
             Link::RowIndex => Target::RowIndex,
         };
         let component = self.components.len() as ComponentId;

@@ -79,8 +79,13 @@ pub struct Index {
     pub has_shifted: bool,
     /// Some place in the index may no longer be one on the screen.
     pub has_stale_places: bool,
+    /// Some template has had no row to be in, so the paths under it may be missing.
+    pub lacks_paths: bool,
     /// About how many of its bytes were added for components that had places already.
     pub garbage: usize,
+    /// Of the nodes before `sifted`, those that nothing had held when a turn last ended.
+    unheld: Vec<NodeId>,
+    sifted: NodeId,
     root: Option<NodeId>,
     is_built: bool,
     to_enter: Vec<(NodeId, Scope)>,
@@ -112,7 +117,10 @@ impl Index {
         self.urls.clear();
         self.has_shifted = false;
         self.has_stale_places = false;
+        self.lacks_paths = false;
         self.garbage = 0;
+        self.unheld.clear();
+        self.sifted = 0;
         self.is_built = false;
     }
 
@@ -127,6 +135,21 @@ impl Index {
             self.further_scopes.remove(&(node as NodeId));
         }
         self.placements.truncate(length);
+    }
+
+    /// Rules out the nodes that are held. There must be nothing left to undo, so that they stay held.
+    pub fn sift_unheld(&mut self, graph: &Graph) {
+        let is_unheld = |node: &NodeId| !graph.is_held(*node);
+        let end = graph.len() as NodeId;
+        self.unheld.retain(is_unheld);
+        self.unheld.extend((self.sifted..end).filter(is_unheld));
+        self.sifted = end;
+    }
+
+    /// The nodes that have not been ruled out as held, in order.
+    pub fn maybe_unheld<'a>(&'a self, graph: &Graph) -> impl Iterator<Item = NodeId> + use<'a> {
+        let newer = self.sifted..graph.len() as NodeId;
+        self.unheld.iter().copied().chain(newer)
     }
 
     pub fn refresh(&mut self, source: Source<'_>) {
@@ -384,6 +407,7 @@ impl Index {
             true => self.paths.intern_rows(path),
             false => NO_ROWS,
         };
+        self.lacks_paths |= rows == NO_ROWS;
         self.place(graph, child, rows);
     }
 

@@ -72,11 +72,12 @@ impl<'a> Screen<'a> {
         })
     }
 
-    /// Visits the paths outside any rows that hold data, or may hold what the user has typed, and
-    /// would not if `new` replaced all the data. Each comes with its bindings that are drawn.
+    /// Visits the paths outside any rows that hold data, or `with_inputs` may hold what the user has
+    /// typed, and would not if `new` replaced all the data. Each comes with its bindings that are drawn.
     pub fn each_blanked(
         self,
         new: Value<'_>,
+        with_inputs: bool,
         mut visit: impl FnMut(&mut dyn Iterator<Item = Occurrence<'a>>) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let paths = &self.index.paths;
@@ -90,6 +91,9 @@ impl<'a> Screen<'a> {
             visit(&mut readers.filter(|it| is_binding(it) && it.is(Visibility::Drawn)))
         };
         paths.each_lost(self.surface.data().root(), new, &mut visit_path)?;
+        if !with_inputs {
+            return ControlFlow::Continue(());
+        }
         for input in self.surface.inputs().iter() {
             for path in paths.find_general(input) {
                 let is_empty = paths.classes(path).iter().all(|class| class == Class::Null);
@@ -99,6 +103,19 @@ impl<'a> Screen<'a> {
             }
         }
         ControlFlow::Continue(())
+    }
+
+    /// Whether a URL might be bound to a script, if `new` replaced all the data.
+    pub(super) fn may_bind_script_in(self, new: Value<'_>) -> bool {
+        let is_url = |it: Occurrence<'_>| matches!(it.reference.target, Target::Binding(_, usage) if usage.is_url);
+        let gives_script = |path: PathId, value: Value<'_>| {
+            let mut readers = self
+                .index
+                .readers(path)
+                .filter_map(|id| self.occurrence(id));
+            Class::of(value).runs_script() && readers.any(is_url)
+        };
+        self.index.lacks_paths || self.index.paths.any(PathTree::TOP, new, &gives_script)
     }
 
     /// Whether edges lead down to a node, in a scope or with `None` in any, from the root or from

@@ -220,6 +220,21 @@ impl PathTree {
         values
     }
 
+    /// Whether a test holds for a path and its value, or for any path within it and its own.
+    pub fn any(
+        &self,
+        id: PathId,
+        value: Value<'_>,
+        test: &impl Fn(PathId, Value<'_>) -> bool,
+    ) -> bool {
+        let rows = Some(self.node(id).rows).filter(|&rows| rows != NONE);
+        test(id, value)
+            || value.entries().any(|(key, child)| {
+                let mut next = self.steps.find(id, &key).into_iter().chain(rows);
+                next.any(|next| self.any(next, child, test))
+            })
+    }
+
     /// Counts the paths that have been added since this was last done.
     #[inline]
     pub fn count_new(&mut self, data: Value<'_>) {
