@@ -81,7 +81,20 @@ impl Interner {
     pub fn reserve(&mut self, names: usize) {
         self.entries.reserve(names);
         let wanted = (self.entries.len() + names) * SLOTS_EACH;
-        self.slots = vec![NONE; wanted.next_power_of_two().max(64)];
+        self.rehash(wanted.next_power_of_two().max(64));
+    }
+
+    /// Gives back the room that is kept for more names.
+    pub fn shrink_to_fit(&mut self) {
+        self.entries.shrink_to_fit();
+        let needed = (self.entries.len().max(1) * SLOTS_EACH).next_power_of_two();
+        if needed < self.slots.len() {
+            self.rehash(needed);
+        }
+    }
+
+    fn rehash(&mut self, slots: usize) {
+        self.slots = vec![NONE; slots];
         for id in 0..self.entries.len() as u32 {
             let slot = self.slot_holding(id, NONE);
             self.slots[slot] = id;

@@ -38,6 +38,7 @@ impl Graph {
 
     /// Gives back the room that is kept for more records.
     pub(in crate::state) fn shrink_to_fit(&mut self) {
+        self.ids.shrink_to_fit();
         self.nodes.shrink_to_fit();
         self.components.shrink_to_fit();
         self.references.shrink_to_fit();
