@@ -44,8 +44,8 @@ pub struct Conversation {
     pub has_unreadable: bool,
     /// The sum of the surfaces' counted weights.
     weight: usize,
-    /// The bytes offered since all the surfaces were last compacted.
-    offered: usize,
+    /// The bytes that have been offered or freed since all the surfaces were last compacted.
+    turnover: usize,
 }
 
 impl Index<SurfaceId> for Conversation {
@@ -173,8 +173,10 @@ impl Conversation {
     pub fn commit(&mut self) {
         self.journal.steps.clear();
         for (id, change) in &self.journal.changes {
-            if matches!(change, Change::Unlisted) {
-                self.weight -= self.surfaces.remove(*id).counted_weight;
+            match change {
+                Change::Unlisted => self.weight -= self.surfaces.remove(*id).counted_weight,
+                Change::Data(undo) => self.turnover += undo.freed(),
+                _ => {}
             }
         }
         self.journal.changes.clear();
@@ -182,7 +184,7 @@ impl Conversation {
 
     /// Whether a surface, as it is now, can take `bytes` more within the limit on state.
     pub fn has_room(&mut self, id: SurfaceId, bytes: usize, limits: &Limits) -> bool {
-        self.offered += bytes;
+        self.turnover += bytes;
         self.count_weight(id);
         (self.weight + bytes) as u64 <= limits.state_bytes
     }
@@ -202,12 +204,13 @@ impl Conversation {
         if garbage > LEAST_GARBAGE && garbage > surface.weight() / 2 {
             surface.compact();
         }
+        let turnover = self.turnover + self.surfaces[id].garbage();
         self.touch(id);
         self.count_weight(id);
         // Weights are upper bounds. Near the limit they are made exact, once for each sixteenth.
         let limit = limits.state_bytes;
-        if self.weight as u64 > limit / 2 && self.offered as u64 >= limit / 16 {
-            self.offered = 0;
+        if self.weight as u64 > limit / 2 && turnover as u64 >= limit / 16 {
+            self.turnover = 0;
             for id in Vec::from_iter(self.by_id.iter().copied()) {
                 self[id].compact();
                 self.count_weight(id);

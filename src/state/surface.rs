@@ -70,7 +70,7 @@ pub struct Surface {
     /// The paths that inputs were bound to at the end of any turn. The user may have typed there.
     pub(super) inputs: PathSet,
     pub reported: ReportedFaults,
-    /// The rules on the surface as a whole must run at the end of any turn that changes it.
+    /// Whether the rules on the surface as a whole must run even after a turn of data alone.
     pub needs_whole_check: bool,
     /// Where this turn first names the surface, and how long that is.
     pub named_at: Option<(Position, u32)>,
@@ -303,6 +303,14 @@ impl Surface {
         self.count(&path, -1);
         self.data.undo(undo);
         self.count(&path, 1);
+        // The write may have covered script in a row that is off the screen, and now is back.
+        if let Some(index) = &mut self.index
+            && index.has_stale_places
+        {
+            while let Some(id) = index.cleared_urls.pop() {
+                index.list(id, Listed::URLS | Listed::ALL_ROWS);
+            }
+        }
     }
 
     #[inline]
@@ -356,8 +364,13 @@ impl Surface {
             .filter(|&id| screen.occurrence(id).is_some_and(&mut check))
             .collect();
         let Some(index) = &mut self.index else { return };
+        index.cleared_urls.clear();
         for id in urls {
-            index.entries[id as usize].listed -= Listed::URLS | Listed::ALL_ROWS;
+            let listed = &mut index.entries[id as usize].listed;
+            if listed.contains(Listed::ALL_ROWS) && kept.binary_search(&id).is_err() {
+                index.cleared_urls.push(id);
+            }
+            *listed -= Listed::URLS | Listed::ALL_ROWS;
         }
         for id in kept {
             index.list(id, Listed::URLS | Listed::ALL_ROWS);

@@ -23,5 +23,6 @@ mod state;
 #[cfg(feature = "tokio")]
 mod streams;
 mod turns;
+mod undoing;
 mod verdicts;
 mod wrapping;

@@ -94,6 +94,16 @@ enum Replaced {
     Entry(usize, Node),
 }
 
+impl Undo {
+    /// About how many bytes are freed when the write is made final.
+    pub(super) fn freed(&self) -> usize {
+        match &self.replaced {
+            Replaced::Nothing => 0,
+            Replaced::Node(old) | Replaced::Entry(_, old) => old.own_weight(),
+        }
+    }
+}
+
 impl Node {
     #[inline]
     fn value(&self) -> Option<Value<'_>> {
@@ -102,6 +112,24 @@ impl Node {
             Self::Branch(branch) => Some(Value::Branch(branch)),
             Self::Absent => None,
         }
+    }
+
+    /// About how many bytes go when it does. Part of a stored value frees none, as the whole stays.
+    fn own_weight(&self) -> usize {
+        let mut total = 0;
+        let mut stack: SmallVec<[_; 8]> = self.value().into_iter().collect();
+        while let Some(value) = stack.pop() {
+            match value {
+                Value::Written(stored, 0) => total += stored.weight(),
+                Value::Written(..) => {}
+                Value::Branch(branch) => {
+                    total += Branch::WEIGHT + branch.changes.len() * Branch::ENTRY_WEIGHT;
+                    stack.extend(branch.changes.values().filter_map(Node::value));
+                    stack.extend(branch.base());
+                }
+            }
+        }
+        total
     }
 
     /// A branch with the same children. For anything but a container, an empty one of `length`.

@@ -75,6 +75,8 @@ pub struct Index {
     pub faulty: Vec<OccurrenceId>,
     /// The URLs that data may have made unsafe.
     pub urls: Vec<OccurrenceId>,
+    /// Those that the last check found safe in every row, which may be so only by its write.
+    pub cleared_urls: Vec<OccurrenceId>,
     /// Something may have come onto the screen or gone off it since the last turn ended.
     pub has_shifted: bool,
     /// Some place in the index may no longer be one on the screen.
@@ -115,6 +117,7 @@ impl Index {
         self.unchecked.clear();
         self.faulty.clear();
         self.urls.clear();
+        self.cleared_urls.clear();
         self.has_shifted = false;
         self.has_stale_places = false;
         self.lacks_paths = false;
