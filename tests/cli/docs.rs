@@ -51,3 +51,13 @@ fn every_command_in_the_docs_can_run() {
     }
     assert!(commands.len() > 10);
 }
+
+#[test]
+fn the_rule_that_contributors_are_shown_is_the_real_one() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let rule = read(root.join("src/rules/duplicate_id.rs"));
+    assert!(
+        read(root.join("CONTRIBUTING.md")).contains(&rule),
+        "copy src/rules/duplicate_id.rs into CONTRIBUTING.md"
+    );
+}
