@@ -63,3 +63,21 @@ fn a_replaced_component_gives_its_room_back_beside_heavier_data() {
     ]);
     assert_eq!(errors, []);
 }
+
+#[test]
+fn data_may_be_deeper_than_the_call_stack() {
+    const DEPTH: usize = 50_000;
+    let options = options(|options| options.limits.nesting = 1_000_000);
+    let path = "/a".repeat(DEPTH);
+    let value = format!("{}1{}", r#"{"a":"#.repeat(DEPTH), "}".repeat(DEPTH));
+    let answer = lines(&[
+        CREATE,
+        &show(&format!(
+            r#"{{"id":"root","component":"Text","text":{{"path":"{path}"}}}}"#
+        )),
+        &fill(&format!(r#""value":{value}"#)),
+        &fill(r#""value":{"b":1}"#),
+    ]);
+    let errors = check_with(&Catalogs::builtin(), &options, answer).errors();
+    assert_eq!(errors, [Code::PathlessUpdate]);
+}

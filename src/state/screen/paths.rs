@@ -48,6 +48,9 @@ pub struct PathTree {
     touched: Vec<PathId>,
 }
 
+/// The containers whose children have still to be counted.
+type Waiting<'a> = smallvec::SmallVec<[(PathId, Value<'a>); 16]>;
+
 /// One pass over tree and data.
 #[derive(Clone, Copy)]
 enum Pass {
@@ -279,12 +282,33 @@ impl PathTree {
         }
     }
 
-    #[inline(always)]
+    /// Counts a value, and what is within it.
     fn count(&mut self, id: PathId, value: Value<'_>, pass: Pass) {
+        self.count_one(id, value, pass);
+        self.count_within(id, value, pass);
+    }
+
+    /// Data may be deeper than the call stack, so the containers that wait are kept on a list.
+    fn count_within(&mut self, id: PathId, value: Value<'_>, pass: Pass) {
+        let mut waiting = Waiting::new();
+        self.count_children(id, value, pass, &mut waiting);
+        while let Some((id, value)) = waiting.pop() {
+            self.count_children(id, value, pass, &mut waiting);
+        }
+    }
+
+    #[inline(always)]
+    fn count_child<'a>(
+        &mut self,
+        id: PathId,
+        value: Value<'a>,
+        pass: Pass,
+        waiting: &mut Waiting<'a>,
+    ) {
         self.count_one(id, value, pass);
         let node = self.node(id);
         if node.first_child != NONE || node.rows != NONE {
-            self.count_within(id, value, pass);
+            waiting.push((id, value));
         }
     }
 
@@ -305,7 +329,13 @@ impl PathTree {
         }
     }
 
-    fn count_within(&mut self, id: PathId, value: Value<'_>, pass: Pass) {
+    fn count_children<'a>(
+        &mut self,
+        id: PathId,
+        value: Value<'a>,
+        pass: Pass,
+        waiting: &mut Waiting<'a>,
+    ) {
         let first = if let Pass::New(first) = pass {
             first
         } else {
@@ -316,12 +346,12 @@ impl PathTree {
             first_child, rows, ..
         } = *self.node(id);
         if is_wanted(rows) {
-            value.each_child(|row| self.count(rows, row, pass));
+            value.each_child(|row| self.count_child(rows, row, pass, waiting));
         }
         if self.is_wider(id, value) {
             for (key, value) in value.entries() {
                 if let Some(child) = self.steps.find(id, &key).filter(|&child| is_wanted(child)) {
-                    self.count(child, value, pass);
+                    self.count_child(child, value, pass, waiting);
                 }
             }
             return;
@@ -329,7 +359,7 @@ impl PathTree {
         let mut child = first_child;
         while is_wanted(child) {
             if let Some(value) = value.child(self.steps.name(child)) {
-                self.count(child, value, pass);
+                self.count_child(child, value, pass, waiting);
             }
             child = self.node(child).next_sibling;
         }
@@ -358,33 +388,36 @@ impl PathTree {
         new: Value<'_>,
         mut visit: impl FnMut(PathId) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        self.lost_within(Self::TOP, old, Some(new), &mut visit)
-    }
-
-    fn lost_within(
-        &self,
-        id: PathId,
-        old: Value<'_>,
-        new: Option<Value<'_>>,
-        visit: &mut impl FnMut(PathId) -> ControlFlow<()>,
-    ) -> ControlFlow<()> {
-        if new.is_none() && Class::of(old) != Class::Null {
-            visit(id)?;
-        }
-        let children: Box<dyn Iterator<Item = (PathId, Value<'_>)>> = if self.is_wider(id, old) {
-            Box::new(
-                old.entries()
-                    .filter_map(|(key, old)| Some((self.steps.find(id, &key)?, old))),
-            )
-        } else {
-            let all = self.children(id);
-            Box::new(all.filter_map(|child| Some((child, old.child(self.steps.name(child))?))))
-        };
-        for (child, old) in children {
-            let new = new.and_then(|new| new.child(self.steps.name(child)));
-            self.lost_within(child, old, new, visit)?;
+        // For each level on the way down, the children that are left and what `new` has there.
+        let mut levels = vec![(self.children_in(Self::TOP, old), Some(new))];
+        while let Some((children, new)) = levels.last_mut() {
+            let Some((id, old)) = children.next() else {
+                levels.pop();
+                continue;
+            };
+            let new = new.and_then(|new| new.child(self.steps.name(id)));
+            if new.is_none() && Class::of(old) != Class::Null {
+                visit(id)?;
+            }
+            levels.push((self.children_in(id, old), new));
         }
         ControlFlow::Continue(())
+    }
+
+    /// The named children of a path that lead to something in its value.
+    fn children_in<'a>(
+        &'a self,
+        id: PathId,
+        value: Value<'a>,
+    ) -> Box<dyn Iterator<Item = (PathId, Value<'a>)> + 'a> {
+        if self.is_wider(id, value) {
+            let entries = value.entries();
+            return Box::new(
+                entries.filter_map(move |(key, child)| Some((self.steps.find(id, &key)?, child))),
+            );
+        }
+        let all = self.children(id);
+        Box::new(all.filter_map(move |child| Some((child, value.child(self.steps.name(child))?))))
     }
 }
 
