@@ -3,6 +3,8 @@
 //! Components are only recorded as they are read, and go into the surface when the body closes.
 //! Every change is in the journal, for [`Transaction::close`] to keep or undo.
 
+use std::sync::Arc;
+
 use super::{destination::Destination, pieces, transaction::Transaction};
 use crate::{
     dialect::Operation,
@@ -166,10 +168,11 @@ pub fn admit(
         conversation,
         options,
         findings,
+        text,
         ..
     } = transaction;
     let is_delete = view.envelope.operation() == Some(Operation::Delete);
-    let has_room = is_delete || conversation.has_room(surface, bytes, &options.limits);
+    let has_room = is_delete || conversation.has_room(surface, bytes, text.len(), &options.limits);
     if !has_room {
         run::overflow(&mut Context::new(view, &options.limits, findings));
     }
@@ -232,14 +235,14 @@ pub fn check_change(
 fn fill(transaction: &mut Transaction, view: View<'_>, surface: SurfaceId, data: Option<Document>) {
     let body = view.envelope.body;
     let turn = transaction.conversation.turn;
-    let data = data.map(|document| StoredValue { document, turn });
+    let data = data.map(|document| Arc::new(StoredValue { document, turn }));
     let has_components = !transaction.staged.is_empty();
     let text = if has_components {
         view.tape.span(body).end
     } else {
         0
     };
-    let bytes = text + data.as_ref().map_or(0, StoredValue::weight);
+    let bytes = text + data.as_deref().map_or(0, StoredValue::weight);
     if !admit(transaction, view, surface, bytes) {
         return;
     }
@@ -276,7 +279,7 @@ fn write(transaction: &mut Transaction, view: View<'_>, id: SurfaceId, mut write
     let stored = write
         .value
         .take()
-        .map(|document| StoredValue { document, turn });
+        .map(|document| Arc::new(StoredValue { document, turn }));
     let surface = &mut conversation[id];
     // Deleting what is not there does nothing, wherever it points.
     let has_effect = stored.is_some() || surface.data().root().get(&write.path).is_some();
@@ -285,7 +288,7 @@ fn write(transaction: &mut Transaction, view: View<'_>, id: SurfaceId, mut write
     } else {
         Ok(None)
     };
-    let value = stored.as_ref().map(StoredValue::value);
+    let value = stored.as_deref().map(StoredValue::value);
     let update = Update {
         write: &write,
         value,
@@ -307,7 +310,7 @@ fn write(transaction: &mut Transaction, view: View<'_>, id: SurfaceId, mut write
     }
     // A write that is bound to be undone is made only if it could show a further fault.
     let is_worth_making = findings.errors == 0 || surface.may_run_script_after(&write.path, value);
-    let bytes = stored.as_ref().map_or(0, StoredValue::weight);
+    let bytes = stored.as_deref().map_or(0, StoredValue::weight);
     if admit(transaction, view, id, bytes) && is_worth_making {
         transaction.conversation.write(id, &write.path, stored);
         check_change(transaction, view, id, 0, &write.path, write.value_token);

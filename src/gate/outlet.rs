@@ -86,8 +86,8 @@ impl Outlet {
         self.held.as_mut().map(std::mem::take).unwrap_or_default()
     }
 
-    /// Counts a message that has ended after `length` bytes.
-    pub fn conclude(&mut self, judge: &Judge, tape: Tape<'_>, outcome: Outcome, length: usize) {
+    /// Counts a message. `written` is as much of it as the model wrote, which repair may have changed.
+    pub fn conclude(&mut self, judge: &Judge, tape: Tape<'_>, outcome: Outcome, written: &[u8]) {
         // How much was read after a stop depends on the chunks.
         let stopped_at = self.stopped_at;
         let was_read = |token: Index| {
@@ -96,7 +96,7 @@ impl Outlet {
         };
         self.release();
         if let Some(unlisted) = judge.transaction.findings.unlisted {
-            let end = judge.origin().after(&tape.text[..length]);
+            let end = judge.origin().after(written);
             self.publish(locate::unlisted(unlisted, end));
         }
         let fate = match outcome {
@@ -106,11 +106,9 @@ impl Outlet {
         };
         self.summary.count_message(fate == Fate::Applied);
         let envelope = judge.reader.envelope();
-        // A mended message has tokens of its own, which agree with these up to its first change.
-        let is_on_tape = |&id: &Index| tape.string_member(envelope.body, b"surfaceId") == Some(id);
         let surface = envelope
             .surface_id
-            .filter(|id| self.ledger.has_room(fate) && is_on_tape(id) && was_read(*id));
+            .filter(|id| self.ledger.has_room(fate) && was_read(*id));
         let surface = surface.map(|id| tape.bytes(id));
         let kind = envelope.kind.filter(|_| was_read(envelope.body - 1));
         let kind = kind.map(|kind| kind.name);

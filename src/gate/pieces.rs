@@ -128,7 +128,9 @@ fn send(transaction: &mut Transaction, view: View<'_>, surface: SurfaceId, first
     };
     let errors = transaction.findings.errors;
     let mark = transaction.conversation.mark(surface);
-    if listener::admit(transaction, view, surface, view.tape.span(latest).end) {
+    let end = view.tape.span(latest).end;
+    let bytes = end.saturating_sub(transaction.text.len());
+    if listener::admit(transaction, view, surface, bytes) {
         listener::define(transaction, view, surface, first);
         listener::check_change(transaction, view, surface, first, b"", earliest);
     }

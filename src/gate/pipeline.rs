@@ -129,7 +129,8 @@ impl Pipeline {
         self.pass_findings();
         let tape = self.framer.tape();
         let length = tape.span(0).end;
-        self.outlet.conclude(&self.judge, tape, outcome, length);
+        self.outlet
+            .conclude(&self.judge, tape, outcome, &tape.text[..length]);
         if outcome == Outcome::Accepted && !self.judge.options().faults_only {
             let start = self.judge.origin().offset;
             let span = start..start + length as u64;
@@ -167,7 +168,7 @@ impl Pipeline {
         let tape = self.framer.tape();
         let outcome = self.judge.abandon(tape, fault.flaw == Flaw::Truncated);
         self.outlet
-            .conclude(&self.judge, tape, outcome, fault.known_at);
+            .conclude(&self.judge, tape, outcome, &tape.text[..fault.known_at]);
         // If the provider has said why the answer ends here, that is the fault.
         if !(self.is_cut && self.framer.has_ended()) {
             self.outlet.publish(described);
@@ -198,7 +199,7 @@ impl Pipeline {
         if self.judge.reader.is_open() {
             let outcome = self.judge.dismiss();
             self.outlet
-                .conclude(&self.judge, self.framer.tape(), outcome, 0);
+                .conclude(&self.judge, self.framer.tape(), outcome, b"");
         }
         let end = self.framer.end_position();
         self.check_ending(&stop, end);

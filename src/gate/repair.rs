@@ -80,7 +80,7 @@ pub fn judge_again(
         }
         outlet.pass(event);
     }
-    outlet.conclude(judge, framer.tape(), outcome, mended.length);
+    outlet.conclude(judge, tape, outcome, &framer.tape().text[..mended.length]);
     if outcome == Outcome::Accepted {
         let end = origin.offset + (tape.text.len() - mended.inserted.len()) as u64;
         let message = Message::new(tape.text, origin.offset..end, tape, judge.reader.envelope());

@@ -43,7 +43,7 @@ pub struct Transaction {
     /// The components that have been read, and neither kept nor dropped.
     pub staged: Vec<ComponentId>,
     /// The message as far as its components have been kept.
-    text: Vec<u8>,
+    pub text: Vec<u8>,
     /// Present if the message is being sent in pieces.
     pub pieces: Option<Box<Pieces>>,
     /// The pieces that the gate has not yet taken.

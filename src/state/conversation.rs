@@ -6,6 +6,7 @@
 use std::{
     hash::BuildHasher,
     ops::{Index, IndexMut},
+    sync::Arc,
 };
 
 use hashbrown::{DefaultHashBuilder, HashTable};
@@ -144,11 +145,12 @@ impl Conversation {
     }
 
     /// Writes a value, or with `None` deletes one.
-    pub fn write(&mut self, id: SurfaceId, path: &[u8], value: Option<StoredValue>) {
+    pub fn write(&mut self, id: SurfaceId, path: &[u8], value: Option<Arc<StoredValue>>) {
         let surface = &mut self.surfaces[id];
         if value.is_some() || path::is_top(path) || surface.data.root().get(path).is_some() {
             let undo = surface.write(path, value, self.turn);
-            self.journal.push(id, Change::Data(Box::new(undo)));
+            self.journal.writes.push(undo);
+            self.journal.push(id, Change::Data);
         }
     }
 
@@ -162,7 +164,11 @@ impl Conversation {
                         self.surfaces[id].undo_graph(step);
                     }
                 }
-                Change::Data(undo) => self[id].undo_write(*undo),
+                Change::Data => {
+                    if let Some(undo) = self.journal.writes.pop() {
+                        self[id].undo_write(undo);
+                    }
+                }
                 Change::Listed => self.remove(id),
                 Change::Unlisted => self.insert(id),
             }
@@ -173,20 +179,29 @@ impl Conversation {
     pub fn commit(&mut self) {
         self.journal.steps.clear();
         for (id, change) in &self.journal.changes {
-            match change {
-                Change::Unlisted => self.weight -= self.surfaces.remove(*id).counted_weight,
-                Change::Data(undo) => self.turnover += undo.freed(),
-                _ => {}
+            if matches!(change, Change::Unlisted) {
+                self.weight -= self.surfaces.remove(*id).counted_weight;
             }
         }
+        for undo in &self.journal.writes {
+            self.turnover += undo.freed();
+        }
+        self.journal.writes.clear();
         self.journal.changes.clear();
     }
 
-    /// Whether a surface, as it is now, can take `bytes` more within the limit on state.
-    pub fn has_room(&mut self, id: SurfaceId, bytes: usize, limits: &Limits) -> bool {
+    /// Whether a surface, as it is now, can take `bytes` more within the limit on state, besides
+    /// the `promised` ones that it has been given room for and has not yet got.
+    pub fn has_room(
+        &mut self,
+        id: SurfaceId,
+        bytes: usize,
+        promised: usize,
+        limits: &Limits,
+    ) -> bool {
         self.turnover += bytes;
         self.count_weight(id);
-        (self.weight + bytes) as u64 <= limits.state_bytes
+        (self.weight + promised + bytes) as u64 <= limits.state_bytes
     }
 
     fn count_weight(&mut self, id: SurfaceId) {
@@ -301,9 +316,11 @@ mod tests {
         bench.define(&[("root", &["a"])]);
         let mark = bench.conversation.mark(bench.id);
         bench.stage(&[("root", &["b"])]);
-        bench
-            .conversation
-            .write(bench.id, b"/x", Some(crate::state::testing::stored("1")));
+        bench.conversation.write(
+            bench.id,
+            b"/x",
+            Some(crate::state::testing::stored("1").into()),
+        );
         let other = bench.conversation.add(Surface::new(b"s", Status::Live));
         bench.conversation.list(other);
         assert_eq!(bench.conversation.find(b"s"), Some(other));

@@ -3,6 +3,8 @@
 //! Rejecting a message, trying a piece and reading a mended message again are all the same steps:
 //! mark, change, and then commit or roll back. Marks nest.
 
+use smallvec::SmallVec;
+
 use super::{SurfaceId, data, graph, surface::Header};
 
 /// A point that the conversation can be rolled back to.
@@ -15,7 +17,8 @@ pub(super) enum Change {
     Marked(Header, graph::Checkpoint),
     /// Components were defined, by the steps from this one on.
     Graph(usize),
-    Data(Box<data::Undo>),
+    /// Data was written, by the newest of the writes.
+    Data,
     /// The surface was given its id's place in the conversation.
     Listed,
     /// The surface lost that place. It is kept until the change is committed.
@@ -27,6 +30,8 @@ pub(super) struct Journal {
     pub changes: Vec<(SurfaceId, Change)>,
     /// The steps of the changes to graphs. They are many and small, and are dropped all at once.
     pub steps: Vec<graph::Undo>,
+    /// A message makes at most one.
+    pub writes: SmallVec<[data::Undo; 1]>,
 }
 
 impl Journal {

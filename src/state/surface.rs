@@ -1,5 +1,7 @@
 //! One surface: its components, its data, and what is known of it.
 
+use std::sync::Arc;
+
 use bitflags::bitflags;
 use hashbrown::HashSet;
 use smallvec::SmallVec;
@@ -284,7 +286,7 @@ impl Surface {
     pub(super) fn write(
         &mut self,
         path: &[u8],
-        value: Option<StoredValue>,
+        value: Option<Arc<StoredValue>>,
         turn: u64,
     ) -> data::Undo {
         let written = Written {

@@ -122,15 +122,21 @@ impl Bench {
     }
 
     pub fn write(&mut self, path: &str, json: Option<&str>) {
-        self.conversation
-            .write(self.id, path.as_bytes(), json.map(stored));
+        self.conversation.write(
+            self.id,
+            path.as_bytes(),
+            json.map(|json| stored(json).into()),
+        );
         self.conversation.commit();
     }
 
     pub fn try_writing(&mut self, path: &str, json: Option<&str>) {
         let mark = self.conversation.mark(self.id);
-        self.conversation
-            .write(self.id, path.as_bytes(), json.map(stored));
+        self.conversation.write(
+            self.id,
+            path.as_bytes(),
+            json.map(|json| stored(json).into()),
+        );
         self.conversation.roll_back(mark);
     }
 

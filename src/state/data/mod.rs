@@ -152,12 +152,27 @@ impl Branch {
     /// About how many bytes an opened container takes, and each change in it.
     const WEIGHT: usize = 320;
     const ENTRY_WEIGHT: usize = 80;
+    const FEW: usize = 4;
 
     #[inline]
     fn base(&self) -> Option<Value<'_>> {
         self.base
             .as_ref()
             .map(|(stored, token)| Value::Written(stored, *token))
+    }
+
+    /// The place of a key among the changes. Most branches have so few that hashing would cost more.
+    #[inline(always)]
+    fn position(&self, key: &[u8]) -> Option<usize> {
+        if self.changes.len() > Self::FEW {
+            return self.changes.get_index_of(&Wanted(key));
+        }
+        self.changes.keys().position(|other| same(other, key))
+    }
+
+    #[inline(always)]
+    fn change(&self, key: &[u8]) -> Option<&Node> {
+        Some(&self.changes[self.position(key)?])
     }
 
     fn base_child(&self, key: &[u8]) -> Node {
@@ -174,13 +189,15 @@ impl Branch {
         }
     }
 
-    fn put(&mut self, key: &[u8], node: Node) -> Replaced {
+    /// `at` is the key's place among the changes.
+    #[inline]
+    fn put(&mut self, key: &[u8], at: Option<usize>, node: Node) -> Replaced {
         if matches!(node, Node::Absent) && matches!(self.base_child(key), Node::Absent) {
             let removed = self.changes.swap_remove_full(&Wanted(key));
             return removed.map_or(Replaced::Nothing, |(at, _, old)| Replaced::Entry(at, old));
         }
-        match self.changes.get_mut(&Wanted(key)) {
-            Some(old) => Replaced::Node(std::mem::replace(old, node)),
+        match at {
+            Some(at) => Replaced::Node(std::mem::replace(&mut self.changes[at], node)),
             None => {
                 self.changes.insert(Key::from_slice(key), node);
                 Replaced::Nothing
@@ -200,7 +217,7 @@ pub struct Data {
 /// What a write leaves at the end of its path.
 pub struct Written {
     /// `None` deletes.
-    pub value: Option<StoredValue>,
+    pub value: Option<Arc<StoredValue>>,
     pub turn: u64,
     /// Whether all the data is known. If not, a container that is missing may be of either kind.
     pub is_all_known: bool,
@@ -249,47 +266,52 @@ impl Data {
             turn,
             is_all_known,
         } = written;
-        self.weight += value.as_ref().map_or(0, StoredValue::weight);
-        let mut new = value.map_or(Node::Absent, |value| Node::Written(Arc::new(value), 0));
-        let segments: SmallVec<[_; 4]> = path::segments(path).collect();
+        self.weight += value.as_deref().map_or(0, StoredValue::weight);
+        let new = value.map_or(Node::Absent, |value| Node::Written(value, 0));
         let mut undo = Undo {
             path: Path::from_slice(path),
             passed: SmallVec::new(),
             replaced: Replaced::Nothing,
         };
+        if path::is_top(path) {
+            let is_null = new.value().is_some_and(|new| new.kind() == Kind::Null);
+            let new = if is_null { Node::Absent } else { new };
+            undo.replaced = Replaced::Node(std::mem::replace(&mut self.root, new));
+            return undo;
+        }
+        self.weight += Branch::ENTRY_WEIGHT;
         let weight = &mut self.weight;
-        let mut grow =
-            |old: &Node, rest: &[_], new| grown(old, rest, new, turn, is_all_known, weight);
-
+        let mut grow = |old: &Node, rest: path::Segments<'_>, new| {
+            let rest: SmallVec<[_; 4]> = rest.collect();
+            grown(old, &rest, new, turn, is_all_known, weight)
+        };
         // The top is an object, whatever its first key looks like.
-        if matches!(self.root, Node::Absent) && !segments.is_empty() {
+        if matches!(self.root, Node::Absent) {
             self.root = Node::Branch(Box::default());
         }
+        let mut rest = path::segments(path);
         let mut branch = match &mut self.root {
-            Node::Branch(branch) if !segments.is_empty() => branch,
+            Node::Branch(branch) => branch,
             root => {
-                if segments.is_empty() && new.value().is_some_and(|new| new.kind() == Kind::Null) {
-                    new = Node::Absent;
-                }
-                let new = grow(root, &segments, new);
+                let new = grow(root, rest, new);
                 undo.replaced = Replaced::Node(std::mem::replace(root, new));
                 return undo;
             }
         };
-        let mut rest = &segments[..];
-        while let Some(key) = rest.split_off_first() {
+        while let Some(key) = rest.next() {
             undo.passed.push((branch.length, branch.turn));
-            branch.note_write(key, turn);
-            let at = branch.changes.get_index_of(&Wanted(key));
+            branch.note_write(&key, turn);
+            let at = branch.position(&key);
+            let is_last = path::is_top(rest.rest());
             let Some(at) =
-                at.filter(|&at| !rest.is_empty() && matches!(branch.changes[at], Node::Branch(_)))
+                at.filter(|&at| !is_last && matches!(branch.changes[at], Node::Branch(_)))
             else {
                 let new = match at {
+                    _ if is_last => new,
                     Some(at) => grow(&branch.changes[at], rest, new),
-                    None if rest.is_empty() => new,
-                    None => grow(&branch.base_child(key), rest, new),
+                    None => grow(&branch.base_child(&key), rest, new),
                 };
-                undo.replaced = branch.put(key, new);
+                undo.replaced = branch.put(&key, at, new);
                 break;
             };
             let Node::Branch(inner) = &mut branch.changes[at] else {
@@ -297,7 +319,6 @@ impl Data {
             };
             branch = inner;
         }
-        self.weight += Branch::ENTRY_WEIGHT;
         undo
     }
 
@@ -390,7 +411,7 @@ fn grown(
         *weight += Branch::WEIGHT + Branch::ENTRY_WEIGHT;
     }
     for (mut branch, key) in branches.into_iter().zip(segments).rev() {
-        branch.put(key, new);
+        branch.put(key, None, new);
         new = Node::Branch(branch);
     }
     new

@@ -2,7 +2,7 @@
 
 use std::{borrow::Cow, sync::LazyLock};
 
-use super::{Branch, StoredValue, Wanted};
+use super::{Branch, StoredValue};
 use crate::{
     json::{Index, Kind},
     protocol::path,
@@ -117,7 +117,7 @@ impl<'a> Value<'a> {
     pub fn child(self, segment: &[u8]) -> Option<Self> {
         let (stored, token) = match self {
             Self::Written(stored, token) => (stored, token),
-            Self::Branch(branch) => match (branch.changes.get(&Wanted(segment)), &branch.base) {
+            Self::Branch(branch) => match (branch.change(segment), &branch.base) {
                 (Some(changed), _) => return changed.value(),
                 (None, Some((stored, token))) => (&**stored, *token),
                 (None, None) => return None,
@@ -156,7 +156,7 @@ impl<'a> Value<'a> {
                 let old = base
                     .into_iter()
                     .flat_map(Self::entries)
-                    .filter_map(|(key, value)| match branch.changes.get(&Wanted(&key)) {
+                    .filter_map(|(key, value)| match branch.change(&key) {
                         Some(changed) => Some((key, changed.value()?)),
                         None => Some((key, value)),
                     });
