@@ -111,8 +111,11 @@ pub fn send_the_rest(transaction: &mut Transaction, view: View<'_>) {
 }
 
 fn note_unsent(transaction: &mut Transaction, surface: SurfaceId, first: usize) {
-    for id in transaction.staged_ids(surface, first) {
-        transaction.conversation[surface].notes_mut().add_id(&id);
+    // Fail-fast stops at the first error. How much is judged after it depends on the chunks.
+    if !transaction.options.fail_fast {
+        for id in transaction.staged_ids(surface, first) {
+            transaction.conversation[surface].notes_mut().add_id(&id);
+        }
     }
     transaction.unstage(surface, first);
 }

@@ -1,8 +1,8 @@
 //! What has been rejected, replaced or deleted leaves nothing behind.
 
-use emitgate::{Catalogs, Code};
+use emitgate::{Catalogs, Code, Gate};
 
-use crate::common::{CREATE, check, check_with, fill, lines, options, show};
+use crate::common::{CREATE, check, check_with, fill, lines, options, show, turn};
 
 fn write(path: &str, text: &str) -> String {
     fill(&format!(r#""path":"{path}","value":"{text}""#))
@@ -80,4 +80,23 @@ fn data_may_be_deeper_than_the_call_stack() {
     ]);
     let errors = check_with(&Catalogs::builtin(), &options, answer).errors();
     assert_eq!(errors, [Code::PathlessUpdate]);
+}
+
+#[test]
+fn what_follows_a_stop_leaves_no_trace_however_the_text_is_cut() {
+    let options = options(|options| {
+        options.fail_fast = true;
+        options.progressive = true;
+    });
+    let first = lines(&[
+        CREATE,
+        &show(r#"{"id":"root","component":"Text","text":{"path":"/x"}}"#),
+        &show(r#"{"id":"a","component":"Text"},{"id":"root","component":"Divider"}"#),
+    ]);
+    let next_turn = |size: usize| {
+        let mut gate = Gate::new(&Catalogs::builtin(), options.clone());
+        turn(&mut gate, first.as_bytes().chunks(size));
+        turn(&mut gate, [write("/y", "z").as_bytes()]).codes()
+    };
+    assert_eq!(next_turn(1), next_turn(first.len()));
 }
