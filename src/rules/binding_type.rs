@@ -151,6 +151,8 @@ fn report(end: &mut TurnEnd<'_>, occurrence: Occurrence<'_>, usage: Usage) {
             .filter_map(|class| severity(class, usage))
             .max()
     } else {
+        // A container that is only guessed at may be written whole, with no change of class.
+        end.look_again(occurrence);
         unfit(occurrence, usage).map(|(_, severity)| severity).max()
     };
     let Some(severity) = worst else { return };

@@ -113,6 +113,13 @@ impl<'a> TurnEnd<'a> {
         }
     }
 
+    /// Has the next turn that changes the surface check a reference again.
+    pub fn look_again(&mut self, occurrence: Occurrence<'_>) {
+        self.results
+            .rechecks
+            .push((occurrence.id, Recheck::NextTurn));
+    }
+
     /// Reports a fault in a reference.
     #[cold]
     pub fn report_in(

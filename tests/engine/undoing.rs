@@ -100,3 +100,17 @@ fn what_follows_a_stop_leaves_no_trace_however_the_text_is_cut() {
     };
     assert_eq!(next_turn(1), next_turn(first.len()));
 }
+
+#[test]
+fn a_container_that_was_only_guessed_at_is_judged_once_it_is_written_whole() {
+    let options = options(|options| options.continued = true);
+    let mut gate = Gate::new(&Catalogs::builtin(), options);
+    let bound = show(r#"{"id":"root","component":"Text","text":{"path":"/x"}}"#);
+    assert_eq!(turn(&mut gate, [bound.as_bytes()]).codes(), []);
+    assert_eq!(turn(&mut gate, [write("/x/1", "a").as_bytes()]).codes(), []);
+    let whole = fill(r#""path":"/x","value":{"a":"b"}"#);
+    assert_eq!(
+        turn(&mut gate, [whole.as_bytes()]).codes(),
+        [Code::BindingType]
+    );
+}
