@@ -2,7 +2,7 @@
 //!
 //! The [`Framer`] is fed bytes and asked what it [`Found`] until it says `Wait`. Between messages it reads prose,
 //! markers and the punctuation of lists and wrappers. Inside one it drives the lexer. Wherever the bytes so far
-//! could be read in two ways it waits, so the frames do not depend on how the text was cut.
+//! could be read in two ways it waits, so what it finds does not depend on how the text was cut.
 
 mod ahead;
 mod between;
@@ -13,6 +13,7 @@ mod flaw;
 pub(crate) mod likeness;
 mod list;
 mod marker;
+mod message;
 mod prose;
 mod quoted;
 #[cfg(test)]
@@ -24,16 +25,13 @@ mod wrapper;
 
 use serde::{Deserialize, Serialize};
 
-use ahead::{Ahead, Miss};
 use block::Block;
 pub(crate) use flaw::{Flaw, SyntaxFault};
 pub(crate) use likeness::is_mistyped_kind;
 use list::List;
-use update::Update;
 use window::Window;
 
 use crate::{
-    dialect::MessageKind,
     fault::{Limits, Position},
     json::{Expect, Index, Lexer, Step, Tape},
 };
@@ -359,170 +357,6 @@ impl Framer {
             known_at: fault.known_at.max(needed as usize),
             ..fault
         }
-    }
-
-    /// Starts a message at the next byte.
-    fn open(&mut self) -> Option<Found> {
-        self.window.release();
-        self.lexer.reset();
-        self.block.fill();
-        self.is_known_message = false;
-
-        self.region = Region::Message;
-        Some(Found::Open)
-    }
-
-    #[inline(always)]
-    fn json(&mut self) -> Option<Found> {
-        let text = self.window.value();
-        let fits = text.len() <= self.max_bytes;
-        let step = match std::mem::replace(&mut self.paused, Step::More) {
-            Step::More => self
-                .lexer
-                .run(if fits { text } else { &text[..self.max_bytes] }),
-            paused => paused,
-        };
-        match step {
-            Step::More if fits && !self.ended => Some(Found::Wait),
-            step => self.after(step),
-        }
-    }
-
-    #[inline(never)]
-    fn after(&mut self, step: Step) -> Option<Found> {
-        let in_message = self.region == Region::Message;
-        let length = self.window.value().len();
-        match step {
-            Step::More if length > self.max_bytes => {
-                self.give_up(SyntaxFault::at(self.max_bytes, Flaw::TooLarge))
-            }
-            Step::More => match self.lexer.finish(self.window.value()) {
-                Step::Done => self.after(Step::Done),
-                _ => self.give_up(flaw::at_end(&self.lexer, self.body_closed(), length)),
-            },
-            Step::Done
-                if in_message
-                    && self.subject == Subject::A2ui
-                    && Update::of(self.tape()) == Some(Update::WithoutValue) =>
-            {
-                self.region = Region::Deletion;
-                None
-            }
-            Step::Done
-                if in_message && self.subject == Subject::A2ui && self.is_empty_wrapper() =>
-            {
-                Some(self.leave_empty_wrapper())
-            }
-            Step::Done if in_message => Some(self.close()),
-            Step::Done => {
-                let text = self.leave_members(self.lexer.pos());
-                self.window.seek(self.lexer.pos());
-                self.leave_list();
-                Some(Found::Text(text))
-            }
-            Step::Opened => {
-                self.consider_member();
-                None
-            }
-            Step::LineBreak => {
-                let declared = self.framing == Framing::Jsonl;
-                let body_closed = self.body_closed();
-                let shown = self.seen.jsonl && self.list.is_none();
-                if shown
-                    && in_message
-                    && self.subject == Subject::A2ui
-                    && self.lexer.expect().takes_value()
-                {
-                    self.region = Region::CutLine;
-                }
-                let ends = declared || (body_closed && shown);
-                if !ends {
-                    return None;
-                }
-                self.give_up(flaw::at_line_end(&self.lexer, body_closed))
-            }
-            Step::DuplicateKey if in_message => Some(Found::DuplicateKey),
-            Step::DuplicateKey => None,
-            Step::Error => self.give_up(flaw::of_error(
-                &self.lexer,
-                self.body_closed(),
-                self.window.value(),
-            )),
-        }
-    }
-
-    /// If a whole envelope starts the next line, it is the next message and not a value within this one.
-    #[cold]
-    fn after_cut_line(&mut self) -> Option<Found> {
-        let text = self.window.value();
-        let line = self.lexer.pos();
-        let next = Ahead::new(&text[line..], self.ended)
-            .envelope()
-            .map(|end| end.at);
-        if next == Err(Miss::NotYet) {
-            return Some(Found::Wait);
-        }
-        let Ok(length) = next else {
-            self.region = Region::Message;
-            return None;
-        };
-        let known_at = line + length;
-        let fault = flaw::at_line_end(&self.lexer, false);
-        self.give_up(fault);
-        Some(Found::Broken(SyntaxFault { known_at, ..fault }))
-    }
-
-    fn close(&mut self) -> Found {
-        self.window.seek(self.lexer.pos());
-        if !self.lexer.is_multiline() {
-            self.window.note_one_line();
-        }
-        self.seen.jsonl |= self.list.is_none() && !self.lexer.is_multiline();
-        self.region = match (self.framing, self.list) {
-            (Framing::Jsonl, _) => Region::Line(between::Line::Used),
-            (_, Some(_)) => Region::List(Expect::Separator),
-            (_, None) => Region::Gap(Closers::Extra),
-        };
-        Found::Close
-    }
-
-    /// Gives up on the JSON that is being read, and goes on from the faulty byte.
-    fn give_up(&mut self, fault: SyntaxFault) -> Option<Found> {
-        if self.repair && self.region == Region::Message && fault.flaw.is_punctuation() {
-            self.begin_broken(fault);
-            return None;
-        }
-        let in_message = self.region != Region::WrapperTail;
-        let resume = if fault.flaw == Flaw::Truncated {
-            fault.known_at
-        } else {
-            fault.known_at - 1
-        };
-        self.window.seek(resume.max(usize::from(in_message)));
-        if !in_message && self.forgiving() {
-            self.leave_members(fault.known_at);
-            self.leave_list();
-            return None;
-        }
-        self.begin_skipping();
-        if !in_message {
-            return Some(Found::Stray(fault));
-        }
-        Some(Found::Broken(self.dated(fault)))
-    }
-
-    fn has_kind(&self) -> bool {
-        let tape = self.tape();
-        tape.keys(0)
-            .any(|key| MessageKind::named(&tape.bytes(key)).is_some())
-    }
-
-    /// Whether all that the message lacks is its last brace.
-    fn body_closed(&self) -> bool {
-        self.subject == Subject::A2ui
-            && self.lexer.depth() == 1
-            && matches!(self.lexer.expect(), Expect::Separator | Expect::Key)
-            && self.has_kind()
     }
 }
 
