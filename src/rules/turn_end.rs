@@ -71,12 +71,16 @@ impl Objection {
 }
 
 impl<'a> TurnEnd<'a> {
+    /// The message that a reference came in.
+    pub fn tape(occurrence: Occurrence<'_>) -> Tape<'_> {
+        occurrence
+            .graph()
+            .tape(occurrence.component(), Tape::default())
+    }
+
     /// The name of the property that holds a reference, for use within a fault's words.
     pub fn holder(occurrence: Occurrence<'_>) -> String {
-        let tape = occurrence
-            .graph()
-            .tape(occurrence.component(), Tape::default());
-        Site::holder(tape, occurrence.reference.token)
+        Site::holder(Self::tape(occurrence), occurrence.reference.token)
     }
 
     pub fn is_new(&self, component: &Component) -> bool {

@@ -7,7 +7,6 @@ use crate::{
         Code, Explanation,
         wording::{Words, plain, quote, words},
     },
-    json::Tape,
     protocol::{Site, path},
     state::{Occurrence, Target, Visibility},
 };
@@ -43,9 +42,7 @@ impl Rule for UnboundPath {
 }
 
 fn describe(occurrence: Occurrence<'_>, dialect: Dialect) -> Words {
-    let tape = occurrence
-        .graph()
-        .tape(occurrence.component(), Tape::default());
+    let tape = TurnEnd::tape(occurrence);
     let token = occurrence.reference.token;
     let name = Site::name(tape, token);
     let path = quote(occurrence.text());
