@@ -20,7 +20,7 @@ pub use code::{Class, Code, Level, Levels, RuleError};
 pub use explanation::Explanation;
 pub(crate) use findings::{Finding, Findings};
 pub use limits::Limits;
-pub(crate) use position::Position;
+pub(crate) use position::{Origins, Position};
 pub(crate) use table::with_rule_table;
 
 /// How much a fault matters.

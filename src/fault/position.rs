@@ -1,5 +1,7 @@
 //! Lines and columns.
 
+use std::ops::Range;
+
 /// A place in the text of a turn.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Position {
@@ -39,5 +41,39 @@ impl Position {
                 column: 1 + bytecount::num_chars(&text[last + 1..]) as u64,
             },
         }
+    }
+}
+
+/// Where the parts of an edited message stand in the turn. It is empty for a message that was not edited.
+#[derive(Debug, Clone, Default)]
+pub struct Origins(Box<[(u32, Position, bool)]>);
+
+impl Origins {
+    /// Each part has its offset in the edited text, its place in the turn, and whether it is a copy.
+    pub fn new(mut parts: Vec<(u32, Position, bool)>) -> Self {
+        parts.sort_unstable_by_key(|(at, ..)| *at);
+        Self(parts.into())
+    }
+
+    /// Where a range of the edited `text` starts in the turn, and the offset at which it ends.
+    pub fn find(&self, text: &[u8], range: Range<usize>) -> Option<(Position, u64)> {
+        let part = |at: usize| {
+            let after = self.0.partition_point(|(start, ..)| *start as usize <= at);
+            let (start, position, is_copy) = self.0[after.checked_sub(1)?];
+            Some((start as usize, position, is_copy))
+        };
+        let start = match part(range.start)? {
+            (at, position, true) => position.after(&text[at..range.start]),
+            (_, position, false) => position,
+        };
+        let end = match part(range.end.saturating_sub(1))? {
+            (at, position, true) => position.offset + (range.end - at) as u64,
+            (_, position, false) => position.offset,
+        };
+        Some((start, end.max(start.offset)))
+    }
+
+    pub fn weight(&self) -> usize {
+        size_of_val(&*self.0)
     }
 }

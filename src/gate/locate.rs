@@ -2,7 +2,7 @@
 
 use super::Judge;
 use crate::{
-    fault::{Code, Fault, Finding, Position, Severity},
+    fault::{Code, Fault, Finding, Origins, Position, Severity},
     frame::{Flaw, Framer, SyntaxFault},
     json::Tape,
     protocol::Site,
@@ -106,19 +106,15 @@ pub fn syntax(
     }
 }
 
-/// Moves a fault in a mended message back to where it is in the model's text.
-pub fn unmend(fault: &mut Fault, origin: Position, text: &[u8], inserted: &[u32]) {
-    let start = fault.start - origin.offset;
-    let end = fault.end - origin.offset;
-    for &at in inserted {
-        fault.end -= u64::from(u64::from(at) < end);
-        if let Some(between) = text
-            .get(at as usize..start as usize)
-            .filter(|between| !between.is_empty())
-        {
-            fault.start -= 1;
-            fault.column -= u64::from(!between.contains(&b'\n'));
-        }
+/// Moves a fault in an edited message back to where it is in the model's text.
+pub fn unmend(fault: &mut Fault, origin: Position, text: &[u8], origins: &Origins) {
+    let start = (fault.start - origin.offset) as usize;
+    let end = (fault.end - origin.offset) as usize;
+    if let Some((start, end)) = origins.find(text, start..end) {
+        fault.line = start.line;
+        fault.column = start.column;
+        fault.start = start.offset;
+        fault.end = end;
     }
 }
 
@@ -134,7 +130,7 @@ pub fn late((node, found): LateFinding, surface: &Surface, turn: u64, end: Posit
                 ..found
             };
             let mut fault = finding(found, tape, message.origin, true);
-            unmend(&mut fault, message.origin, tape.text, &message.inserted);
+            unmend(&mut fault, message.origin, tape.text, &message.origins);
             fault
         }
         (None, Some((position, length))) => Fault {

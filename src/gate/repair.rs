@@ -8,12 +8,12 @@ use crate::{
     fault::{Code, Finding, Level, Severity},
     frame::{Framer, SyntaxFault},
     json::{Document, Tape},
-    mend::{self, Candidate, Fit},
+    mend::{self, Draft, Fit},
 };
 
 pub struct Mended {
     document: Document,
-    inserted: Vec<u32>,
+    draft: Draft,
     /// Nothing before this offset has been changed.
     untouched: usize,
     /// The length of the message as the model wrote it.
@@ -25,18 +25,18 @@ pub fn search(framer: &Framer, judge: &Judge, length: usize) -> Option<Mended> {
     let text = &framer.tape().text[..length];
     let nesting = judge.options().limits.nesting as usize;
     let mut probe = schema_judge(judge);
-    let found = mend::mend(text, nesting, framer.broken_may_be_cut(), |tape| {
-        fit(&mut probe, tape)
-    });
-    let Candidate {
-        text,
-        inserted,
-        untouched,
-    } = found?;
-    let document = Document::parse(text, nesting)?;
+    let draft = mend::mend(
+        &Draft::of(text),
+        nesting,
+        framer.broken_may_be_cut(),
+        |tape| fit(&mut probe, tape),
+    )?;
+    let pairs = text.iter().zip(draft.text());
+    let untouched = pairs.take_while(|(old, new)| old == new).count();
+    let document = Document::parse(draft.text().to_vec(), nesting)?;
     Some(Mended {
         document,
-        inserted,
+        draft,
         untouched,
         length,
     })
@@ -62,7 +62,8 @@ pub fn judge_again(
 
     judge.dismiss();
     judge.open(origin);
-    judge.transaction.inserted = mended.inserted.as_slice().into();
+    let origins = mended.draft.origins(framer.tape().text, origin);
+    judge.transaction.origins = origins.clone();
     judge.advance(tape);
     // Pieces from before the first change have been sent already.
     let sent = outlet
@@ -75,14 +76,14 @@ pub fn judge_again(
     let outcome = judge.close(tape);
     for mut event in judge.take_events(tape) {
         if let Event::Fault(fault) = &mut event {
-            locate::unmend(fault, origin, tape.text, &mended.inserted);
+            locate::unmend(fault, origin, tape.text, &origins);
             fault.known_at = known_at;
         }
         outlet.pass(event);
     }
     outlet.conclude(judge, tape, outcome, &framer.tape().text[..mended.length]);
     if outcome == Outcome::Accepted {
-        let end = origin.offset + (tape.text.len() - mended.inserted.len()) as u64;
+        let end = origin.offset + mended.draft.origin(tape.text.len()) as u64;
         let message = Message::new(tape.text, origin.offset..end, tape, judge.reader.envelope());
         outlet.pass(Event::Message(message));
     }

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     dialect::Operation,
-    fault::{Findings, Position},
+    fault::{Findings, Origins, Position},
     json::{Document, Index, Tape},
     protocol::{CatalogRef, Envelope},
     state::{ComponentId, Conversation, NodeId, Status, StoredMessage, Surface, SurfaceId, Traits},
@@ -34,9 +34,9 @@ pub struct Transaction {
     pub findings: Findings,
     /// Counts the messages, so that an id can be known to have come in this one.
     pub serial: u32,
-    /// Where the message starts, and the offsets of the closers that repair has added to it.
+    /// Where the message starts, and where its parts came from if it has been edited.
     pub origin: Position,
-    pub inserted: Box<[u32]>,
+    pub origins: Origins,
     pub destination: Option<Destination>,
     /// The node of the component that is being read, and the token of its id.
     pub named: Option<(NodeId, Index)>,
@@ -62,7 +62,7 @@ impl Transaction {
             options,
             serial: 0,
             origin: Position::START,
-            inserted: Box::default(),
+            origins: Origins::default(),
             destination: None,
             named: None,
             staged: Vec::new(),
@@ -76,7 +76,7 @@ impl Transaction {
     pub fn open(&mut self, origin: Position) {
         self.serial = self.serial.wrapping_add(1);
         self.origin = origin;
-        self.inserted = Box::default();
+        self.origins = Origins::default();
         self.named = None;
         self.findings.reset();
     }
@@ -283,7 +283,7 @@ impl Transaction {
                         document: Document::unread(std::mem::take(&mut self.text)),
                         turn: self.conversation.turn,
                         origin: self.origin,
-                        inserted: self.inserted.clone(),
+                        origins: self.origins.clone(),
                     };
                     self.conversation[surface].recorder().store(message);
                 }

@@ -5,6 +5,7 @@
 
 use std::collections::BTreeSet;
 
+use super::Draft;
 use crate::json::{self, Expect, Index, Kind, Lexer, Problem, Step, Tape};
 
 const MAX_EDITS: usize = 8;
@@ -12,17 +13,15 @@ const MAX_CLOSERS_BACK: usize = 32;
 const MAX_CANDIDATES: usize = 400;
 /// A longer message gets fewer candidates.
 const MAX_BYTES_READ: usize = 256 << 20;
-/// Stands where something was removed. It keeps the offsets, and is dropped when the message is put on one line.
+/// Stands where something was removed. It keeps the offsets, and is left out of the result.
 const REMOVED: u8 = b'\r';
 
 /// A message with its punctuation changed.
 #[derive(Debug, Clone, Default)]
-pub struct Candidate {
-    pub text: Vec<u8>,
+struct Candidate {
+    text: Vec<u8>,
     /// The offsets in `text` of the closers that were added, in order.
-    pub inserted: Vec<u32>,
-    /// Nothing before this has been changed.
-    pub untouched: usize,
+    inserted: Vec<u32>,
 }
 
 /// What the catalog says of well-formed JSON.
@@ -45,12 +44,14 @@ struct Search<F> {
     promising: Vec<(Candidate, usize)>,
 }
 
+/// The one way to make a broken message well-formed that `judge` allows.
 pub fn mend(
-    text: &[u8],
+    broken: &Draft,
     max_depth: usize,
     may_be_cut: bool,
     judge: impl FnMut(Tape<'_>) -> Fit,
-) -> Option<Candidate> {
+) -> Option<Draft> {
+    let text = broken.text();
     let candidates_left = MAX_CANDIDATES.min(MAX_BYTES_READ / text.len().max(1));
     let lexer = Lexer::new(max_depth);
     let seen = BTreeSet::new();
@@ -69,7 +70,6 @@ pub fn mend(
         Candidate {
             text: text.to_vec(),
             inserted: Vec::new(),
-            untouched: text.len(),
         },
         0,
     )?;
@@ -81,15 +81,12 @@ pub fn mend(
             search.vary(&candidate, broken_at)?;
         }
     }
-    search.valid.pop()
+    Some(search.valid.pop()?.draft(broken))
 }
 
 impl Candidate {
     fn with(&self, at: usize, closer: u8) -> Self {
-        let mut new = Self {
-            untouched: self.untouched.min(at),
-            ..self.clone()
-        };
+        let mut new = self.clone();
         new.text.insert(at, closer);
         let place = new.inserted.partition_point(|&other| (other as usize) < at);
         new.inserted[place..]
@@ -100,12 +97,27 @@ impl Candidate {
     }
 
     fn without(&self, at: usize) -> Self {
-        let mut new = Self {
-            untouched: self.untouched.min(at),
-            ..self.clone()
-        };
+        let mut new = self.clone();
         new.text[at] = REMOVED;
         new
+    }
+
+    /// Makes its changes in the draft that it came from.
+    fn draft(&self, broken: &Draft) -> Draft {
+        let mut draft = Draft::default();
+        let mut inserted = self.inserted.iter().peekable();
+        let mut from = 0;
+        for (at, &byte) in self.text.iter().enumerate() {
+            if inserted.next_if(|&&closer| closer as usize == at).is_some() {
+                draft.write([byte]);
+                continue;
+            }
+            if byte == broken.text()[from] {
+                draft.copy(broken, from..from + 1);
+            }
+            from += 1;
+        }
+        draft
     }
 }
 
@@ -125,7 +137,7 @@ fn read(lexer: &mut Lexer, candidate: &mut Candidate) -> Step {
                     ) =>
             {
                 let comma = text[..lexer.pos()].trim_ascii_end().len() - 1;
-                (text[comma], candidate.untouched) = (REMOVED, candidate.untouched.min(comma));
+                text[comma] = REMOVED;
                 lexer.forget_comma();
             }
             _ => return step,

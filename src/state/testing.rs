@@ -102,7 +102,7 @@ impl Bench {
             document: stored("{}").document,
             turn: 0,
             origin: Position::START,
-            inserted: Box::default(),
+            origins: Default::default(),
         });
         self.conversation
             .define(self.id, &recorded, &self.limits, false)

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{ComponentId, Graph, NONE, NodeId, ReferenceId};
 use crate::{
-    fault::Position,
+    fault::{Origins, Position},
     json::{Document, Index, Name, Tape, name::TAIL},
     protocol::{Link, Usage},
 };
@@ -19,8 +19,8 @@ pub struct StoredMessage {
     /// The turn that it came in, and where in that turn.
     pub turn: u64,
     pub origin: Position,
-    /// The offsets of the closers that repair has added.
-    pub inserted: Box<[u32]>,
+    /// Where its parts came from, if it has been edited.
+    pub origins: Origins,
 }
 
 #[derive(Debug, Clone)]
@@ -100,7 +100,7 @@ impl Component {
 
 impl StoredMessage {
     pub(super) fn weight(&self) -> usize {
-        size_of::<Self>() + self.document.text().len()
+        size_of::<Self>() + self.document.text().len() + self.origins.weight()
     }
 }
 
