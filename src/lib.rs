@@ -2,7 +2,7 @@
 //! it arrives, reports each fault the moment it is certain, and lets through only messages that are safe to apply.
 //!
 //! ```
-//! use emitgate::{Catalogs, Event, Gate, Options};
+//! use emitgate::{Catalogs, Event, Gate, Options, Owed};
 //!
 //! # let model = [r#"Here you are. {"version":"v0.9","createSurface":{"surfaceId":"s","#,
 //! #     r#""catalogId":"https://a2ui.org/specification/v0_9/catalogs/basic/catalog.json"}}"#];
@@ -18,7 +18,8 @@
 //!     }
 //! }
 //! let turn = gate.end_turn();
-//! assert_eq!(turn.summary.blank_surfaces, ["s"]);
+//! // The root never came. A stand-in for it is among the turn's last events, and the model owes the real one.
+//! assert_eq!(turn.owed[0].owed, Owed::Component { id: "root".into() });
 //! ```
 
 #[macro_use]
@@ -47,15 +48,18 @@ pub mod cli;
 pub use carrier::{Provider, Stop};
 #[doc(hidden)]
 pub use catalog::Recipe;
-pub use catalog::{CatalogError, CatalogFile, Catalogs};
+pub use catalog::{CatalogError, CatalogFile, Catalogs, StandIns};
 pub use dialect::{Dialect, UnknownDialect};
 #[cfg(feature = "tokio")]
 pub use exchange::GateReadExt;
 #[cfg(feature = "stream")]
 pub use exchange::{Chunk, GateStreamExt, Guarded};
-pub use fault::{Class, Code, Explanation, Fault, Level, Levels, Limits, RuleError, Severity};
+pub use fault::{
+    Class, Code, Debt, Explanation, Fault, Level, Levels, Limits, Owed, Reason, Remedy, RuleError,
+    Severity,
+};
 pub use frame::Framing;
-pub use gate::{Event, Gate, Message, Options, Summary, Turn};
+pub use gate::{Event, Gate, Message, OnError, Options, Summary, Turn};
 pub use state::saved::StateError;
 #[cfg(feature = "cli")]
 #[doc(hidden)]

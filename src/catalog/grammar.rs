@@ -1,14 +1,14 @@
 //! Everything that a stream in one dialect is matched against.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use serde_json::Value;
 
-use super::{Catalog, Function, effective, link::THEME, role};
+use super::{Catalog, Function, StandIns, effective, link::THEME, role, stand_in::Forms};
 use crate::{
     dialect::Dialect,
     json::Kind,
-    schema::{Compiler, Documents, Names, Object, ShapeId, Shapes, Slot, Tag, Tagging},
+    schema::{Compiler, Documents, Names, Object, ShapeId, Shapes, Slot, Table, Tag, Tagging},
 };
 
 /// Which component types may stand above and below one. `None` allows any.
@@ -56,6 +56,8 @@ pub struct Vocabulary {
     pub functions: Option<Names<Function>>,
     pub call: Object,
     pub theme: Object,
+    /// Chosen when first needed.
+    pub(super) stand_ins: OnceLock<Forms>,
 }
 
 impl Vocabulary {
@@ -80,6 +82,8 @@ pub struct Grammar {
     /// Given catalogs first, then the built-in one.
     pub vocabularies: Vec<Vocabulary>,
     pub nestings: Vec<Nesting>,
+    /// The stand-ins that the user has given.
+    pub(super) given: StandIns,
 }
 
 impl Grammar {
@@ -94,6 +98,7 @@ impl Grammar {
             shapes,
             vocabularies: Vec::new(),
             nestings: Vec::new(),
+            given: StandIns::default(),
         }
     }
 
@@ -101,6 +106,7 @@ impl Grammar {
         dialect: Dialect,
         catalogs: impl Iterator<Item = &'c Catalog>,
         child_properties: &[(String, String)],
+        stand_ins: &StandIns,
     ) -> Self {
         let mut grammar = Self {
             dialect,
@@ -108,6 +114,7 @@ impl Grammar {
             message: Slot::default(),
             vocabularies: Vec::new(),
             nestings: Vec::new(),
+            given: stand_ins.clone(),
         };
         catalogs.for_each(|catalog| grammar.add(catalog, child_properties));
         grammar
@@ -201,6 +208,7 @@ impl Grammar {
             functions,
             call: self.shapes.usual(self.shapes.shape(call).object),
             theme: self.shapes.shape(theme).object,
+            stand_ins: OnceLock::new(),
         });
     }
 
@@ -217,6 +225,17 @@ impl Grammar {
                 .get(b"args")?
                 .shape,
         )
+    }
+
+    /// The tables of a type's own keys, in the catalog at an index or else in the first that has it.
+    pub fn tables_of(&self, name: &str, catalog: Option<usize>) -> Vec<&Table> {
+        let preferred = catalog.and_then(|index| self.vocabularies.get(index));
+        let mut vocabularies = preferred.into_iter().chain(&self.vocabularies);
+        let Some(found) = vocabularies.find_map(|all| all.components.get(name.as_bytes())) else {
+            return Vec::new();
+        };
+        let tables = role::property_tables(&self.shapes, found.shape, name, self.dialect);
+        tables.iter().map(|&id| self.shapes.table(id)).collect()
     }
 
     pub fn catalog_index(&self, id: &[u8]) -> Option<usize> {

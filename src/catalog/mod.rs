@@ -12,6 +12,7 @@ mod hash;
 mod link;
 mod plain;
 pub(crate) mod role;
+mod stand_in;
 #[cfg(feature = "cli")]
 mod summary;
 
@@ -28,6 +29,8 @@ pub use file::{CatalogError, CatalogFile};
 pub(crate) use function::{Caller, Function};
 pub(crate) use grammar::{ComponentType, Grammar, Nesting, Vocabulary};
 pub(crate) use hash::{hex, sha256};
+pub(crate) use stand_in::Form;
+pub use stand_in::StandIns;
 #[cfg(feature = "cli")]
 pub(crate) use summary::CatalogSummary;
 
@@ -52,6 +55,7 @@ struct Inner {
     given: Vec<Arc<Catalog>>,
     /// Further properties that refer to children, as pairs of component type and property.
     child_properties: Vec<(String, String)>,
+    stand_ins: StandIns,
     grammars: [OnceLock<Arc<Grammar>>; Dialect::ALL.len()],
     /// Set when a plain schema stands in for A2UI.
     plain: Option<(Arc<Grammar>, Arc<Value>)>,
@@ -121,6 +125,41 @@ impl Catalogs {
         pairs.try_fold(self, |catalogs, (component, property)| {
             catalogs.with_child_property(component, property)
         })
+    }
+
+    /// Sets what takes the place of a broken component.
+    ///
+    /// # Errors
+    /// If no catalog added so far allows one of them.
+    pub fn with_stand_ins(self, stand_ins: StandIns) -> Result<Self, CatalogError> {
+        if stand_ins == self.0.stand_ins {
+            return Ok(self);
+        }
+        let catalogs = self.changed(|inner| inner.stand_ins = stand_ins);
+        let StandIns {
+            text, container, ..
+        } = &catalogs.0.stand_ins;
+        let sorts = [
+            (text, false, "text: give a component with no id"),
+            (
+                container,
+                true,
+                "container: give a component with no id, and \"$children\" for its children",
+            ),
+        ];
+        for (component, is_container, advice) in sorts {
+            let Some(component) = component else { continue };
+            let takes = |dialect| {
+                catalogs
+                    .grammar(dialect)
+                    .takes_stand_in(component, is_container)
+            };
+            if !Dialect::ALL.into_iter().any(takes) {
+                let cause = format_args!("no catalog allows the {advice}");
+                return Err(CatalogError::new("the stand-ins", "", cause));
+            }
+        }
+        Ok(catalogs)
     }
 
     /// Replaces A2UI with a JSON Schema of any draft. Each top-level JSON value is then one message, and only
@@ -219,6 +258,7 @@ impl Catalogs {
                 dialect,
                 self.for_dialect(dialect),
                 &self.0.child_properties,
+                &self.0.stand_ins,
             ))
         };
         self.0.plain.as_ref().map_or_else(
@@ -257,12 +297,14 @@ impl Catalogs {
         let Inner {
             given,
             child_properties,
+            stand_ins,
             plain,
             ..
         } = &*self.0;
         let mut inner = Inner {
             given: given.clone(),
             child_properties: child_properties.clone(),
+            stand_ins: stand_ins.clone(),
             plain: plain.clone(),
             ..Inner::default()
         };
@@ -278,6 +320,8 @@ pub struct Recipe {
     files: Vec<CatalogFile>,
     schema: Option<CatalogFile>,
     child_properties: BTreeMap<String, Vec<String>>,
+    #[serde(default)]
+    stand_ins: StandIns,
 }
 
 impl Recipe {
@@ -288,7 +332,8 @@ impl Recipe {
         self.files
             .into_iter()
             .try_fold(catalogs, Catalogs::with)?
-            .with_child_properties(&self.child_properties)
+            .with_child_properties(&self.child_properties)?
+            .with_stand_ins(self.stand_ins)
     }
 }
 

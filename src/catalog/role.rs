@@ -165,6 +165,12 @@ pub fn is_common_key(key: &str) -> bool {
     )
 }
 
+/// Whether a property is an action or a check, without which a component would do something else.
+pub fn is_behaviour(key: &str, slot: &Slot) -> bool {
+    let is_action = key.ends_with("Action") || is_handler_name(key.as_bytes());
+    is_action || slot.tag.has(UNSHOWN | PATTERN)
+}
+
 pub fn is_handler_name(name: &[u8]) -> bool {
     matches!(name, [b'o', b'n', b'A'..=b'Z', ..])
 }

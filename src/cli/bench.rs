@@ -12,6 +12,7 @@ use super::{
     sources,
 };
 use crate::{
+    OnError,
     fault::wording::count,
     tools::bench::{Chunks, Figures, Workload, compile_time},
     tools::recording::{Cue, Cutting, Player},
@@ -52,7 +53,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<Outcome> {
-    let mut settings = args.gate.load()?;
+    let mut settings = args.gate.load(OnError::Reject)?;
     let mut cuttings: Vec<_> = args
         .chunk
         .iter()

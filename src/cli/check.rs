@@ -6,6 +6,7 @@ use super::{
     session::Manner,
     settings::GateArgs,
 };
+use crate::OnError;
 
 /// Validate model output in files, folders or standard input
 ///
@@ -28,7 +29,7 @@ pub struct Args {
 pub fn run(args: &Args) -> anyhow::Result<Outcome> {
     batch::run(
         &args.batch,
-        &args.gate.load()?,
+        &args.gate.load(OnError::Reject)?,
         Manner::checking(args.batch.format),
         &mut super::stdout(),
     )

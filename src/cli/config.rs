@@ -10,7 +10,7 @@ use anyhow::Context;
 use serde::Deserialize;
 
 use super::files;
-use crate::{Dialect, Framing, Levels, Limits};
+use crate::{Dialect, Framing, Levels, Limits, StandIns};
 
 pub const FILE_NAME: &str = "emitgate.toml";
 
@@ -24,6 +24,7 @@ pub struct Config {
     pub limits: Limits,
     /// For each component type, further properties that refer to children.
     pub child_properties: BTreeMap<String, Vec<String>>,
+    pub stand_ins: StandIns,
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]

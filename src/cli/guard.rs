@@ -15,7 +15,7 @@ use super::{
     state_file::StateFile,
 };
 use crate::{
-    Event, Gate, Message, Turn,
+    Event, Gate, Message, OnError, Turn,
     carrier::Decoder,
     tools::driver::{Watcher, drive},
     tools::feed::{Cutting, Feed},
@@ -40,7 +40,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     state: Option<PathBuf>,
 
-    /// Write what to tell the model for a retry. The file is empty if it made no error
+    /// Write what to tell the model for a retry. The file is empty if nothing is owed
     #[arg(long, value_name = "FILE")]
     feedback: Option<PathBuf>,
 
@@ -167,7 +167,7 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
             .flatten()
             .map(PathBuf::as_path),
     ))?;
-    let mut settings = args.gate.load()?;
+    let mut settings = args.gate.load(OnError::Salvage)?;
     let decoder = settings.decoder();
     settings.options.from = None;
     settings.options.require_messages = args.require_messages;

@@ -8,7 +8,7 @@ use super::{
     session::Manner,
     settings::GateArgs,
 };
-use crate::tools::recording::Cutting;
+use crate::{OnError, tools::recording::Cutting};
 
 /// Feed answers token by token, and show what happened when
 ///
@@ -73,7 +73,11 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
         emit: *emit,
         ..Manner::checking(batch.format)
     };
-    let settings = gate.load()?;
+    let settings = gate.load(if *emit {
+        OnError::Salvage
+    } else {
+        OnError::Reject
+    })?;
     if *emit {
         batch::run(batch, &settings, manner, &mut anstream::stderr())
     } else {

@@ -157,6 +157,7 @@ impl Watcher for Session<'_> {
         }
         self.summary.messages += turn.summary.messages;
         self.summary.accepted += turn.summary.accepted;
+        self.summary.salvaged += turn.summary.salvaged;
         self.summary.rejected += turn.summary.rejected;
         self.summary.blank_surfaces = turn.summary.blank_surfaces;
         self.turns.push(std::mem::take(&mut self.timeline));

@@ -12,8 +12,8 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::config::{CatalogEntry, Config};
 use crate::{
-    CatalogFile, Catalogs, Code, Dialect, Framing, Level, Levels, Options, Provider, RuleError,
-    carrier::Decoder, fault::wording::plain,
+    CatalogFile, Catalogs, Code, Dialect, Framing, Level, Levels, OnError, Options, Provider,
+    RuleError, carrier::Decoder, fault::wording::plain,
 };
 
 #[derive(clap::Args)]
@@ -48,7 +48,12 @@ pub struct GateArgs {
     #[arg(long, value_name = "VENDOR", help_heading = "Input", value_parser = vendor())]
     from: Option<Provider>,
 
-    /// Mend dropped or extra closers and trailing commas, where exactly one reading is valid
+    /// After an error, forward all that is sound, drop the message, or hold back the whole answer
+    /// [default: salvage where messages are forwarded, else reject]
+    #[arg(long, value_name = "WHAT", help_heading = "Forwarding", value_parser = on_error())]
+    on_error: Option<OnError>,
+
+    /// Mend punctuation, quotes, and the names and places of keys, where exactly one reading is valid
     #[arg(long, help_heading = "Forwarding")]
     repair: bool,
 
@@ -112,6 +117,11 @@ impl RuleArgs {
         }
         Ok(())
     }
+}
+
+fn on_error() -> impl TypedValueParser<Value = OnError> {
+    PossibleValuesParser::new(["salvage", "reject", "hold"])
+        .try_map(|name| serde_json::from_value(name.into()))
 }
 
 fn vendor() -> impl TypedValueParser<Value = Provider> {
@@ -207,7 +217,9 @@ impl CatalogArgs {
         }
         catalogs = catalogs
             .with_child_properties(&config.child_properties)
-            .context("in [child-properties]")?;
+            .context("in [child-properties]")?
+            .with_stand_ins(config.stand_ins)
+            .context("in [stand-ins]")?;
         let protocol = self.protocol.or(config.protocol);
         let framing = config.framing.unwrap_or_default();
         let options = Options {
@@ -215,6 +227,7 @@ impl CatalogArgs {
             framing,
             limits: config.limits,
             levels: config.rules,
+            on_error: OnError::Reject,
             ..Options::default()
         };
         Ok((
@@ -230,7 +243,8 @@ impl CatalogArgs {
 }
 
 impl GateArgs {
-    pub fn load(&self) -> anyhow::Result<Settings> {
+    /// `usual` is what the command does after an error, unless it is told.
+    pub fn load(&self, usual: OnError) -> anyhow::Result<Settings> {
         let mut settings = self.catalogs.load()?;
         if let Some(path) = &self.schema {
             settings.catalogs = Catalogs::schema(read_with_documents(path)?)?;
@@ -240,6 +254,7 @@ impl GateArgs {
         options.stateless = self.stateless;
         options.continued = self.continued;
         options.from = self.from;
+        options.on_error = self.on_error.unwrap_or(usual);
         options.repair = self.repair;
         options.progressive = self.progressive;
         options.fail_fast = self.fail_fast;

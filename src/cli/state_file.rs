@@ -19,7 +19,7 @@ use same_file::Handle;
 use sha2::{Digest, Sha256};
 
 use super::{files, settings::Settings, sources};
-use crate::{Catalogs, Gate, Message, Options, Stop};
+use crate::{Catalogs, Gate, Message, OnError, Options, Stop};
 
 /// A journal starts with the SHA-256 of the state that it goes on from.
 const HEADER_BYTES: u64 = 32;
@@ -231,6 +231,8 @@ impl Held {
             fail_fast: false,
             progressive: false,
             repair: false,
+            // The renderer has had these messages and no others.
+            on_error: OnError::Reject,
             ..self.options.clone()
         };
         let mut gate = self.restore(&saved, options)?;

@@ -185,6 +185,12 @@ impl Dialect {
         !matches!(self, Self::V0_8 | Self::V0_9)
     }
 
+    /// The key under which a component names its own catalog, if it can.
+    pub(crate) fn catalog_key(self) -> Option<&'static str> {
+        let mut keys = ["catalogId", "@catalogId"].into_iter();
+        keys.find(|key| self.is_catalog_key(key.as_bytes()))
+    }
+
     /// Whether a component names its own catalog under this key.
     pub(crate) fn is_catalog_key(self, key: &[u8]) -> bool {
         match key {
@@ -240,6 +246,20 @@ impl Dialect {
             br#","components":["#,
         ]
         .concat()
+    }
+
+    /// A message that does this. `body` is JSON text.
+    pub(crate) fn message(self, operation: Operation, body: &str) -> Option<String> {
+        let kind = self.kind_for(operation)?;
+        Some(match self.version() {
+            Some(version) => format!(r#"{{"version":"{version}","{kind}":{body}}}"#),
+            None => format!(r#"{{"{kind}":{body}}}"#),
+        })
+    }
+
+    pub(crate) fn kind_for(self, operation: Operation) -> Option<&'static str> {
+        let kind = self.kinds().find(|kind| kind.operation == operation)?;
+        Some(kind.name)
     }
 
     pub(crate) fn kinds(self) -> impl Iterator<Item = &'static MessageKind> {

@@ -2,6 +2,7 @@
 
 #[cfg(feature = "stream")]
 mod chunk;
+mod feedback;
 #[cfg(feature = "stream")]
 mod stream;
 

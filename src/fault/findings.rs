@@ -45,13 +45,19 @@ pub struct Checkpoint {
     unlisted: Option<(u64, Severity)>,
 }
 
+impl Code {
+    /// Whether its rule is off when each message is judged alone.
+    pub(crate) fn needs_state(self) -> bool {
+        matches!(self.class(), Class::Surface | Class::Data | Class::Safety)
+    }
+}
+
 impl Findings {
     /// With `is_stateless`, only the rules on syntax and schema run.
     pub fn new(levels: Levels, most: u32, is_stateless: bool) -> Self {
         let is_on = std::array::from_fn(|at| {
             let code = Code::ALL[at];
-            let needs_state = matches!(code.class(), Class::Surface | Class::Data | Class::Safety);
-            !(levels.allows(code) || (is_stateless && needs_state))
+            !(levels.allows(code) || (is_stateless && code.needs_state()))
         });
         Self {
             levels,

@@ -5,6 +5,8 @@ mod explanation;
 
 mod code;
 pub(crate) mod contract;
+mod debt;
+mod edit;
 mod findings;
 mod limits;
 mod position;
@@ -17,6 +19,9 @@ use serde::{Deserialize, Serialize};
 use wording::{Words, clip};
 
 pub use code::{Class, Code, Level, Levels, RuleError};
+pub use debt::{Debt, Owed, Reason};
+pub use edit::Remedy;
+pub(crate) use edit::{Edit, Ground};
 pub use explanation::Explanation;
 pub(crate) use findings::{Finding, Findings};
 pub use limits::Limits;
@@ -88,6 +93,9 @@ pub struct Fault {
     /// Repair has mended it, and the message has been judged as mended.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub repaired: bool,
+    /// What the gate does about it. A warning has none, nor has an error that costs no message.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub remedy: Option<Remedy>,
 }
 
 const MAX_MESSAGE_CHARS: usize = 200;
@@ -116,8 +124,15 @@ impl Fault {
             pointer: None,
             message: clip(&words.message, MAX_MESSAGE_CHARS),
             repaired: false,
+            remedy: None,
             hint: Some(words.hint).filter(|hint| !hint.is_empty()),
         }
+    }
+
+    pub(crate) fn mark_repaired(&mut self) {
+        self.severity = Severity::Warning;
+        self.repaired = true;
+        self.remedy = Some(Remedy::Repaired);
     }
 
     /// Whether this is an error rather than a warning.

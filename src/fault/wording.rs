@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 
+use super::Edit;
+
 /// The most characters of model text that one quotation shows.
 const QUOTE_CHARS: usize = 48;
 /// The most names that one list shows.
@@ -14,6 +16,15 @@ pub struct Words {
     pub hint: String,
     /// The key that it is about, if that is not in the text.
     pub key: Option<String>,
+    /// The readings of the hint that repair may try.
+    pub edits: Vec<Edit>,
+}
+
+impl Words {
+    pub fn offering(mut self, edits: impl IntoIterator<Item = Edit>) -> Self {
+        self.edits.extend(edits);
+        self
+    }
 }
 
 pub fn words(message: impl Into<String>, hint: impl Into<String>) -> Words {
@@ -21,6 +32,7 @@ pub fn words(message: impl Into<String>, hint: impl Into<String>) -> Words {
         message: message.into(),
         hint: hint.into(),
         key: None,
+        edits: Vec::new(),
     }
 }
 
@@ -82,6 +94,14 @@ pub fn list<T: AsRef<str>>(items: &[T], last: &str, most: usize) -> String {
             items.len() - most
         ),
         [head @ .., tail] => format!("{} {last} {}", join(head), tail.as_ref()),
+    }
+}
+
+/// A rule starts its sentence in lower case where a subject is to come before it.
+pub fn capitalised(sentence: &str) -> String {
+    match sentence.split_at_checked(1) {
+        Some((first, rest)) => first.to_uppercase() + rest,
+        None => sentence.to_owned(),
     }
 }
 

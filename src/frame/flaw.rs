@@ -45,6 +45,14 @@ pub enum Flaw {
 }
 
 impl Flaw {
+    /// Whether, after a whole body, it shows that no more of the message was to come.
+    pub fn lacks_only_closer(self) -> bool {
+        matches!(
+            self,
+            Self::MissingEnvelopeBrace | Self::Mismatched { .. } | Self::TrailingComma
+        )
+    }
+
     /// Whether it stands for messages that were not read, and that might have defined anything.
     pub fn hides_messages(self) -> bool {
         matches!(

@@ -10,6 +10,7 @@ mod block;
 mod broken;
 mod fence;
 mod flaw;
+mod form;
 pub(crate) mod likeness;
 mod list;
 mod marker;
@@ -27,6 +28,7 @@ use serde::{Deserialize, Serialize};
 
 use block::Block;
 pub(crate) use flaw::{Flaw, SyntaxFault};
+pub(crate) use form::Form;
 pub(crate) use likeness::is_mistyped_kind;
 use list::List;
 use window::Window;

@@ -3,6 +3,7 @@
 use std::{fmt, ops::Range};
 
 use crate::{
+    dialect::{MessageKind, Operation},
     fault::Fault,
     json::{self, Tape},
     protocol::Envelope,
@@ -23,29 +24,43 @@ pub enum Event {
     Text(String),
 }
 
-/// An accepted message: the model's own bytes on one line, with no line break at the end.
+/// A message to forward: JSON on one line, with no line break at the end.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Message {
     line: String,
     span: Range<u64>,
     kind: Option<&'static str>,
     surface: Option<Box<str>>,
+    is_verbatim: bool,
 }
 
 impl Message {
     /// `text` is the message on the tape, or a piece of it.
     pub(super) fn new(text: &[u8], span: Range<u64>, tape: Tape<'_>, envelope: &Envelope) -> Self {
-        let named = || tape.string_member(envelope.body, b"surfaceId");
-        let surface = envelope
-            .kind
-            .and_then(|_| envelope.surface_id.or_else(named));
         // The lexer has checked that the text is UTF-8.
         Self {
             line: String::from_utf8(json::one_line(text)).unwrap_or_default(),
             span,
             kind: envelope.kind.map(|kind| kind.name),
-            surface: surface.map(|id| tape.str(id).into()),
+            surface: envelope.surface(tape).map(Box::from),
+            is_verbatim: true,
         }
+    }
+
+    /// Says that the gate has had a hand in it.
+    pub(super) fn edited(mut self) -> Self {
+        self.is_verbatim = false;
+        self
+    }
+
+    pub(super) fn operation(&self) -> Option<Operation> {
+        Some(MessageKind::named(self.kind?.as_bytes())?.operation)
+    }
+
+    /// Whether it is the model's own bytes, but for line breaks and indentation. It is not if it was repaired or
+    /// salvaged, is a piece of a message, or is one that the gate wrote to carry stand-ins.
+    pub fn is_verbatim(&self) -> bool {
+        self.is_verbatim
     }
 
     /// The JSON text.

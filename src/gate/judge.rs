@@ -1,16 +1,19 @@
 //! Follows one message from its first token to its outcome.
 
+use std::sync::Arc;
+
 use super::{
     Event, Options, locate,
     transaction::{Outcome, Transaction},
 };
 use crate::{
-    catalog::Catalogs,
+    catalog::{Catalogs, Grammar},
     dialect::Dialect,
-    fault::Position,
+    fault::{Fault, Finding, Position, Remedy, Severity},
     json::{Tape, Token},
-    protocol::Reader,
-    state::Conversation,
+    mend::{Draft, Parsed, Plan, Trial},
+    protocol::{Reader, StreamDialect, View},
+    state::{Conversation, Surface},
 };
 
 #[derive(Debug)]
@@ -19,6 +22,10 @@ pub struct Judge {
     pub reader: Reader,
     /// Does it, and has the rules check it.
     pub transaction: Transaction,
+    /// The message has had an error that salvage can do nothing about.
+    pub is_lost: bool,
+    /// What to go back to if the turn is undone.
+    pub stream_before_turn: StreamDialect,
 }
 
 impl Judge {
@@ -28,6 +35,8 @@ impl Judge {
         Self {
             reader: Reader::new(catalogs, options.protocol, options.stateless, max_nesting),
             transaction: Transaction::new(options),
+            is_lost: false,
+            stream_before_turn: StreamDialect::default(),
         }
     }
 
@@ -56,6 +65,7 @@ impl Judge {
     pub fn open(&mut self, origin: Position) {
         self.reader.open();
         self.transaction.open(origin);
+        self.is_lost = false;
     }
 
     /// Judges the tokens that are new.
@@ -70,13 +80,24 @@ impl Judge {
     }
 
     pub fn repeat_key(&mut self, tape: Tape<'_>) {
-        self.reader.repeat_key(tape, &mut self.transaction);
+        self.reader
+            .repeat_key(tape, tape.len() - 1, &mut self.transaction);
     }
 
-    /// Ends a message that is complete.
-    pub fn close(&mut self, tape: Tape<'_>) -> Outcome {
+    /// The message is complete, and has been judged to its last token.
+    #[inline]
+    pub fn finish(&mut self, tape: Tape<'_>) {
         self.reader.close(tape, &mut self.transaction);
-        self.end(tape, self.transaction.findings.errors == 0)
+    }
+
+    #[inline]
+    pub fn has_errors(&self) -> bool {
+        self.transaction.findings.errors > 0
+    }
+
+    /// Keeps a message that is finished, unless it has errors.
+    pub fn close(&mut self, tape: Tape<'_>) -> Outcome {
+        self.end(tape, !self.has_errors())
     }
 
     /// Ends a message at a syntax fault.
@@ -116,7 +137,73 @@ impl Judge {
     pub fn judge_whole(&mut self, tape: Tape<'_>) -> Outcome {
         self.open(Position::START);
         self.advance(tape);
+        self.finish(tape);
         self.close(tape)
+    }
+
+    /// Gives `None` for a draft that is not JSON, or that the limits would not let the model write.
+    pub fn parse(&self, draft: Draft) -> Option<Parsed> {
+        let limits = &self.options().limits;
+        let fits = draft.text().len() <= limits.message_bytes as usize;
+        Parsed::new(draft, limits.nesting as usize).filter(|_| fits)
+    }
+
+    pub fn surface(&mut self, id: &str) -> Option<&mut Surface> {
+        let id = self.conversation().find(id.as_bytes())?;
+        Some(&mut self.conversation()[id])
+    }
+
+    pub fn surface_of(&mut self, trial: &Trial) -> Option<&mut Surface> {
+        self.surface(&trial.envelope.surface(trial.tape())?)
+    }
+
+    /// Judges a draft as a whole. It must then be closed or dismissed.
+    pub fn try_out(&mut self, parsed: Parsed, origin: Position) -> Trial {
+        let tape = parsed.tape();
+        self.open(origin);
+        self.transaction.may_split = false;
+        self.advance(tape);
+        for &key in &parsed.repeated_keys {
+            self.reader.repeat_key(tape, key, &mut self.transaction);
+        }
+        self.finish(tape);
+        let findings = self.transaction.findings.fresh.iter();
+        let errors = findings.filter(|finding| finding.severity == Severity::Error);
+        let (children, paths) = self.transaction.links();
+        Trial {
+            errors: errors.cloned().collect(),
+            envelope: *self.reader.envelope(),
+            parsed,
+            children,
+            paths,
+        }
+    }
+
+    pub fn grammar(&self) -> &Arc<Grammar> {
+        self.reader.catalogs.grammar(self.reader.envelope().dialect)
+    }
+
+    /// What will be done about a finding, as far as the tape showed when it was certain.
+    fn remedy(&mut self, finding: &Finding, tape: Tape<'_>) -> Option<Remedy> {
+        if finding.severity != Severity::Error {
+            return None;
+        }
+        let envelope = self.reader.envelope();
+        let is_named = envelope.surface_id.is_some_and(|id| id <= finding.known);
+        let destination = self.transaction.destination.filter(|_| is_named);
+        let is_withheld = destination.is_some_and(|it| it.is_withheld);
+        let plan = if self.is_lost || is_withheld || !self.options().salvages() {
+            Plan::Reject
+        } else {
+            let view = View {
+                tape: tape.through(finding.known),
+                grammar: self.grammar(),
+                envelope,
+            };
+            Plan::of(finding, view)
+        };
+        self.is_lost = plan == Plan::Reject;
+        Some(self.options().remedy(plan.remedy(), plan.owes()))
     }
 
     #[inline(always)]
@@ -130,14 +217,18 @@ impl Judge {
         let origin = self.origin();
         let is_a2ui = self.is_a2ui();
         let mut events = Vec::new();
-        let mut pieces = self.transaction.ready.drain(..).peekable();
-        for (at, finding) in self.transaction.findings.fresh.drain(..).enumerate() {
+        let mut pieces = std::mem::take(&mut self.transaction.ready)
+            .into_iter()
+            .peekable();
+        let findings = std::mem::take(&mut self.transaction.findings.fresh);
+        for (at, finding) in findings.into_iter().enumerate() {
             while let Some(piece) = pieces.next_if(|piece| piece.findings_before <= at) {
                 events.push(Event::Message(piece.message));
             }
-            events.push(Event::Fault(locate::finding(
-                finding, tape, origin, is_a2ui,
-            )));
+            events.push(Event::Fault(Fault {
+                remedy: self.remedy(&finding, tape),
+                ..locate::finding(finding, tape, origin, is_a2ui)
+            }));
         }
         events.extend(pieces.map(|piece| Event::Message(piece.message)));
         events

@@ -44,7 +44,7 @@ impl Listener for Transaction {
         };
         let graph = self.conversation[destination.surface].recorder();
         graph.prepare(view.tape.tokens.len() / TOKENS_IN_A_COMPONENT);
-        if self.options.progressive && !destination.is_withheld && self.findings.errors == 0 {
+        if self.may_split && !destination.is_withheld && self.findings.errors == 0 {
             self.pieces = pieces::Pieces::begin(view);
         }
     }

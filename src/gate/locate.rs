@@ -2,7 +2,7 @@
 
 use super::Judge;
 use crate::{
-    fault::{Code, Fault, Finding, Origins, Position, Severity},
+    fault::{Code, Fault, Finding, Origins, Position, Severity, wording::capitalised},
     frame::{Flaw, Framer, SyntaxFault},
     json::Tape,
     protocol::Site,
@@ -23,11 +23,9 @@ pub fn finding(finding: Finding, tape: Tape<'_>, origin: Position, a2ui: bool) -
     let span = tape.span(token);
     let site = Site::of(tape, token);
     let subject = site.subject().filter(|_| a2ui);
-    // A rule starts its sentence in lower case where a subject is to come before it.
-    words.message = match (subject, words.message.split_at_checked(1)) {
-        (Some(subject), _) => format!("{subject}: {}", words.message),
-        (None, Some((first, rest))) => first.to_uppercase() + rest,
-        (None, None) => words.message,
+    words.message = match subject {
+        Some(subject) => format!("{subject}: {}", words.message),
+        None => capitalised(&words.message),
     };
     let fault = Fault {
         end: origin.offset + span.end as u64,

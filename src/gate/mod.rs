@@ -3,22 +3,26 @@
 //! The `pipeline` feeds the framer, and lets the `judge` follow each message's tokens. The judge
 //! pairs the protocol's reader, which says what the message does, with a `transaction`, which does
 //! that to the conversation and runs the rules. When the message ends the transaction is committed
-//! or rolled back, `locate` gives each finding its place, and the `outlet` hands on the events.
+//! or rolled back, `locate` gives each finding its place, and the `outlet` hands on the events. If it
+//! had an error, `closing` gives it to the `mender`, and the `ledger` keeps what is then owed.
 //!
 //! The events never depend on how the bytes were cut.
 
+mod closing;
 mod destination;
 mod event;
-mod feedback;
+mod holes;
 mod judge;
 mod late;
+mod ledger;
 mod listener;
 mod locate;
+mod mender;
 mod options;
 mod outlet;
 mod pieces;
 mod pipeline;
-mod repair;
+mod probe;
 mod restore;
 mod transaction;
 mod turn;
@@ -27,7 +31,8 @@ mod view;
 
 pub use event::{Event, Message};
 use judge::Judge;
-pub use options::Options;
+use ledger::Ledger;
+pub use options::{OnError, Options};
 use pipeline::Pipeline;
 pub use turn::{Summary, Turn};
 #[cfg(feature = "cli")]
@@ -80,7 +85,7 @@ impl Gate {
         self.pipeline.judge.reader.dialect()
     }
 
-    /// Whether [`Options::fail_fast`] has stopped this turn, so that the generation can be cancelled.
+    /// Whether this turn reads no more, as after an error under [`Options::fail_fast`], so that the generation can be cancelled.
     pub fn has_stopped(&self) -> bool {
         self.pipeline.has_stopped()
     }
@@ -144,6 +149,7 @@ impl Gate {
             &judge.transaction.conversation,
             judge.reader.stream,
             &catalog_ids,
+            &self.pipeline.outlet.ledger.debts,
         )
     }
 
@@ -157,7 +163,8 @@ impl Gate {
         saved: impl AsRef<[u8]>,
     ) -> Result<Self, StateError> {
         let mut gate = Self::new(catalogs, options);
-        restore::restore(&mut gate.pipeline.judge, saved.as_ref())?;
+        let debts = restore::restore(&mut gate.pipeline.judge, saved.as_ref())?;
+        gate.pipeline.outlet.ledger = Ledger::with(debts);
         Ok(gate)
     }
 }

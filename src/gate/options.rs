@@ -3,9 +3,23 @@
 use crate::{
     carrier::Provider,
     dialect::Dialect,
-    fault::{Levels, Limits},
+    fault::{Levels, Limits, Remedy},
     frame::Framing,
 };
+
+/// What the gate forwards when the model has made an error. The error is reported all the same.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum OnError {
+    /// All that is sound. A faulty key is left out, and a broken component has a stand-in.
+    #[default]
+    Salvage,
+    /// Every other message, but nothing of the faulty one.
+    Reject,
+    /// Nothing until the turn ends, and then only if nothing is owed. Otherwise the last good screen stays.
+    Hold,
+}
 
 /// The settings of a [`Gate`](crate::Gate). The defaults suit a guard in front of a renderer.
 ///
@@ -35,16 +49,37 @@ pub struct Options {
     pub faults_only: bool,
     /// The input is this vendor's event stream, not plain model text.
     pub from: Option<Provider>,
-    /// Mend dropped or extra closers and trailing commas, where exactly one reading gives a valid message. The faults
-    /// of a message then come when it ends.
+    /// What is forwarded after an error.
+    pub on_error: OnError,
+    /// Mend punctuation, quotes, and the names and places of keys, where exactly one reading gives a valid message.
+    /// The faults of a message then come when it ends.
     pub repair: bool,
     /// Forward each valid component in a message of its own as soon as it closes.
     pub progressive: bool,
-    /// Read nothing more of a turn after its first error.
+    /// Read and forward nothing more of a turn after its first error.
     pub fail_fast: bool,
     /// The rules whose level is not the default.
     #[serde(rename = "rules")]
     pub levels: Levels,
     /// The bounds on what the stream may cost.
     pub limits: Limits,
+}
+
+impl Options {
+    pub(super) fn salvages(&self) -> bool {
+        self.on_error != OnError::Reject && !self.fail_fast
+    }
+
+    /// What comes of salvage's remedy, which `owes` something or does not.
+    pub(super) fn remedy(&self, remedy: Remedy, owes: bool) -> Remedy {
+        if self.holds() && owes {
+            Remedy::Held
+        } else {
+            remedy
+        }
+    }
+
+    pub(super) fn holds(&self) -> bool {
+        self.on_error == OnError::Hold
+    }
 }

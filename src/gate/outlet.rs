@@ -1,28 +1,27 @@
 //! The way out of the gate: every event is counted here, and may be held back or be the last.
 
-use super::{
-    Event, Judge, Options, Summary, Turn,
-    feedback::{Fate, Ledger},
-    locate,
-    transaction::Outcome,
-};
+use super::{Event, Message, Options, Summary, ledger::Ledger, turn::Fate};
 use crate::{
-    carrier::Stop,
-    fault::Fault,
-    json::{Index, Tape},
+    dialect::Operation,
+    fault::{Debt, Fault, Owed, Reason},
 };
 
 #[derive(Debug)]
 pub struct Outlet {
     events: Vec<Event>,
     pub summary: Summary,
-    ledger: Ledger,
+    pub ledger: Ledger,
     /// Under repair, the faults of the message being read.
     held: Option<Vec<Fault>>,
-    /// Where the last message or piece that was forwarded ends.
-    pub sent_until: u64,
+    /// The faults that have been published since that message began.
+    pub told: Vec<Fault>,
+    /// Whether messages must wait, and those that do.
+    is_waiting: bool,
+    waiting: Vec<Message>,
+    pub waiting_bytes: u64,
     /// Under fail-fast, how much of the turn had been read when it had its error.
     pub stopped_at: Option<u64>,
+    holds: bool,
     fails_fast: bool,
     is_faults_only: bool,
 }
@@ -34,8 +33,12 @@ impl Outlet {
             summary: Summary::default(),
             ledger: Ledger::default(),
             held: options.repair.then(Vec::new),
-            sent_until: 0,
+            told: Vec::new(),
+            is_waiting: options.holds(),
+            waiting: Vec::new(),
+            waiting_bytes: 0,
             stopped_at: None,
+            holds: options.holds(),
             fails_fast: options.fail_fast,
             is_faults_only: options.faults_only,
         }
@@ -51,16 +54,83 @@ impl Outlet {
         match event {
             Event::Fault(fault) => match &mut self.held {
                 Some(held) => held.push(fault),
-                None => self.publish(fault),
+                None => self.publish_in_message(fault),
             },
-            _ if self.is_faults_only => {}
-            Event::Text(text) if text.is_empty() => {}
+            Event::Message(message) => self.forward(message),
+            Event::Text(text) if text.is_empty() || self.is_faults_only => {}
             Event::Text(_) => self.events.push(event),
-            Event::Message(message) => {
-                self.sent_until = message.span().end;
-                self.events.push(Event::Message(message));
-            }
         }
+    }
+
+    /// Whether anything would be made of a message that has been accepted.
+    #[inline]
+    pub fn wants_messages(&self) -> bool {
+        !self.is_faults_only || self.holds || !self.ledger.debts.is_empty()
+    }
+
+    /// Hands on a message that comes of one of the model's.
+    pub fn forward(&mut self, message: Message) {
+        self.ledger.pay(&message);
+        self.send(message);
+    }
+
+    /// Hands on a message, which pays no debt.
+    pub fn send(&mut self, message: Message) {
+        if self.is_waiting {
+            self.waiting_bytes += message.as_str().len() as u64;
+        }
+        if self.is_faults_only {
+            return;
+        }
+        if self.is_waiting {
+            self.waiting.push(message);
+        } else {
+            self.events.push(Event::Message(message));
+        }
+    }
+
+    /// Sends a message with all the components of its surface, in the place of those that wait with some of them.
+    pub fn send_in_place(&mut self, whole: Message) {
+        let is_part = |message: &Message| {
+            message.operation() == Some(Operation::Components)
+                && message.surface() == whole.surface()
+        };
+        let Some(last) = self.waiting.iter().rposition(is_part) else {
+            return self.send(whole);
+        };
+        let later = self.waiting.split_off(last + 1);
+        self.waiting.retain(|message| !is_part(message));
+        self.waiting.push(whole);
+        self.waiting.extend(later);
+    }
+
+    /// Has messages wait from now on, or lets them go. Under hold they wait in any case.
+    #[inline]
+    pub fn set_waiting(&mut self, is_waiting: bool) {
+        self.is_waiting = is_waiting || self.holds;
+        if !self.is_waiting && !self.waiting.is_empty() {
+            self.flush();
+        }
+    }
+
+    pub fn flush(&mut self) {
+        self.waiting_bytes = 0;
+        let waiting = std::mem::take(&mut self.waiting);
+        self.events.extend(waiting.into_iter().map(Event::Message));
+    }
+
+    /// Drops the messages that wait. The whole answer is then owed, and no other.
+    pub fn withhold(&mut self) {
+        self.waiting = Vec::new();
+        self.waiting_bytes = 0;
+        let summary = &mut self.summary;
+        summary.rejected = summary.messages;
+        summary.accepted = 0;
+        summary.salvaged = 0;
+        let turn = self.ledger.turn;
+        self.ledger.debts.retain(|debt| debt.turn == turn);
+        let answer = Debt::new(Owed::Answer, None);
+        self.ledger.debts.insert(0, Debt { turn, ..answer });
     }
 
     /// Hands on a fault that repair cannot take back.
@@ -68,16 +138,31 @@ impl Outlet {
         if self.stopped_at.is_none() {
             self.stopped_at = (self.fails_fast && fault.is_error()).then_some(fault.known_at);
             self.summary.count_fault(&fault);
-            self.ledger.fault(&fault);
             self.events.push(Event::Fault(fault));
         }
+    }
+
+    pub fn publish_in_message(&mut self, fault: Fault) {
+        if self.stopped_at.is_none() {
+            self.told.push(fault.clone());
+        }
+        self.publish(fault);
+    }
+
+    /// Publishes an error that is in no message, and for which something is owed.
+    pub fn publish_owing(&mut self, fault: Fault, owed: Owed) {
+        if self.stopped_at.is_none() {
+            let debt = Debt::new(owed, fault.surface.clone());
+            self.ledger.add(debt.because([Reason::of(&fault)]));
+        }
+        self.publish(fault);
     }
 
     /// Publishes the faults that were held.
     #[inline]
     pub fn release(&mut self) {
         for fault in self.take_held() {
-            self.publish(fault);
+            self.publish_in_message(fault);
         }
     }
 
@@ -86,60 +171,10 @@ impl Outlet {
         self.held.as_mut().map(std::mem::take).unwrap_or_default()
     }
 
-    /// Counts a message. `written` is as much of it as the model wrote, which repair may have changed.
-    pub fn conclude(&mut self, judge: &Judge, tape: Tape<'_>, outcome: Outcome, written: &[u8]) {
-        // How much was read after a stop depends on the chunks.
-        let stopped_at = self.stopped_at;
-        let was_read = |token: Index| {
-            stopped_at
-                .is_none_or(|at| judge.origin().offset + u64::from(tape.token(token).end) <= at)
-        };
-        self.release();
-        if let Some(unlisted) = judge.transaction.findings.unlisted {
-            let end = judge.origin().after(written);
-            self.publish(locate::unlisted(unlisted, end));
-        }
-        let fate = match outcome {
-            Outcome::Accepted | Outcome::SentInPieces => Fate::Applied,
-            Outcome::PartlySent => Fate::Partly,
-            Outcome::Rejected => Fate::Rejected,
-        };
-        self.summary.count_message(fate == Fate::Applied);
-        let envelope = judge.reader.envelope();
-        let surface = envelope
-            .surface_id
-            .filter(|id| self.ledger.has_room(fate) && was_read(*id));
-        let surface = surface.map(|id| tape.bytes(id));
-        let kind = envelope.kind.filter(|_| was_read(envelope.body - 1));
-        let kind = kind.map(|kind| kind.name);
-        self.ledger
-            .message(self.summary.messages, kind, surface.as_deref(), fate);
-    }
-
-    pub fn end_turn(
-        &mut self,
-        late_faults: Vec<Fault>,
-        blank_surfaces: Vec<String>,
-        stop: Stop,
-        stopped_early: bool,
-    ) -> Turn {
-        // Stopping would save nothing now, and a late warning is given only once.
-        for fault in late_faults {
-            self.stopped_at = None;
-            self.publish(fault);
-        }
-        if !stop.is_models_failure() {
-            self.ledger.excuse_provider();
-        }
-        self.stopped_at = None;
-        self.sent_until = 0;
-        self.summary.blank_surfaces = blank_surfaces;
-        Turn {
-            events: self.take_events(),
-            summary: std::mem::take(&mut self.summary),
-            stop,
-            ledger: std::mem::take(&mut self.ledger),
-            stopped_early,
-        }
+    /// Counts a message.
+    #[inline]
+    pub fn conclude(&mut self, fate: Fate) {
+        self.summary.count_message(fate);
+        self.told.clear();
     }
 }

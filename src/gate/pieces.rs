@@ -4,7 +4,7 @@
 //! as when a parent and a child swap places, stays staged and is tried with the others of its sort
 //! when the body closes.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, ops::Range};
 
 use super::{Message, listener, transaction::Transaction};
 use crate::{
@@ -38,6 +38,8 @@ pub struct Pieces {
     owed: BTreeSet<Index>,
     /// The envelope as it was when the last piece was sent.
     pub last_sent: Option<Envelope>,
+    /// The bytes of each component that has been sent.
+    pub sent: Vec<Range<usize>>,
 }
 
 impl Pieces {
@@ -156,10 +158,10 @@ fn cut_out(transaction: &mut Transaction, view: View<'_>, first: usize) {
         return;
     };
     pieces.last_sent = Some(*view.envelope);
-    if transaction.options.faults_only {
-        return;
-    }
     let objects = &pieces.objects[first..];
+    pieces
+        .sent
+        .extend(objects.iter().map(|&object| view.tape.span(object)));
     let span = view.tape.span(objects[0]).start..view.tape.span(objects[objects.len() - 1]).end;
     let mut text = Vec::with_capacity(pieces.opening.len() + view.tape.span(objects[0]).len() + 3);
     text.extend_from_slice(&pieces.opening);
@@ -173,7 +175,7 @@ fn cut_out(transaction: &mut Transaction, view: View<'_>, first: usize) {
     let offset = transaction.origin.offset;
     let span = offset + span.start as u64..offset + span.end as u64;
     transaction.ready.push(Piece {
-        message: Message::new(&text, span, view.tape, view.envelope),
+        message: Message::new(&text, span, view.tape, view.envelope).edited(),
         findings_before: transaction.findings.fresh.len(),
     });
 }

@@ -1,12 +1,10 @@
 //! The driver: it asks the framer what comes next in the model's text, and acts on that.
 
-use super::{
-    Event, Judge, Message, Turn, late, locate, outlet::Outlet, repair, transaction::Outcome,
-};
+use super::{Event, Judge, Turn, closing::Closing, late, locate, outlet::Outlet};
 use crate::{
     carrier::Stop,
-    fault::{Fault, Position, Severity},
-    frame::{Flaw, Found, Framer, Subject, SyntaxFault},
+    fault::{Code, Debt, Fault, Owed, Position, Severity},
+    frame::{Flaw, Form, Found, Framer, Subject, SyntaxFault},
     rules::{Ending, run},
 };
 
@@ -14,9 +12,11 @@ use crate::{
 pub struct Pipeline {
     pub framer: Framer,
     pub judge: Judge,
-    outlet: Outlet,
+    pub outlet: Outlet,
     /// The turn is ending for a reason of the provider's.
     is_cut: bool,
+    /// That of the last message.
+    pub form: Form,
 }
 
 impl Pipeline {
@@ -32,6 +32,7 @@ impl Pipeline {
             outlet: Outlet::new(options),
             judge,
             is_cut: false,
+            form: Form::default(),
         }
     }
 
@@ -106,72 +107,33 @@ impl Pipeline {
             Found::Text(text) => self.outlet.pass(Event::Text(text)),
             Found::Open => {
                 self.judge.conversation().has_unreadable |= self.framer.seen().stray_json;
+                self.framer.note_form(&mut self.form);
                 self.judge.open(self.framer.origin());
             }
             Found::Unwrapped(text) => {
                 self.judge.dismiss();
                 self.outlet.release();
+                self.outlet.told.clear();
                 self.outlet.pass(Event::Text(text));
             }
             Found::DuplicateKey => {
                 self.judge.repeat_key(self.framer.tape());
                 self.pass_findings();
             }
-            Found::Close => self.close(),
-            Found::Broken(fault) => self.abandon(fault),
-            Found::Mendable(fault, length) => self.mend_or_abandon(fault, length),
+            Found::Close => self.closing().close(),
+            Found::Broken(fault) => self.closing().break_off(fault),
+            Found::Mendable(fault, length) => self.closing().mend_or_break_off(fault, length),
             Found::Stray(fault) => self.stray(fault),
         }
     }
 
-    fn close(&mut self) {
-        let outcome = self.judge.close(self.framer.tape());
-        self.pass_findings();
-        let tape = self.framer.tape();
-        let length = tape.span(0).end;
-        self.outlet
-            .conclude(&self.judge, tape, outcome, &tape.text[..length]);
-        if outcome == Outcome::Accepted && !self.judge.options().faults_only {
-            let start = self.judge.origin().offset;
-            let span = start..start + length as u64;
-            let message = Message::new(
-                &tape.text[..length],
-                span,
-                tape,
-                self.judge.reader.envelope(),
-            );
-            self.outlet.pass(Event::Message(message));
-        }
-    }
-
-    #[cold]
-    fn mend_or_abandon(&mut self, fault: SyntaxFault, length: usize) {
-        let mended = repair::search(&self.framer, &self.judge, length);
-        match mended.filter(|_| !self.is_cut) {
-            Some(mended) => {
-                repair::judge_again(
-                    &mut self.framer,
-                    &mut self.judge,
-                    &mut self.outlet,
-                    fault,
-                    mended,
-                );
-                self.framer.pass_mended();
-            }
-            None => self.abandon(fault),
-        }
-    }
-
-    #[cold]
-    fn abandon(&mut self, fault: SyntaxFault) {
-        let described = locate::syntax(fault, &mut self.framer, &self.judge, true);
-        let tape = self.framer.tape();
-        let outcome = self.judge.abandon(tape, fault.flaw == Flaw::Truncated);
-        self.outlet
-            .conclude(&self.judge, tape, outcome, &tape.text[..fault.known_at]);
-        // If the provider has said why the answer ends here, that is the fault.
-        if !(self.is_cut && self.framer.has_ended()) {
-            self.outlet.publish(described);
+    #[inline]
+    fn closing(&mut self) -> Closing<'_> {
+        Closing {
+            framer: &mut self.framer,
+            judge: &mut self.judge,
+            outlet: &mut self.outlet,
+            is_cut: self.is_cut,
         }
     }
 
@@ -181,10 +143,17 @@ impl Pipeline {
         let mut described = locate::syntax(fault, &mut self.framer, &self.judge, false);
         // The messages around it are whole, so leaving it out is all the mending that it needs.
         if self.judge.options().repair && fault.flaw.is_punctuation() {
-            described.severity = Severity::Warning;
-            described.repaired = true;
+            described.mark_repaired();
         }
-        if !(self.is_cut && fault.flaw == Flaw::Truncated) {
+        let is_loss = match fault.flaw {
+            Flaw::Truncated if self.is_cut => return,
+            Flaw::StrayText(_) => self.framer.seen().stray_json,
+            flaw => !flaw.is_punctuation() && flaw != Flaw::EventStream,
+        };
+        if is_loss && described.is_error() {
+            self.outlet
+                .publish_owing(described, Owed::Message { kind: None });
+        } else {
             self.outlet.publish(described);
         }
     }
@@ -197,19 +166,27 @@ impl Pipeline {
         // Fail-fast has stopped within a message. How much more of it was judged depends on the
         // chunks, so none counts.
         if self.judge.reader.is_open() {
-            let outcome = self.judge.dismiss();
-            self.outlet
-                .conclude(&self.judge, self.framer.tape(), outcome, b"");
+            self.closing().stop();
         }
         let end = self.framer.end_position();
         self.check_ending(&stop, end);
         let is_unsure = self.framer.seen().stray_json || self.is_cut || self.has_stopped();
         self.judge.conversation().has_unreadable |= is_unsure;
-        let (faults, blank_surfaces) = late::end_turn(&mut self.judge, end);
+        if stopped_early {
+            self.outlet.ledger.add(Debt::new(Owed::Rest, None));
+        }
+        let dialect = self.judge.dialect();
+        late::end_turn(&mut self.judge, &mut self.outlet, end, self.is_cut);
         self.framer.reset();
         self.is_cut = false;
-        self.outlet
-            .end_turn(faults, blank_surfaces, stop, stopped_early)
+        Turn {
+            events: self.outlet.take_events(),
+            summary: std::mem::take(&mut self.outlet.summary),
+            stop,
+            owed: self.outlet.ledger.debts.clone(),
+            dialect,
+            form: self.form.clone(),
+        }
     }
 
     fn check_ending(&mut self, stop: &Stop, end: Position) {
@@ -223,9 +200,19 @@ impl Pipeline {
             lacks_messages: is_empty && is_owed,
             has_bad_utf8: seen.bad_utf8,
         };
-        if let Some((code, words)) = run::ending(&ending) {
-            self.outlet
-                .publish(Fault::at(end, code, Severity::Error, words));
+        let Some((code, words)) = run::ending(&ending) else {
+            return;
+        };
+        let fault = Fault::at(end, code, Severity::Error, words);
+        match code {
+            Code::NoMessages => self
+                .outlet
+                .publish_owing(fault, Owed::Message { kind: None }),
+            // There is nothing that the model can do about a refusal, or a failure of the vendor's.
+            _ if matches!(stop, Stop::Cut(_)) || stop.is_models_failure() => {
+                self.outlet.publish_owing(fault, Owed::Rest)
+            }
+            _ => self.outlet.publish(fault),
         }
     }
 }

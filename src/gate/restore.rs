@@ -1,9 +1,9 @@
 //! Takes up saved state. Its components are read again, by a judge that objects to nothing.
 
-use super::{Judge, Options, transaction::Outcome};
+use super::{Judge, OnError, Options, transaction::Outcome};
 use crate::{
     dialect::Dialect,
-    fault::{Code, Level, Limits},
+    fault::{Code, Debt, Level, Limits},
     json::Document,
     state::{
         SurfaceId,
@@ -24,8 +24,8 @@ const NO_LIMITS: Limits = Limits {
     faults: 0,
 };
 
-/// Gives a new judge the conversation in a saved text.
-pub fn restore(judge: &mut Judge, text: &[u8]) -> Result<(), StateError> {
+/// Gives a new judge the conversation in a saved text, and gives what was owed.
+pub fn restore(judge: &mut Judge, text: &[u8]) -> Result<Vec<Debt>, StateError> {
     let file = saved::open(text)?;
     let stream = file.stream();
     if let (Some(given), Some(saved)) = (judge.options().protocol, stream.dialect)
@@ -37,6 +37,7 @@ pub fn restore(judge: &mut Judge, text: &[u8]) -> Result<(), StateError> {
     let mut lenient = Options {
         protocol: stream.dialect,
         limits: NO_LIMITS,
+        on_error: OnError::Reject,
         ..Options::default()
     };
     for &code in Code::ALL {
@@ -55,7 +56,8 @@ pub fn restore(judge: &mut Judge, text: &[u8]) -> Result<(), StateError> {
     judge.reader.stream = stream;
     judge.transaction.conversation = reader.transaction.conversation;
     judge.transaction.serial = reader.transaction.serial;
-    Ok(())
+    judge.stream_before_turn = stream;
+    file.debts()
 }
 
 fn read_components(

@@ -10,10 +10,13 @@ use super::{
 };
 use crate::{
     dialect::Operation,
-    fault::{Findings, Origins, Position},
+    fault::{Code, Findings, Origins, Position},
     json::{Document, Index, Tape},
     protocol::{CatalogRef, Envelope},
-    state::{ComponentId, Conversation, NodeId, Status, StoredMessage, Surface, SurfaceId, Traits},
+    state::{
+        ComponentId, Conversation, NodeId, Reference, Status, StoredMessage, Surface, SurfaceId,
+        Target, Traits,
+    },
 };
 
 /// What becomes of a message.
@@ -44,10 +47,15 @@ pub struct Transaction {
     pub staged: Vec<ComponentId>,
     /// The message as far as its components have been kept.
     pub text: Vec<u8>,
+    /// Whether it may be sent in pieces.
+    pub may_split: bool,
     /// Present if the message is being sent in pieces.
     pub pieces: Option<Box<Pieces>>,
     /// The pieces that the gate has not yet taken.
     pub ready: Vec<Piece>,
+    /// The surfaces and ids of children that had not come when their parents were accepted. They
+    /// are noted only where a renderer would refuse such a parent.
+    pub awaited: Vec<(Box<[u8]>, Box<[u8]>)>,
 }
 
 impl Transaction {
@@ -67,7 +75,9 @@ impl Transaction {
             named: None,
             staged: Vec::new(),
             text: Vec::new(),
+            may_split: false,
             pieces: None,
+            awaited: Vec::new(),
             ready: Vec::new(),
         }
     }
@@ -78,6 +88,7 @@ impl Transaction {
         self.origin = origin;
         self.origins = Origins::default();
         self.named = None;
+        self.may_split = self.options.progressive && !self.options.holds();
         self.findings.reset();
     }
 
@@ -134,7 +145,48 @@ impl Transaction {
             _ => {}
         }
         self.commit(tape, envelope, 0, envelope.body);
+        if envelope.dialect.keeps_children_with_parents() && self.options.salvages() {
+            self.note_awaited(id);
+        }
         self.staged.clear();
+    }
+
+    /// Under hold, the changes stay in the journal until the turn ends.
+    #[inline]
+    fn keep_changes(&mut self) {
+        if !self.options.holds() {
+            self.conversation.commit();
+        }
+    }
+
+    fn note_awaited(&mut self, id: SurfaceId) {
+        let surface = &self.conversation[id];
+        if !surface.is_all_known() || !self.options.levels.rejects(Code::DanglingChild) {
+            return;
+        }
+        let graph = surface.graph();
+        for &component in &self.staged {
+            let references = graph.references(graph.component(component));
+            for child in references.iter().filter_map(Reference::child) {
+                if graph.definition_id(child).is_none() {
+                    self.awaited
+                        .push((surface.id[..].into(), graph.name(child).into()));
+                }
+            }
+        }
+    }
+
+    /// Whether any of those children has still not come.
+    #[inline]
+    pub fn awaits_children(&mut self) -> bool {
+        while let Some((surface, id)) = self.awaited.last() {
+            let surface = self.conversation.find(surface);
+            if surface.is_some_and(|surface| !self.conversation[surface].has_component(id)) {
+                return true;
+            }
+            self.awaited.pop();
+        }
+        false
     }
 
     /// Keeps the changes so far, with the staged components from `first` on, which lie within the
@@ -144,7 +196,7 @@ impl Transaction {
         let Some(destination) = self.destination else {
             return;
         };
-        self.conversation.commit();
+        self.keep_changes();
         let surface = &mut self.conversation[destination.surface];
         if surface.header.status == Status::Absent {
             surface.header.status = Status::Live;
@@ -198,7 +250,7 @@ impl Transaction {
             self.conversation.unlist(id);
             self.destination = None;
         }
-        self.conversation.commit();
+        self.keep_changes();
     }
 
     fn roll_back(&mut self, destination: Destination) {
@@ -215,6 +267,26 @@ impl Transaction {
             .recorder()
             .abandon(&self.staged[first..]);
         self.staged.truncate(first);
+    }
+
+    /// The tokens by which the staged components name children, and those by which they name paths.
+    pub fn links(&self) -> (Vec<Index>, Vec<Index>) {
+        let mut children = Vec::new();
+        let mut paths = Vec::new();
+        if let Some(destination) = self.destination {
+            let graph = self.conversation[destination.surface].graph();
+            let components = self.staged.iter().map(|&id| graph.component(id));
+            for reference in components.flat_map(|component| graph.references(component)) {
+                match reference.target {
+                    Target::Child(_) | Target::Rows(..) => children.push(reference.token),
+                    Target::Binding(..) => paths.push(reference.token),
+                    _ => {}
+                }
+            }
+        }
+        children.sort_unstable();
+        paths.sort_unstable();
+        (children, paths)
     }
 
     /// The ids of the staged components from `first` on.
@@ -244,7 +316,7 @@ impl Transaction {
             Some(old) => id = old,
             None => self.list(),
         }
-        self.conversation.commit();
+        self.keep_changes();
         let surface = &mut self.conversation[id];
         // Under a guessed dialect, the index of a catalog may mean another one later.
         if envelope.is_guessed() && !surface.exists() && !envelope.dialect.names_root() {

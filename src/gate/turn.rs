@@ -2,8 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Event, feedback::Ledger};
-use crate::{carrier::Stop, fault::Fault};
+use super::Event;
+use crate::{
+    carrier::Stop,
+    dialect::Dialect,
+    fault::{Debt, Fault},
+    frame::Form,
+};
 
 /// The counts of one turn.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -11,9 +16,12 @@ use crate::{carrier::Stop, fault::Fault};
 pub struct Summary {
     /// Messages found, whole or broken.
     pub messages: u64,
-    /// Messages that were forwarded.
+    /// Messages that were forwarded with no error, as written or as repaired.
     pub accepted: u64,
-    /// Messages that were not.
+    /// Messages that had an error, and were forwarded as far as they were sound.
+    #[serde(default)]
+    pub salvaged: u64,
+    /// The other messages.
     pub rejected: u64,
     /// Faults that were errors.
     pub errors: u64,
@@ -23,13 +31,21 @@ pub struct Summary {
     pub blank_surfaces: Vec<String>,
 }
 
+/// What has become of a message, from the best to the worst.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fate {
+    Accepted,
+    Salvaged,
+    Rejected,
+}
+
 impl Summary {
-    pub(super) fn count_message(&mut self, accepted: bool) {
+    pub(super) fn count_message(&mut self, fate: Fate) {
         self.messages += 1;
-        if accepted {
-            self.accepted += 1;
-        } else {
-            self.rejected += 1;
+        match fate {
+            Fate::Accepted => self.accepted += 1,
+            Fate::Salvaged => self.salvaged += 1,
+            Fate::Rejected => self.rejected += 1,
         }
     }
 
@@ -46,20 +62,22 @@ impl Summary {
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Turn {
-    /// The last events: text that was held back, and the faults that were only "not yet" until now.
+    /// The last events: the faults that were only "not yet" until now, stand-ins, and what was held back.
     pub events: Vec<Event>,
     /// The counts for the whole turn.
     pub summary: Summary,
     /// Why the answer ended.
     pub stop: Stop,
-    pub(super) ledger: Ledger,
-    pub(super) stopped_early: bool,
+    /// What the model must still send for the screen to be the one that it meant, from this turn and earlier ones.
+    pub owed: Vec<Debt>,
+    pub(crate) dialect: Dialect,
+    pub(crate) form: Form,
 }
 
 /// A turn without its events, as the bindings hand it on.
 impl Serialize for Turn {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serde_json::json!({ "summary": self.summary, "stop": self.stop, "feedback": self.feedback() })
+        serde_json::json!({ "summary": self.summary, "stop": self.stop, "owed": self.owed, "feedback": self.feedback() })
             .serialize(serializer)
     }
 }

@@ -16,7 +16,7 @@ mod tape;
 pub use document::Document;
 pub use lexer::Lexer;
 pub use name::Name;
-pub use string::{first_escape, unescape_start};
+pub use string::{first_escape, unescape, unescape_start};
 pub use syntax::{Expect, Problem, Step, SyntaxError};
 pub use tape::{Index, Kind, Segment, Tape, Token, escape_segment, same};
 

@@ -1,8 +1,25 @@
-//! Changes to a broken message that may make it whole. Whether they do is for the caller to judge.
+//! Edits to a faulty message: repair, which finds what the model meant, and salvage, which keeps what is sound.
+//!
+//! Both are the same steps. Errors lead to edits, the edits make a [`Draft`], and the draft is judged again. Nothing
+//! here keeps state or forwards anything: a [`Probe`] says what is wrong with a draft, and the gate has the last word.
+//!
+//! A component is mended in a small message of its own, so that the work on a message grows only with its length.
 
-#[allow(dead_code)]
+mod apply;
 mod draft;
+mod plan;
 mod punctuation;
+mod repair;
+mod salvage;
+mod stand_in;
+mod trial;
+mod trim;
 
 pub use draft::Draft;
+pub use plan::Plan;
 pub use punctuation::{Fit, mend};
+pub use repair::repair;
+pub use salvage::{Salvage, Step};
+pub use stand_in::Supply;
+pub use trial::{Parsed, Probe, Trial, Workshop};
+pub use trim::{Trimmed, trim};

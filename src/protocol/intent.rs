@@ -177,6 +177,11 @@ impl<'a> UnknownKey<'a> {
         is_item.then_some(outer.open)
     }
 
+    /// What the key was meant to be, whatever the other unknown keys of its object were.
+    pub fn own_intent(&self) -> Intent<'a> {
+        self.intent(&Explained::default())
+    }
+
     pub(super) fn intent(&self, explained: &Explained) -> Intent<'a> {
         let name = self.tape.str(self.key);
         if is_wrapper(&name, self.table) {
@@ -258,7 +263,8 @@ impl<'a> UnknownKey<'a> {
         shapes.branches(shapes.shape(slot.shape).object)
     }
 
-    fn inside(&self, name: &str) -> Option<Intent<'a>> {
+    /// The keys of its object whose own objects take it.
+    pub fn holders(&self, name: &str) -> Vec<Member<'a>> {
         // Every component has these, so a `label` or a `description` would always seem to belong in them.
         let is_common =
             |holder: &str| holder.ends_with("accessibility") || holder.ends_with("metadata");
@@ -273,12 +279,15 @@ impl<'a> UnknownKey<'a> {
                     .iter()
                     .any(|inner| inner.declares(name.as_bytes()) && is_likely(inner))
         };
+        self.table.legal().filter(holds).collect()
+    }
+
+    fn inside(&self, name: &str) -> Option<Intent<'a>> {
         let rank = |(holder, slot): &Member<'_>| {
             (has_key(self.tape, self.object(), holder), !slot.required)
         };
-        self.table
-            .legal()
-            .filter(holds)
+        self.holders(name)
+            .into_iter()
             .min_by_key(rank)
             .map(|(holder, _)| Intent::Inside(holder))
     }

@@ -148,12 +148,31 @@ impl Envelope {
 
     /// The start of a message that holds some of this one's components, up to the first of them.
     pub fn opening(&self, tape: Tape<'_>) -> Vec<u8> {
+        let surface = self.surface_id.map_or(&b"\"\""[..], |id| tape.raw(id));
+        self.opening_for(tape, surface)
+    }
+
+    /// The same for another surface, whose id is JSON text.
+    pub fn opening_for(&self, tape: Tape<'_>, surface: &[u8]) -> Vec<u8> {
         let version = self
             .version
             .filter(|(_, named)| *named == Some(Dialect::V0_9));
         let version = version.map(|(token, _)| tape.str(token));
-        let surface = self.surface_id.map_or(&b"\"\""[..], |id| tape.raw(id));
         self.dialect.components_opening(version.as_deref(), surface)
+    }
+
+    /// The items of its list of components, as far as they have been read.
+    pub fn components<'a>(&self, tape: Tape<'a>) -> impl Iterator<Item = Index> + use<'a> {
+        let list = self
+            .kind
+            .and_then(|_| tape.member(self.body, b"components"));
+        list.into_iter().flat_map(move |list| tape.items(list))
+    }
+
+    pub fn surface(&self, tape: Tape<'_>) -> Option<String> {
+        let named = || tape.string_member(self.body, b"surfaceId");
+        let id = self.kind.and_then(|_| self.surface_id.or_else(named))?;
+        Some(tape.str(id).into_owned())
     }
 
     /// The paths that the message would write. The empty one stands for any.
@@ -325,9 +344,9 @@ impl Reader {
         }
     }
 
-    /// The newest token is a key that its object has had before.
-    pub fn repeat_key(&self, tape: Tape<'_>, listener: &mut impl Listener) {
-        self.tell(tape, listener, &Misfit::RepeatedKey(tape.len() - 1));
+    /// This token is a key that its object has had before.
+    pub fn repeat_key(&self, tape: Tape<'_>, key: Index, listener: &mut impl Listener) {
+        self.tell(tape, listener, &Misfit::RepeatedKey(key));
     }
 
     /// Ends a message that is complete.

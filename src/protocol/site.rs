@@ -52,6 +52,20 @@ impl<'a> Site<'a> {
         }
     }
 
+    /// The object of the component that the token is in.
+    pub fn component_object(&self) -> Option<Index> {
+        self.component
+    }
+
+    /// The steps from the component's properties, or else from the body or the envelope, to the token.
+    pub fn steps(&self) -> &[Segment] {
+        &self.route[self.base..]
+    }
+
+    pub fn is_in_body(&self) -> bool {
+        self.body.is_some()
+    }
+
     pub fn pointer(&self) -> Option<String> {
         (!self.route.is_empty()).then(|| self.tape.pointer(&self.route))
     }
@@ -73,13 +87,15 @@ impl<'a> Site<'a> {
     }
 
     pub fn component_type(&self) -> Option<String> {
-        let value = self.tape.member(self.component?, b"component")?;
-        let name = self
-            .tape
-            .keys(value)
-            .next()
-            .or(Some(value).filter(|&value| self.tape.kind(value) == Some(Kind::String)));
-        Some(self.tape.str(name?).into_owned())
+        let name = Self::type_of(self.tape, self.component?)?;
+        Some(self.tape.str(name).into_owned())
+    }
+
+    /// The token of a component's type, in the form of any dialect.
+    pub fn type_of(tape: Tape<'_>, component: Index) -> Option<Index> {
+        let value = tape.member(component, b"component")?;
+        let is_name = tape.kind(value) == Some(Kind::String);
+        tape.keys(value).next().or(is_name.then_some(value))
     }
 
     /// The key of the component's or the body's own property that the token is in.

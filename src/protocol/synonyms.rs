@@ -138,6 +138,28 @@ pub fn holds_text(key: &str) -> bool {
     lists("label text caption", &fold(key))
 }
 
+/// Whether a key names or describes something, and so is not what the user types into it.
+pub fn is_caption(key: &str) -> bool {
+    let captions = "label title caption name heading placeholder hint hinttext helpertext description \
+                    alt tooltip id key";
+    lists(captions, &fold(key))
+}
+
+/// Whether a key is about looks. It is then no slip for another, as `height` would seem for `weight`.
+pub fn is_styling(key: &str) -> bool {
+    let last_word = split_last_word(key).map_or(key, |(_, last)| last);
+    let words = "color colour background style styles class classname css size width height weight \
+                 font family margin padding gap spacing border radius opacity align theme hint variant level";
+    lists(words, &fold(last_word)) || lists(words, &fold(key))
+}
+
+/// Whether a name or a value says that what is typed must not be shown.
+pub fn is_for_secrets(name: &str) -> bool {
+    let name = fold(name);
+    let words = ["password", "passcode", "secret", "secure", "obscur", "mask"];
+    words.iter().any(|word| name.contains(word))
+}
+
 /// Whether a key is like v0.8's `literalString` and `valueNumber`.
 fn is_typed_value(key: &str) -> bool {
     split_last_word(key).is_some_and(|(head, last)| {

@@ -4,10 +4,11 @@ use super::{Context, Flawed, Rule};
 use crate::{
     dialect::{Dialect, MessageKind, Operation, WRAPPER_KEYS},
     fault::{
-        Code, Explanation,
+        Code, Edit, Explanation,
         wording::{Words, list, nearest, quote, words},
     },
     frame::Flaw,
+    json::Index,
     protocol::Misfit,
 };
 
@@ -47,10 +48,24 @@ impl Rule for BadEnvelope {
         match *misfit {
             Misfit::NoKind => context.report(Code::BadEnvelope, 0, || no_kind(dialect)),
             Misfit::EnvelopeKey(key, kind) => context.report(Code::BadEnvelope, key, || {
-                bad_key(&tape.str(key), kind, dialect)
+                let name = tape.str(key);
+                bad_key(&name, kind, dialect).offering(kind.map(|kind| reading(key, &name, kind)))
             }),
             _ => {}
         }
+    }
+}
+
+/// What a key beside a message's kind may have been meant as.
+fn reading(key: Index, name: &str, kind: &MessageKind) -> Edit {
+    match MessageKind::named(name.as_bytes()) {
+        Some(_) => Edit::SplitKinds,
+        None => Edit::MoveIn {
+            object: 0,
+            key,
+            holder: kind.name.to_owned(),
+            to: name.to_owned(),
+        },
     }
 }
 
@@ -63,12 +78,7 @@ fn no_kind(dialect: Dialect) -> Words {
 
 /// The words for a key that the envelope does not allow. `first` is the message's kind, if it has one.
 fn bad_key(key: &str, first: Option<&MessageKind>, dialect: Dialect) -> Words {
-    let name_of = |operation| {
-        dialect
-            .kinds()
-            .find(|kind| kind.operation == operation)
-            .map(|kind| kind.name)
-    };
+    let name_of = |operation| dialect.kind_for(operation);
     match (MessageKind::named(key.as_bytes()), first) {
         (Some(kind), _) if !kind.dialects.contains(&dialect) => {
             let same = name_of(if kind.operation == Operation::Begin {

@@ -4,7 +4,7 @@ use super::{Context, Rule};
 use crate::{
     dialect::Dialect,
     fault::{
-        Code, Explanation,
+        Code, Edit, Explanation,
         wording::{Words, quote, words},
     },
     json::{Index, Kind, Tape},
@@ -25,12 +25,14 @@ impl Rule for BadVersion {
     fn misfit(context: &mut Context<'_>, misfit: &Misfit<'_>) {
         let tape = context.tape;
         let dialect = context.dialect();
+        let shown = dialect.version().filter(|_| !context.envelope.is_guessed());
         match *misfit {
             Misfit::Version(token) => context.report(Code::BadVersion, token, || {
                 bad_version(tape, token, dialect)
             }),
             Misfit::NoVersion => context.report(Code::BadVersion, 0, || {
                 words("The message has no \"version\".", write_version(dialect))
+                    .offering(shown.map(Edit::AddVersion))
             }),
             _ => {}
         }

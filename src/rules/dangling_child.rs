@@ -32,9 +32,9 @@ impl Rule for DanglingChild {
             let id = graph.name(child);
             let objection = Objection::new(Code::DanglingChild, Visibility::InTree);
             let is_excused = end.surface.notes().has_id(id);
-            end.report_in(occurrence, objection.unless(is_excused), || {
-                describe(occurrence, id)
-            });
+            let words = || describe(occurrence, id);
+            end.lacks(Code::DanglingChild, Some(child), Some(occurrence), words);
+            end.report_in(occurrence, objection.unless(is_excused), words);
         }
     }
 }

@@ -108,6 +108,14 @@ impl Rule for LimitExceeded {
 /// The most segments in a path that is written to, however far the limit on nesting is raised.
 const MAX_PATH_DEPTH: usize = 1024;
 
+/// The words for a turn that is too long to be held back.
+pub fn held(most: u64) -> Words {
+    words(
+        format!("The answer is held back until it ends, and is longer than {most} bytes."),
+        "Send less in one answer.",
+    )
+}
+
 /// The words for the faults that come after the most that are listed.
 pub fn unlisted(faults: u64) -> Words {
     words(

@@ -1,6 +1,6 @@
 //! A key that belongs one level further in or out.
 
-use super::{Context, Rule};
+use super::{Context, Rule, readings};
 use crate::{
     fault::{
         Code, Explanation,
@@ -41,6 +41,7 @@ impl Rule for MisplacedProperty {
                     format!("{name} belongs inside {holder}."),
                     format!("Write {holder}:{{…,{name}:…}}."),
                 )
+                .offering(readings::of_key(key))
             }),
             Intent::Outside(object) => context.report(Code::MisplacedProperty, key.key, || {
                 let name = name();
@@ -52,6 +53,7 @@ impl Rule for MisplacedProperty {
                     format!("{name} belongs beside {here}, not inside it."),
                     format!("Close {here} before {name}."),
                 )
+                .offering(readings::of_key(key))
             }),
             _ => {}
         }

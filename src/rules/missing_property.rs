@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::{Context, Rule, phrases};
 use crate::{
     fault::{
-        Code, Explanation,
+        Code, Edit, Explanation, Ground,
         wording::{Words, misspelt, quote, words},
     },
     json::{Index, Tape},
@@ -106,10 +106,10 @@ fn missing(tape: Tape<'_>, object: Index, name: &str, table: Option<&Table>) -> 
 
 /// The words for a component that does not say what type it is.
 fn missing_type(tape: Tape<'_>, object: Index) -> Words {
-    let hint = match tape
-        .keys(object)
-        .find(|&key| matches!(&*tape.bytes(key), b"type" | b"componentType" | b"kind"))
-    {
+    let is_for_type =
+        |&key: &Index| matches!(&*tape.bytes(key), b"type" | b"componentType" | b"kind");
+    let mut keys = tape.keys(object).filter(is_for_type).peekable();
+    let hint = match keys.peek().copied() {
         Some(key) => format!(
             "Write \"component\" in place of {}.",
             quote(tape.bytes(key))
@@ -118,7 +118,14 @@ fn missing_type(tape: Tape<'_>, object: Index) -> Words {
             "Name its type under \"component\", even when it replaces an earlier one.".to_owned()
         }
     };
-    words("the required \"component\" is missing or empty.", hint)
+    words("the required \"component\" is missing or empty.", hint).offering(keys.map(|key| {
+        Edit::Rename {
+            object,
+            key,
+            to: "component".to_owned(),
+            ground: Ground::Synonym,
+        }
+    }))
 }
 
 #[cfg(test)]

@@ -30,9 +30,9 @@ impl Rule for MissingRoot {
             None => surface.notes().has_all_ids(),
         };
         let is_first_time = !end.has_reported(Code::MissingRoot);
-        end.report(Code::MissingRoot, None, is_excused, || {
-            describe(surface, is_first_time)
-        });
+        let words = || describe(surface, is_first_time);
+        end.lacks(Code::MissingRoot, surface.root(), None, words);
+        end.report(Code::MissingRoot, None, is_excused, words);
     }
 }
 

@@ -6,6 +6,7 @@
 
 mod context;
 mod phrases;
+mod readings;
 pub mod run;
 #[cfg(test)]
 mod testing;

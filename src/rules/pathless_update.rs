@@ -1,11 +1,11 @@
 //! A data update with no path, which replaces all the data. It is judged by what it would destroy.
 
-use std::{collections::BTreeSet, ops::ControlFlow};
+use std::{borrow::Cow, collections::BTreeSet, ops::ControlFlow};
 
 use super::{Context, Rule, Update};
 use crate::{
     fault::{
-        Code, Explanation, Severity,
+        Code, Edit, Explanation, Severity,
         wording::{Words, list, plain, quote, words},
     },
     json::{Kind, escape_segment},
@@ -62,7 +62,9 @@ impl Rule for PathlessUpdate {
             return;
         };
         context.report_as(Code::PathlessUpdate, severity, token, || {
+            let can_split = !is_explicit && can_split(surface, new, &blanked);
             describe(surface, new, is_explicit, &blanked)
+                .offering(can_split.then_some(Edit::SplitWrite))
         });
         // If the update goes through, this fault is why those bindings do not resolve.
         if context.findings.errors == 0 {
@@ -78,6 +80,8 @@ impl Rule for PathlessUpdate {
 /// The most names that a fault lists, and the most that it counts.
 const LISTED: usize = 3;
 const COUNTED: usize = 100;
+/// The most messages that repair makes of one update.
+const MAX_SPLIT: usize = 64;
 
 /// The paths that resolve now and would not after an update, and the components bound to them.
 #[derive(Default)]
@@ -112,7 +116,7 @@ impl Blanked {
 fn dropped<'a>(
     surface: &'a Surface,
     new: Value<'a>,
-) -> impl Iterator<Item = (std::borrow::Cow<'a, [u8]>, Value<'a>)> {
+) -> impl Iterator<Item = (Cow<'a, [u8]>, Value<'a>)> {
     let entries = surface.data().root().entries();
     entries.filter(move |(key, _)| new.child(key).is_none())
 }
@@ -172,11 +176,29 @@ fn describe(surface: &Surface, new: Value<'_>, is_explicit: bool, blanked: &Blan
     )
 }
 
-/// The hint, with the path that was most likely meant.
-fn add_a_path(surface: &Surface, new: Value<'_>) -> String {
+/// Whether each top-level key can be written at its own path with no loss, and can mean nothing else.
+fn can_split(surface: &Surface, new: Value<'_>, blanked: &Blanked) -> bool {
     let old = surface.data().root();
-    // The value may be the new contents of one top-level key: one of the same kind, with a key in common.
-    let is_like = |value: Value<'_>| match new.kind() {
+    let loses_nothing = |(key, value): (Cow<'_, [u8]>, Value<'_>)| {
+        let is_refresh = |old: Value<'_>| {
+            value.covers(old) || (value.kind(), old.kind()) == (Kind::Array, Kind::Array)
+        };
+        !key.is_empty() && value.kind() != Kind::Null && old.child(&key).is_none_or(is_refresh)
+    };
+    let is_under_new = |path: &Path| {
+        let first = path::segments(path).next();
+        first.is_some_and(|key| new.child(&key).is_some())
+    };
+    (1..=MAX_SPLIT).contains(&new.entries().take(MAX_SPLIT + 1).count())
+        && new.entries().all(loses_nothing)
+        && blanked.count() < COUNTED
+        && !blanked.paths.iter().any(is_under_new)
+        && alike(old, new).next().is_none()
+}
+
+/// The top-level members whose new contents the value may be: of the same kind, with a key in common.
+fn alike<'a>(old: Value<'a>, new: Value<'a>) -> impl Iterator<Item = (Cow<'a, [u8]>, Value<'a>)> {
+    let is_like = move |value: Value<'_>| match new.kind() {
         Kind::Object => {
             value.kind() == Kind::Object
                 && new
@@ -186,7 +208,15 @@ fn add_a_path(surface: &Surface, new: Value<'_>) -> String {
         }
         kind => value.kind() == kind,
     };
-    let mut alike = old.entries().take(256).filter(|(_, value)| is_like(*value));
+    old.entries()
+        .take(256)
+        .filter(move |(_, value)| is_like(*value))
+}
+
+/// The hint, with the path that was most likely meant.
+fn add_a_path(surface: &Surface, new: Value<'_>) -> String {
+    let old = surface.data().root();
+    let mut alike = alike(old, new);
     let step = |key: &[u8]| format!("/{}", escape_segment(&String::from_utf8_lossy(key)));
     let (mut path, mut old): (_, Value<'_>) = match (alike.next(), alike.next()) {
         (Some((key, value)), None) if value.kind() != Kind::Object || new.covers(value) => {

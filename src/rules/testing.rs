@@ -1,9 +1,13 @@
 //! Shorthand for the rules' tests, which run an answer through a whole gate.
 
 pub use crate::fault::{Code, Severity};
-use crate::{Catalogs, Event, Fault, Gate, Options, Stop};
+use crate::{Catalogs, Event, Fault, Gate, OnError, Options, Stop};
 
 pub fn faults_with(catalogs: &Catalogs, options: Options, answer: &str, stop: Stop) -> Vec<Fault> {
+    let options = Options {
+        on_error: OnError::Reject,
+        ..options
+    };
     let mut gate = Gate::new(catalogs, options);
     let mut events = gate.push(answer.as_bytes());
     events.extend(gate.end_turn_with(stop).events);

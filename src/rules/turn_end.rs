@@ -10,7 +10,7 @@ use hashbrown::HashSet;
 use super::run;
 use crate::{
     catalog::Grammar,
-    fault::{Code, Finding, Findings, Severity, wording::Words},
+    fault::{Code, Finding, Findings, Reason, Severity, wording::Words},
     json::{Index, Tape},
     protocol::Site,
     state::{
@@ -39,11 +39,23 @@ pub struct TurnEnd<'a> {
 /// What is done to the surface once the rules have let go of it.
 #[derive(Default)]
 struct Results {
-    found: Vec<LateFinding>,
+    settled: Settled,
     holding: Vec<(Owner, FaultKey)>,
     rechecks: Vec<(OccurrenceId, Recheck)>,
     has_surface_error: bool,
 }
+
+/// What the end of a turn has found in a surface.
+#[derive(Default)]
+pub struct Settled {
+    pub found: Vec<LateFinding>,
+    /// The ids that the screen has a hole for, even if an earlier fault explains that. The root of a
+    /// surface that has not named one has no id.
+    pub holes: Vec<(Option<NodeId>, Option<Reason>)>,
+}
+
+/// The most holes of a surface that are given words.
+const WORDED_HOLES: usize = 50;
 
 /// What is wrong with a reference.
 pub struct Objection {
@@ -114,6 +126,25 @@ impl<'a> TurnEnd<'a> {
         if !is_excused {
             let place = component.map(|component| (component, component.id));
             self.tell(key, code.severity(), place, words);
+        }
+    }
+
+    /// Says that the screen lacks a component, which `holder` refers to or which is its root.
+    #[cold]
+    pub fn lacks(
+        &mut self,
+        code: Code,
+        node: Option<NodeId>,
+        holder: Option<Occurrence<'_>>,
+        words: impl FnOnce() -> Words,
+    ) {
+        let is_shown = |holder: Occurrence<'_>| {
+            holder.is_through(Visibility::InTree, |node| self.may_show(node))
+        };
+        if self.findings.levels.rejects(code) && holder.is_none_or(is_shown) {
+            let holes = &mut self.results.settled.holes;
+            let reason = (holes.len() < WORDED_HOLES).then(|| Reason::new(code, &words()));
+            holes.push((node, reason));
         }
     }
 
@@ -211,6 +242,7 @@ impl<'a> TurnEnd<'a> {
             .add_as(code, usual, place.map_or(0, |(_, token)| token), words);
         if let Some(finding) = self.findings.fresh.pop() {
             self.results
+                .settled
                 .found
                 .push((place.map(|(component, _)| component.node), finding));
         }
@@ -240,7 +272,7 @@ pub fn settle(
     is_all_excused: bool,
     findings: &mut Findings,
     unchecked: &mut Vec<OccurrenceId>,
-) -> Vec<LateFinding> {
+) -> Settled {
     unchecked.clear();
     surface.take_unchecked(unchecked);
     unchecked.sort_unstable();
@@ -273,5 +305,5 @@ pub fn settle(
         surface.recheck(id, when);
     }
     surface.needs_whole_check = results.has_surface_error;
-    results.found
+    results.settled
 }

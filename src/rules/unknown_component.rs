@@ -41,11 +41,7 @@ fn describe(name: &str, searched: &[Vocabulary], grammar: &Grammar) -> Words {
         .find(|other| other.components.get(name.as_bytes()).is_some());
     let hint = match elsewhere.filter(|_| grammar.dialect.is_v1()) {
         Some(other) => {
-            let key = if grammar.dialect.is_catalog_key(b"catalogId") {
-                "catalogId"
-            } else {
-                "@catalogId"
-            };
+            let key = grammar.dialect.catalog_key().unwrap_or_default();
             format!(
                 "It is in another catalog: add \"{key}\":\"{}\" to the component.",
                 other.id
@@ -63,7 +59,7 @@ fn describe(name: &str, searched: &[Vocabulary], grammar: &Grammar) -> Words {
                 ""
             };
             match synonyms::component(name, names()) {
-                Some(meant @ "TextField") if is_for_secrets(name) => {
+                Some(meant @ "TextField") if synonyms::is_for_secrets(name) => {
                     let key = if grammar.dialect.wraps_values() {
                         "textFieldType"
                     } else {
@@ -82,13 +78,6 @@ fn describe(name: &str, searched: &[Vocabulary], grammar: &Grammar) -> Words {
         format!("the catalog has no component {}.", quote(name)),
         hint,
     )
-}
-
-fn is_for_secrets(name: &str) -> bool {
-    let name = name.to_lowercase();
-    ["password", "passcode", "secret", "secure"]
-        .iter()
-        .any(|word| name.contains(word))
 }
 
 #[cfg(test)]

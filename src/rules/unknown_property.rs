@@ -1,6 +1,6 @@
 //! A key that the schema does not allow.
 
-use super::{Context, Rule, phrases, unsafe_key};
+use super::{Context, Rule, phrases, readings, unsafe_key};
 use crate::{
     catalog::role,
     fault::{
@@ -32,7 +32,9 @@ impl Rule for UnknownProperty {
         if let Misfit::Key(key, intent) = *misfit
             && !intent.is_misplaced()
         {
-            context.report(Code::UnknownProperty, key.key, || describe(key, intent));
+            context.report(Code::UnknownProperty, key.key, || {
+                describe(key, intent).offering(readings::of_key(key))
+            });
         }
     }
 

@@ -169,9 +169,32 @@ impl Conversation {
                         self[id].undo_write(undo);
                     }
                 }
+                Change::Inputs(inputs) => self[id].inputs = inputs,
                 Change::Listed => self.remove(id),
                 Change::Unlisted => self.insert(id),
             }
+        }
+    }
+
+    /// Enters in the journal what the end of a turn may change in a surface.
+    pub fn mark_inputs(&mut self, id: SurfaceId) {
+        let inputs = self[id].inputs.clone();
+        self.journal.push(id, Change::Inputs(inputs));
+    }
+
+    /// Undoes every change that has not been committed, and drops the surfaces that those brought.
+    pub fn take_back(&mut self) {
+        let changes = self.journal.changes.iter();
+        let listed = changes.filter(|(_, change)| matches!(change, Change::Listed));
+        let brought: Vec<_> = listed.map(|(id, _)| *id).collect();
+        let changed: Vec<_> = self.journal.changes.iter().map(|(id, _)| *id).collect();
+        self.roll_back(Mark::default());
+        for id in changed {
+            self[id].take_index();
+            self.touch(id);
+        }
+        for id in brought {
+            self.discard(id);
         }
     }
 
@@ -213,6 +236,11 @@ impl Conversation {
 
     /// Does what is due after a message for a surface, once that has been committed or rolled back.
     pub fn tidy(&mut self, id: SurfaceId, limits: &Limits) {
+        // Compacting would renumber what the journal refers to.
+        if !self.journal.changes.is_empty() {
+            self.touch(id);
+            return self.count_weight(id);
+        }
         let surface = &mut self.surfaces[id];
         // Compacting costs as much as the surface, so it waits until half of that is garbage.
         let garbage = surface.garbage();
@@ -250,6 +278,10 @@ impl Conversation {
             self.is_touched[id] = false;
         }
         touched.retain(|&id| self.surfaces.contains(id));
+        // A surface that has been deleted is kept for as long as that can be undone.
+        if !self.journal.changes.is_empty() {
+            touched.retain(|&id| self.find(&self[id].id) == Some(id));
+        }
         touched
     }
 

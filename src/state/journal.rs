@@ -5,7 +5,7 @@
 
 use smallvec::SmallVec;
 
-use super::{SurfaceId, data, graph, surface::Header};
+use super::{SurfaceId, data, graph, path_set::PathSet, surface::Header};
 
 /// A point that the conversation can be rolled back to.
 #[derive(Debug, Clone, Copy, Default)]
@@ -19,6 +19,8 @@ pub(super) enum Change {
     Graph(usize),
     /// Data was written, by the newest of the writes.
     Data,
+    /// The paths of its inputs were these, before the end of a turn that may be taken back.
+    Inputs(PathSet),
     /// The surface was given its id's place in the conversation.
     Listed,
     /// The surface lost that place. It is kept until the change is committed.

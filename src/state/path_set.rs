@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::protocol::path::{self, Path};
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct PathSet(BTreeSet<Path>);
 
 impl PathSet {

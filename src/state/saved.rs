@@ -10,14 +10,14 @@
 use std::{borrow::Cow, collections::BTreeMap, io};
 
 use serde::{Deserialize, Serialize, Serializer, de::DeserializeOwned};
-use serde_json::{Value, value::RawValue};
+use serde_json::{Value, json, value::RawValue};
 use sha2::{Digest, Sha256};
 
 use super::{Conversation, Graph, NodeId, Owner, Status, Surface, SurfaceId, Traits, data::Data};
 use crate::{
     catalog::hex,
     dialect::Dialect,
-    fault::{Code, wording::quote},
+    fault::{Code, Debt, wording::quote},
     json::Name,
     protocol::{CatalogRef, StreamDialect},
 };
@@ -57,6 +57,9 @@ struct File<S> {
 #[derive(Serialize, Deserialize)]
 pub struct State<Surfaces> {
     dialect: Option<Dialect>,
+    /// The debts, with their keys sorted.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    owed: Vec<Value>,
     spelling_settled: bool,
     surfaces: Surfaces,
 }
@@ -135,11 +138,15 @@ pub fn save(
     conversation: &Conversation,
     stream: StreamDialect,
     catalog_ids: &[&str],
+    debts: &[Debt],
 ) -> Result<String, StateError> {
+    let mut owed: Vec<_> = debts.iter().map(|debt| json!(debt)).collect();
+    owed.iter_mut().for_each(Value::sort_all_objects);
     let mut surfaces: Vec<_> = conversation.surfaces().collect();
     surfaces.sort_by_key(|surface| &surface.id);
     let state = State {
         dialect: stream.dialect,
+        owed,
         spelling_settled: stream.has_spelling,
         surfaces: Listing(|| surfaces.iter().map(|it| save_surface(it, catalog_ids))),
     };
@@ -260,6 +267,11 @@ impl<'a> State<Vec<&'a RawValue>> {
             is_settled: self.dialect.is_some(),
             has_spelling: self.spelling_settled,
         }
+    }
+
+    pub fn debts(&self) -> Result<Vec<Debt>, StateError> {
+        let debts = self.owed.iter().map(Debt::deserialize);
+        debts.collect::<Result<_, _>>().map_err(damaged)
     }
 
     pub fn surfaces(&self) -> impl Iterator<Item = Result<StoredSurface<'a>, StateError>> {

@@ -171,6 +171,11 @@ impl Surface {
         self.header.status != Status::Assumed
     }
 
+    pub fn has_component(&self, id: &[u8]) -> bool {
+        let node = self.graph.find(id);
+        node.is_some_and(|node| self.graph.definition_id(node).is_some())
+    }
+
     pub fn has_root(&self) -> bool {
         self.root()
             .is_some_and(|root| self.graph.definition_id(root).is_some())

@@ -10,7 +10,7 @@ use emitgate::Provider;
 
 use crate::{
     Live,
-    common::{CREATE, emitgate, fixture, read, vendor},
+    common::{CREATE, emitgate, fixture, read, show, vendor},
     run,
 };
 
@@ -135,17 +135,21 @@ fn a_write_that_fails_leaves_the_old_state() {
 #[test]
 fn messages_still_go_through_when_nobody_reads_the_faults() {
     let mut child = piped_guard();
+    let screen = format!(
+        "{CREATE}\n{}\n",
+        show(r#"{"id":"root","component":"Divider"}"#)
+    );
     drop(child.stderr.take());
     child
         .stdin
         .as_ref()
         .unwrap()
-        .write_all(format!("{{}}\n{CREATE}").as_bytes())
+        .write_all(format!("{{}}\n{screen}").as_bytes())
         .unwrap();
     let output = child.wait_with_output().unwrap();
     assert_eq!(
         (output.status.code(), output.stdout),
-        (Some(1), format!("{CREATE}\n").into_bytes())
+        (Some(1), screen.into_bytes())
     );
 }
 

@@ -13,7 +13,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use emitgate::{Catalogs, Code, Event, Fault, Gate, Options, Summary};
+use emitgate::{Catalogs, Code, Event, Fault, Gate, OnError, Options, Summary};
 use serde_json::Value;
 
 pub const CREATE: &str = r#"{"version":"v0.9","createSurface":{"surfaceId":"s","catalogId":"https://a2ui.org/specification/v0_9/catalogs/basic/catalog.json"}}"#;
@@ -89,11 +89,18 @@ pub fn check_with(catalogs: &Catalogs, options: &Options, text: impl AsRef<[u8]>
 }
 
 pub fn check(text: impl AsRef<[u8]>) -> Outcome {
-    check_with(&Catalogs::builtin(), &Options::default(), text)
+    check_with(&Catalogs::builtin(), &rejecting(), text)
+}
+
+/// The options of a gate that only judges. Most tests are of verdicts, so they start from these.
+pub fn rejecting() -> Options {
+    let mut options = Options::default();
+    options.on_error = OnError::Reject;
+    options
 }
 
 pub fn options(change: impl FnOnce(&mut Options)) -> Options {
-    let mut options = Options::default();
+    let mut options = rejecting();
     change(&mut options);
     options
 }

@@ -203,7 +203,7 @@ fn the_model_gets_feedback_on_a_call_that_is_not_read() {
     for part in [
         "\"render_a2ui\"",
         "Send whole A2UI messages",
-        "do not send again: message 1",
+        "All else has been applied",
     ] {
         assert!(feedback.contains(part), "{feedback}");
     }
@@ -211,8 +211,8 @@ fn the_model_gets_feedback_on_a_call_that_is_not_read() {
 
 #[test]
 fn only_a_failure_that_is_the_models_gives_feedback() {
-    let mut gate = Gate::new(&Catalogs::builtin(), Default::default());
-    let mut feedback = |stop| gate.end_turn_with(stop).feedback();
+    let gate = || Gate::new(&Catalogs::builtin(), Default::default());
+    let feedback = |stop| gate().end_turn_with(stop).feedback();
     let malformed = feedback(Stop::Failed("MALFORMED_FUNCTION_CALL".into()));
     assert!(malformed.unwrap().contains("well-formed call"));
     assert_eq!(feedback(Stop::Failed("Overloaded".into())), None);

@@ -1,6 +1,6 @@
 //! What the gate forwards, in each mode.
 
-use emitgate::{Catalogs, Code, Dialect, Gate, Options};
+use emitgate::{Catalogs, Code, Dialect, Gate};
 use fastrand::Rng;
 
 use crate::common::{
@@ -101,15 +101,6 @@ fn late_faults_in_pieces_point_into_the_models_text() {
     };
     assert_eq!(places(progressive(&text)), places(check(&text)));
     assert_eq!(check(&text).faults.len(), 2);
-}
-
-#[test]
-fn feedback_says_what_was_applied_and_what_to_fix() {
-    let mut gate = Gate::new(&Catalogs::builtin(), Options::default());
-    _ = gate.push(read(fixture("faulty/invented-property.jsonl")).as_bytes());
-    insta::assert_snapshot!(gate.end_turn().feedback().unwrap());
-    _ = gate.push(b"Sorry.");
-    assert_eq!(gate.end_turn().feedback(), None);
 }
 
 #[test]

@@ -1,9 +1,9 @@
 //! A name that the catalog has under another is one fault, whose hint can be followed.
 
-use emitgate::{CatalogFile, Catalogs, Code, Gate, Level, Options};
+use emitgate::{CatalogFile, Catalogs, Code, Gate, Level};
 use serde_json::json;
 
-use crate::common::{CREATE, check_with, lines, options, show, turn};
+use crate::common::{CREATE, check_with, lines, options, rejecting, show, turn};
 
 fn v0_9(members: &str) -> String {
     lines(&[
@@ -20,10 +20,10 @@ fn v0_8(members: &str) -> String {
 
 /// The hints of an answer's faults, which must be the same when it comes byte by byte.
 fn hints(catalogs: &Catalogs, answer: &str) -> Vec<String> {
-    let whole = check_with(catalogs, &Options::default(), answer);
+    let whole = check_with(catalogs, &rejecting(), answer);
     assert_eq!(
         turn(
-            &mut Gate::new(catalogs, Options::default()),
+            &mut Gate::new(catalogs, rejecting()),
             answer.as_bytes().chunks(1)
         ),
         whole

@@ -24,7 +24,7 @@ fn any_one_closer_dropped_or_doubled_gives_the_original_or_an_error() {
         let squeeze = |messages: &[String]| {
             messages
                 .iter()
-                .map(|line| line.replace(' ', ""))
+                .map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap())
                 .collect::<Vec<_>>()
         };
         let (original, mut trials, mut restored) = (squeeze(&repair(&text).messages), 0, 0);

@@ -1,9 +1,9 @@
 //! Whatever the model meant as UI is forwarded or is an error, and prose is neither.
 
-use emitgate::{Catalogs, Code, Event, Gate, Options};
+use emitgate::{Catalogs, Code, Event, Gate};
 use serde_json::json;
 
-use crate::common::{CREATE, Outcome, check, fill, lines, show, turn};
+use crate::common::{CREATE, Outcome, check, fill, lines, rejecting, show, turn};
 
 fn hello() -> String {
     show(r#"{"id":"root","component":"Text","text":"Hé \"x\"\n"}"#)
@@ -21,7 +21,7 @@ fn read(template: &str) -> Outcome {
         .replace("$B", &hello())
         .replace("$S", &both);
     let outcome = check(&text);
-    let mut gate = Gate::new(&Catalogs::builtin(), Options::default());
+    let mut gate = Gate::new(&Catalogs::builtin(), rejecting());
     assert_eq!(
         turn(&mut gate, text.as_bytes().chunks(1)),
         outcome,
@@ -86,7 +86,7 @@ fn a_wrappers_string_is_read_as_it_arrives_and_its_faults_keep_their_places() {
         r#"{{"a2ui_json":{}}}"#,
         in_string(&format!("[{CREATE},\n{bad}]"))
     );
-    let mut gate = Gate::new(&Catalogs::builtin(), Options::default());
+    let mut gate = Gate::new(&Catalogs::builtin(), rejecting());
     let early = gate.push(&text.as_bytes()[..text.find("updateComponents").unwrap()]);
     assert!(matches!(&early[..], [Event::Message(message)] if message.as_str() == CREATE));
     let fault = &read(&text).faults[0];
@@ -295,7 +295,7 @@ fn a_deletion_goes_out_with_the_next_lexeme_or_the_end_of_the_line_or_the_turn()
     let deletion = fill(r#""path":"/x""#);
     let text = lines(&[CREATE, &hello()]) + &deletion;
     for next in ["\n", " {", ",{", "Bye"] {
-        let mut gate = Gate::new(&Catalogs::builtin(), Options::default());
+        let mut gate = Gate::new(&Catalogs::builtin(), rejecting());
         assert_eq!(gate.push(text.as_bytes()).len(), 2);
         assert!(
             matches!(&gate.push(next.as_bytes())[0], Event::Message(message) if message.as_str() == deletion)
@@ -396,7 +396,7 @@ fn ui_in_a_form_of_the_models_own_is_an_error_wherever_it_stands() {
 #[test]
 fn a_syntax_fault_is_known_at_the_byte_that_shows_it_is_not_in_prose() {
     for text in NOT_PROSE {
-        let mut gate = Gate::new(&Catalogs::builtin(), Options::default());
+        let mut gate = Gate::new(&Catalogs::builtin(), rejecting());
         for (at, byte) in text.bytes().enumerate() {
             for event in gate.push(&[byte]) {
                 if let Event::Fault(fault) = event {

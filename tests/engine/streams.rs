@@ -2,13 +2,13 @@
 
 use std::cell::Cell;
 
-use emitgate::{Catalogs, Code, Event, Gate, GateReadExt, GateStreamExt, Options};
+use emitgate::{Catalogs, Code, Event, Gate, GateReadExt, GateStreamExt};
 use futures::{FutureExt, StreamExt, TryStreamExt, channel::mpsc, stream};
 
-use crate::common::{CREATE, Outcome, check, fixture, options, read};
+use crate::common::{CREATE, Outcome, check, fixture, options, read, rejecting};
 
 fn gate() -> Gate {
-    Gate::new(&Catalogs::builtin(), Options::default())
+    Gate::new(&Catalogs::builtin(), rejecting())
 }
 
 #[tokio::test]

@@ -1,13 +1,15 @@
 //! What lasts from one answer to the next, and what one fault explains.
 
-use emitgate::{Catalogs, Code, Gate, Options, Severity};
+use emitgate::{Catalogs, Code, Gate, Severity};
 
-use crate::common::{CREATE, Outcome, check, check_with, fill, lines, options, show, turn};
+use crate::common::{
+    CREATE, Outcome, check, check_with, fill, lines, options, rejecting, show, turn,
+};
 
 const TIDE: &str = r#"{"id":"root","component":"Text","text":{"path":"/tide"}}"#;
 
 fn conversation<const N: usize>(answers: [&[&str]; N]) -> [Outcome; N] {
-    let mut gate = Gate::new(&Catalogs::builtin(), Options::default());
+    let mut gate = Gate::new(&Catalogs::builtin(), rejecting());
     answers.map(|answer| turn(&mut gate, [lines(answer).as_bytes()]))
 }
 

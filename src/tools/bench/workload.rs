@@ -11,7 +11,7 @@ use super::{
     Peer,
     screen::{Recipe, Writer},
 };
-use crate::{Catalogs, Code, Dialect, Event, Gate, Level, Options};
+use crate::{Catalogs, Code, Dialect, Event, Gate, Level, OnError, Options};
 
 /// About how long a built-in answer is, and how many a workload has.
 const ANSWER_BYTES: usize = 100_000;
@@ -160,6 +160,7 @@ impl Workload {
     pub fn peer(&self) -> Option<(Peer, Vec<Vec<u8>>)> {
         let mut lenient = Options {
             stateless: true,
+            on_error: OnError::Reject,
             ..self.options.clone()
         };
         for &code in Code::ALL {

@@ -6,8 +6,8 @@ use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 
 use crate::{
-    Fault, Summary,
-    fault::wording::{count, is_unprintable, list, plain, quote},
+    Fault, Remedy, Summary,
+    fault::wording::{capitalised, count, is_unprintable, list, plain, quote},
 };
 
 pub const BOLD: Style = Style::new().bold();
@@ -131,13 +131,13 @@ pub fn fault(out: &mut dyn Write, source: &str, fault: &Fault, text: &Recent) ->
             "{pad} {MARGIN}|{MARGIN:#} {indent}{style}{carets}{style:#}"
         )?;
     }
-    if fault.repaired {
-        writeln!(
-            out,
-            "{pad} {MARGIN}={MARGIN:#} {BOLD}note{BOLD:#}: Repaired."
-        )?;
-    } else if let Some(hint) = &fault.hint {
+    if let Some(hint) = fault.hint.as_ref().filter(|_| !fault.repaired) {
         writeln!(out, "{pad} {MARGIN}={MARGIN:#} {BOLD}help{BOLD:#}: {hint}")?;
+    }
+    // That an error rejects its message goes without saying.
+    if let Some(remedy) = fault.remedy.filter(|remedy| *remedy != Remedy::Rejected) {
+        let done = capitalised(remedy.describe());
+        writeln!(out, "{pad} {MARGIN}={MARGIN:#} {BOLD}note{BOLD:#}: {done}.")?;
     }
     writeln!(out)
 }
@@ -155,6 +155,7 @@ pub fn summary(out: &mut dyn Write, source: &str, summary: &Summary) -> io::Resu
     let Summary {
         messages,
         accepted,
+        salvaged,
         errors,
         warnings,
         blank_surfaces,
@@ -166,6 +167,9 @@ pub fn summary(out: &mut dyn Write, source: &str, summary: &Summary) -> io::Resu
         status(source, *errors),
         count(*messages, "message")
     )?;
+    if *salvaged > 0 {
+        write!(out, ", {salvaged} salvaged")?;
+    }
     for (number, noun) in [(errors, "error"), (warnings, "warning")]
         .into_iter()
         .filter(|(number, _)| **number > 0)

@@ -1,0 +1,133 @@
+//! What the model must still send for the screen to be the one that it meant.
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Code, Fault, MAX_MESSAGE_CHARS,
+    wording::{Words, capitalised, clip},
+};
+
+/// The most characters of the model's text that a debt quotes.
+const MAX_WRITTEN_CHARS: usize = 2000;
+/// The most reasons that it keeps.
+const MAX_REASONS: usize = 12;
+
+/// One thing that is owed. It lasts across turns and through saved state, until it is sent or no longer needed.
+#[derive(Debug, Clone, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Debt {
+    /// What is to be sent.
+    #[serde(flatten)]
+    pub owed: Owed,
+    /// The surface that it is for, if that is known.
+    pub surface: Option<String>,
+    /// What the model wrote for it, on one line. A long text is cut short with an ellipsis.
+    pub written: Option<String>,
+    /// What was wrong with that. There is nothing if it only depended on something that was lost.
+    pub reasons: Vec<Reason>,
+    /// The turn that it last came up in.
+    #[serde(skip)]
+    pub(crate) turn: u64,
+}
+
+/// The sorts of thing that can be owed.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "owed", rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Owed {
+    /// A component that has a stand-in, has lost a property, or never came.
+    Component {
+        /// Its id.
+        id: String,
+    },
+    /// A data update that was rejected.
+    Data {
+        /// The path that it was for, which is empty if that is not known.
+        path: String,
+    },
+    /// Any other message that was rejected, or that is missing.
+    Message {
+        /// The key that says what it does, if that is known.
+        kind: Option<String>,
+    },
+    /// The rest of an answer that was cut short, or of a message that broke off.
+    Rest,
+    /// The whole answer, since it was held back.
+    Answer,
+}
+
+/// A fault without its place, since the text that it was in may be gone from the model's history.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Reason {
+    /// The rule that was broken.
+    pub code: Code,
+    /// What is wrong.
+    pub message: String,
+    /// What to write instead.
+    pub hint: Option<String>,
+}
+
+/// Turns are counted afresh after a restore.
+impl PartialEq for Debt {
+    fn eq(&self, other: &Self) -> bool {
+        self.owed == other.owed
+            && self.surface == other.surface
+            && self.written == other.written
+            && self.reasons == other.reasons
+    }
+}
+
+impl Debt {
+    pub(crate) fn new(owed: Owed, surface: Option<String>) -> Self {
+        Self {
+            owed,
+            surface,
+            written: None,
+            reasons: Vec::new(),
+            turn: 0,
+        }
+    }
+
+    pub(crate) fn quoting(mut self, text: &[u8]) -> Self {
+        let head = &text[..text.len().min(16 * MAX_WRITTEN_CHARS)];
+        let head = String::from_utf8_lossy(head);
+        let line: String = head.lines().map(str::trim).collect();
+        self.written = Some(clip(&line, MAX_WRITTEN_CHARS));
+        self
+    }
+
+    pub(crate) fn because(mut self, reasons: impl IntoIterator<Item = Reason>) -> Self {
+        for reason in reasons {
+            if self.reasons.len() < MAX_REASONS && !self.reasons.contains(&reason) {
+                self.reasons.push(reason);
+            }
+        }
+        self
+    }
+}
+
+impl Reason {
+    pub(crate) fn new(code: Code, words: &Words) -> Self {
+        Self {
+            code,
+            message: clip(&capitalised(&words.message), MAX_MESSAGE_CHARS),
+            hint: Some(words.hint.clone()).filter(|hint| !hint.is_empty()),
+        }
+    }
+
+    pub(crate) fn of(fault: &Fault) -> Self {
+        Self {
+            code: fault.code,
+            message: fault.message.clone(),
+            hint: fault.hint.clone(),
+        }
+    }
+}
+
+impl std::fmt::Display for Reason {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.message)?;
+        self.hint.iter().try_for_each(|hint| write!(f, " {hint}"))
+    }
+}
