@@ -26,6 +26,8 @@ pub struct Ahead<'a> {
     short: Miss,
     /// Where to note how many bytes the patterns have needed.
     needed: Option<&'a Cell<usize>>,
+    /// Comments count as white space.
+    skips_comments: bool,
 }
 
 pub type Match<'a> = Result<Ahead<'a>, Miss>;
@@ -47,6 +49,11 @@ pub fn holds(found: Match<'_>) -> Result<bool, Miss> {
     }
 }
 
+/// Where a line ends, also as a string of JSON writes it.
+fn line_end(text: &[u8]) -> Option<usize> {
+    (0..text.len()).find(|&at| matches!(text[at..], [b'\n' | b'\r', ..] | [b'\\', b'n', ..]))
+}
+
 impl<'a> Ahead<'a> {
     pub fn new(text: &'a [u8], ended: bool) -> Self {
         let short = if ended || text.len() >= REACH {
@@ -59,12 +66,19 @@ impl<'a> Ahead<'a> {
             at: 0,
             short,
             needed: None,
+            skips_comments: false,
         }
     }
 
     /// Has every pattern raise `needed` to the number of bytes that it could not do without.
     pub fn noting(mut self, needed: &'a Cell<usize>) -> Self {
         self.needed = Some(needed);
+        self
+    }
+
+    /// Has every pattern take comments for white space.
+    pub fn past_comments(mut self) -> Self {
+        self.skips_comments = true;
         self
     }
 
@@ -97,7 +111,28 @@ impl<'a> Ahead<'a> {
     }
 
     pub fn spaces(self) -> Self {
-        self.many(is_space)
+        let after = self.many(is_space);
+        if self.skips_comments {
+            after.comments()
+        } else {
+            after
+        }
+    }
+
+    /// Comments and the white space after each. One that may be unfinished takes all the text.
+    #[cold]
+    fn comments(mut self) -> Self {
+        loop {
+            let rest = &self.text[self.at..];
+            let end = match rest {
+                [b'/', b'/', ..] | [b'#', b' ', ..] => line_end(rest),
+                [b'/', b'*', inside @ ..] => memchr::memmem::find(inside, b"*/").map(|at| at + 4),
+                [b'/' | b'#'] => None,
+                _ => return self,
+            };
+            self.at += end.unwrap_or(rest.len());
+            self = self.many(is_space);
+        }
     }
 
     pub fn literal(self, word: &[u8]) -> Match<'a> {

@@ -118,6 +118,14 @@ impl Framer {
                 }
             }
             b',' | b'}' | b']' if closers != Closers::Prose => self.window.advance(1),
+            // Anywhere else, a comment outside the JSON is prose and no fault.
+            b'/' | b'#' if matches!(self.block, Block::Empty(_) | Block::Filled) => {
+                match self.mend_comment() {
+                    Ok(found) => return found,
+                    Err(Miss::NotYet) => return Some(Found::Wait),
+                    Err(Miss::No) => self.region = Region::Prose(Place::LineStart),
+                }
+            }
             _ => self.region = Region::Prose(Place::LineStart),
         }
         None
@@ -148,6 +156,18 @@ impl Framer {
         }
     }
 
+    /// The same under repair, for a message with comments or other quotes. One in a string of JSON does not count.
+    pub(super) fn loose_restart(&self, ahead: Ahead<'_>) -> Result<usize, Miss> {
+        if !self.repair || self.subject == Subject::Json {
+            return Err(Miss::No);
+        }
+        let end = ahead.past_comments().lookalike()?;
+        if end.since(ahead).contains(&b'\\') {
+            return Err(Miss::No);
+        }
+        Ok(end.at)
+    }
+
     /// Scans for the next message or thought, or the end of the block, with no regard for strings.
     pub(super) fn skip(&mut self, last: u8, margin: bool) -> Option<Found> {
         let rest = self.window.rest();
@@ -161,20 +181,29 @@ impl Framer {
                 .map(|_| Resume::Prose),
             false => Err(Miss::No),
         };
+        let last_before = |at: usize| rest[..at].trim_ascii_end().last().copied().unwrap_or(last);
+        // Other quotes need no escapes in a string, so they count only where a message is due.
+        let loose = |at: usize, ahead| {
+            if in_margin(at) || (self.list.is_some() && last_before(at) == b',') {
+                self.loose_restart(ahead)
+            } else {
+                Err(Miss::No)
+            }
+        };
         let start = |at: usize| match (rest[at], Ahead::new(&rest[at..], self.ended)) {
             (b'<', ahead) if self.block == Block::Spoilt => {
                 or(ahead.closing_tag().map(|_| Resume::Prose), || thought(at))
             }
             (b'<', _) => thought(at),
             (_, ahead) => or(thought(at), || {
-                self.restart(ahead, in_margin(at)).map(|_| Resume::Message)
+                or(self.restart(ahead, in_margin(at)), || loose(at, ahead)).map(|_| Resume::Message)
             }),
         };
         let mut starts = memchr::memchr3_iter(b'{', b'[', b'<', rest).map(|at| (at, start(at)));
         let (at, found) = starts
             .find(|(_, found)| *found != Err(Miss::No))
             .unwrap_or((rest.len(), Err(Miss::NotYet)));
-        let last = rest[..at].trim_ascii_end().last().copied().unwrap_or(last);
+        let last = last_before(at);
         let margin = in_margin(at);
         self.window.advance(at);
         if found.is_err() {
@@ -194,6 +223,13 @@ impl Framer {
     }
 
     pub(super) fn line(&mut self, line: Line) -> Option<Found> {
+        if matches!(line, Line::Fresh | Line::Used) {
+            match self.mend_comment() {
+                Ok(found) => return found,
+                Err(Miss::NotYet) => return Some(Found::Wait),
+                Err(Miss::No) => {}
+            }
+        }
         let rest = self.window.rest();
         let flaw = match (line, rest[0]) {
             (_, b'\n') => {

@@ -72,7 +72,7 @@ impl Framer {
                 end => return Ok(Backticks::BeforeA2ui(end?.at)),
             }
         }
-        match ahead.json_fence(self.subject) {
+        match ahead.json_fence(self.subject, self.repair) {
             Ok(content) => {
                 let may_be_sample = in_prose && self.seen.prose && self.block != Block::Filled;
                 if may_be_sample && !holds(content.empty_list())? {

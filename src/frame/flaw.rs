@@ -17,6 +17,12 @@ pub enum Flaw {
     EndedEarly,
     TrailingComma,
     MissingComma,
+    /// Under repair, a comment, a wrong quote or JSON in a string, which starts with this byte and can be read.
+    Loose(u8),
+    /// Under repair, a comment stands for something that the model did not write.
+    LeftOut,
+    /// Under repair, a line comment runs on over a message.
+    CommentedOut,
     /// A list of messages holds something else.
     NotAMessage,
     /// A wrapper holds an operation outside its list.
@@ -58,6 +64,8 @@ impl Flaw {
         matches!(
             self,
             Self::Truncated
+                | Self::LeftOut
+                | Self::CommentedOut
                 | Self::BesideList
                 | Self::StringEnded
                 | Self::Headless

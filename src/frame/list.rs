@@ -13,8 +13,15 @@ pub struct List {
     in_wrapper: bool,
     /// After a fault nobody knows which brackets are still open, so none of them is held against the text.
     pub forgiving: bool,
-    /// Comments are one habit, so only the first is reported.
     has_comment: bool,
+    has_string: bool,
+}
+
+/// What is one cause however often a list has it, so that only the first is reported.
+#[derive(Debug, Clone, Copy)]
+pub enum Habit {
+    Comments,
+    Strings,
 }
 
 impl List {
@@ -23,7 +30,13 @@ impl List {
             in_wrapper,
             forgiving,
             has_comment: false,
+            has_string: false,
         }
+    }
+
+    /// Where the list may be over, a `#` is more likely a heading than a comment.
+    fn may_be_over(self, expect: Expect) -> bool {
+        self.forgiving && !self.has_comment && expect == Expect::Separator
     }
 }
 
@@ -38,7 +51,8 @@ impl Framer {
     pub(super) fn between_items(&mut self, expect: Expect) -> Option<Found> {
         let byte = self.next_mark()?;
         if !matches!(byte, b'{' | b',' | b']') {
-            match self.pass_intruder(expect) {
+            let mended = self.mend_intruder(byte, expect);
+            match or(mended, || self.pass_intruder(expect)) {
                 Ok(found) => return found,
                 Err(Miss::NotYet) => return Some(Found::Wait),
                 Err(Miss::No) => {}
@@ -75,13 +89,51 @@ impl Framer {
         Some(Found::Stray(SyntaxFault::at(0, flaw)))
     }
 
+    /// Under repair, passes a comment, enters a string of messages, or takes a brace for the end of a wrapper's list.
+    #[cold]
+    fn mend_intruder(&mut self, byte: u8, expect: Expect) -> Result<Option<Found>, Miss> {
+        let list = self.list.filter(|_| self.repair).ok_or(Miss::No)?;
+        let ahead = Ahead::new(self.window.rest(), self.ended);
+        match byte {
+            b'"' if expect != Expect::Separator && self.quoted.is_none() => {
+                ahead.messages_as_string(false)?;
+                Ok(Some(self.mend_string()))
+            }
+            b'}' if list.in_wrapper && !list.forgiving => {
+                let after = ahead.literal(b"}")?;
+                let known_at = after.spaces().member()?.at;
+                let flaw = Flaw::Mismatched {
+                    found: byte,
+                    wanted: b']',
+                };
+                // The wrapper's members start a new value, so the fault comes first.
+                self.region = Region::ListEnd;
+                Ok(Some(Found::Stray(SyntaxFault {
+                    known_at,
+                    ..SyntaxFault::at(0, flaw)
+                })))
+            }
+            b'#' if list.may_be_over(expect) => Err(Miss::No),
+            _ => self.mend_comment(),
+        }
+    }
+
+    /// Notes a habit, and tells whether it is new. Outside a list it always is.
+    pub(super) fn is_first_in_list(&mut self, habit: Habit) -> bool {
+        let seen = match (&mut self.list, habit) {
+            (None, _) => return true,
+            (Some(list), Habit::Comments) => &mut list.has_comment,
+            (Some(list), Habit::Strings) => &mut list.has_string,
+        };
+        !std::mem::replace(seen, true)
+    }
+
     /// Passes a comment, or an item such as `null`. Neither leaves any doubt about the brackets.
     #[cold]
     fn pass_intruder(&mut self, expect: Expect) -> Result<Option<Found>, Miss> {
         let ahead = Ahead::new(self.window.rest(), self.ended);
         let list = self.list.as_mut().ok_or(Miss::No)?;
-        // Where the list may be over, a `#` is more likely a heading.
-        let may_be_over = list.forgiving && !list.has_comment && expect == Expect::Separator;
+        let may_be_over = list.may_be_over(expect);
         let hash = || {
             if may_be_over {
                 Err(Miss::No)
@@ -91,7 +143,8 @@ impl Framer {
         };
         match or(ahead.one_of(["//", "/*"]), hash) {
             Ok(opening) => {
-                let is_first = !list.has_comment;
+                // Repair has mended the earlier comments, and cannot tell what this one is.
+                let is_first = !list.has_comment || self.repair;
                 list.has_comment = true;
                 let fault = SyntaxFault {
                     flaw: Flaw::Unexpected(b'/', expect),
@@ -162,7 +215,7 @@ impl Framer {
         None
     }
 
-    fn end_list(&mut self) -> Option<Found> {
+    pub(super) fn end_list(&mut self) -> Option<Found> {
         self.window.advance(1);
         if self.list.is_some_and(|list| list.in_wrapper) {
             self.begin_wrapper_tail();

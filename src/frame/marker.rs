@@ -120,13 +120,21 @@ impl<'a> Ahead<'a> {
         self.literal(b"```")?.repeated(|ahead| ahead.literal(b"`"))
     }
 
-    /// A fence and its label, if JSON follows.
-    pub fn json_fence(self, subject: Subject) -> Match<'a> {
+    /// A fence and its label, if JSON follows. With `repair`, messages in strings count.
+    pub fn json_fence(self, subject: Subject, repair: bool) -> Match<'a> {
         let label = self
             .fence()?
             .many(|byte| byte.is_ascii_alphanumeric() || b" \t-_+/".contains(&byte));
         let content = label.spaces();
-        or(content.literal(b"{"), || content.array(subject, true))?;
+        let json = or(content.literal(b"{"), || content.array(subject, true));
+        match json {
+            Err(Miss::No) if repair && subject == Subject::A2ui => {
+                or(content.list_of_messages(), || {
+                    content.messages_as_string(false)
+                })?
+            }
+            json => json?,
+        };
         Ok(content)
     }
 

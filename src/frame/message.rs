@@ -137,12 +137,16 @@ impl Framer {
         Found::Close
     }
 
-    /// Gives up on the JSON that is being read, and goes on from the faulty byte.
+    /// Stops reading the JSON as it stands.
     pub(super) fn give_up(&mut self, fault: SyntaxFault) -> Option<Found> {
-        if self.repair && self.region == Region::Message && fault.flaw.is_punctuation() {
-            self.begin_broken(fault);
+        if self.repair && self.begin_broken(fault) {
             return None;
         }
+        self.skip_from(fault)
+    }
+
+    /// Reports a fault that stands, and goes on from the faulty byte.
+    pub(super) fn skip_from(&mut self, fault: SyntaxFault) -> Option<Found> {
         let in_message = self.region != Region::WrapperTail;
         let resume = if fault.flaw == Flaw::Truncated {
             fault.known_at

@@ -8,6 +8,7 @@ mod ahead;
 mod between;
 mod block;
 mod broken;
+mod comment;
 mod fence;
 mod flaw;
 mod form;
@@ -95,6 +96,8 @@ enum Region {
     Gap(Closers),
     /// Between the messages of an array.
     List(Expect),
+    /// Under repair, a brace that stands for the array's closer.
+    ListEnd,
     /// A comment between them.
     Comment {
         expect: Expect,
@@ -157,6 +160,7 @@ pub(crate) struct Framer {
     framing: Framing,
     subject: Subject,
     max_bytes: usize,
+    max_nesting: usize,
     window: Window,
     lexer: Lexer,
     /// A step of the lexer that has not been acted on.
@@ -165,7 +169,7 @@ pub(crate) struct Framer {
     list: Option<List>,
     seen: Seen,
     block: Block,
-    /// The wrapper's string that is being read, whose contents then stand in the window.
+    /// The string of messages that is being read, whose contents then stand in the window.
     quoted: Option<Box<quoted::Quoted>>,
     /// A fault that comes right after what was last found.
     queued: Option<SyntaxFault>,
@@ -181,6 +185,10 @@ pub(crate) struct Framer {
     repair: bool,
     /// Under repair, the last message whose punctuation was broken.
     broken: Option<Box<broken::BrokenMessage>>,
+    /// How much of the text has been searched for the end of one.
+    followed_until: u64,
+    /// How much has been searched for the end of a comment between messages.
+    comment_searched: u64,
 }
 
 impl Framer {
@@ -190,6 +198,7 @@ impl Framer {
             subject,
             // Offsets within a message are 32 bits wide, and a few values at the top of that range are markers.
             max_bytes: limits.message_bytes.min(u32::MAX - 16) as usize,
+            max_nesting: limits.nesting as usize,
             window: Window::default(),
             lexer: Lexer::new(limits.nesting as usize),
             paused: Step::More,
@@ -206,6 +215,8 @@ impl Framer {
             turn_ended: false,
             repair,
             broken: None,
+            followed_until: 0,
+            comment_searched: 0,
         }
     }
 
@@ -233,6 +244,8 @@ impl Framer {
         self.quoted = None;
         self.queued = None;
         self.needed_until = 0;
+        self.followed_until = 0;
+        self.comment_searched = 0;
         self.code_fence = None;
         self.ended = false;
         self.turn_ended = false;
@@ -334,6 +347,7 @@ impl Framer {
             Region::Comment { expect, is_block } => self.comment(expect, is_block),
             Region::Gap(closers) => self.gap(closers),
             Region::List(expect) => self.between_items(expect),
+            Region::ListEnd => self.end_list(),
             Region::Skipping { last, margin } => self.skip(last, margin),
             Region::Line(line) => self.line(line),
             Region::Ignored => {

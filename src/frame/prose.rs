@@ -39,6 +39,8 @@ enum Boundary {
     /// The kind and body of a message, without its start.
     Headless,
     List,
+    /// Under repair, a string that holds messages.
+    Quoted,
     Thought(Thought),
     Tag(Tag),
     Backticks(Backticks),
@@ -106,7 +108,22 @@ impl Framer {
         }
         let misquoted = || ahead.misquoted().map(Boundary::Message);
         let headless = || ahead.headless().map(|_| Boundary::Headless);
-        or(found, || or(misquoted(), headless))
+        let mendable = || self.mendable(ahead, byte, place);
+        or(or(found, mendable), || or(misquoted(), headless))
+    }
+
+    /// Under repair, a list of messages that are not JSON, or a string of messages.
+    fn mendable(&self, ahead: Ahead<'_>, byte: u8, place: Place) -> Result<Boundary, Miss> {
+        match byte {
+            b'[' if self.repair => ahead
+                .past_comments()
+                .list_of_messages()
+                .map(|_| Boundary::List),
+            b'"' if self.repair && self.quoted.is_none() => ahead
+                .messages_as_string(self.expects_json(place))
+                .map(|_| Boundary::Quoted),
+            _ => Err(Miss::No),
+        }
     }
 
     /// Whether a bracket here begins JSON by its place alone. In code, a line may start with any bracket.
@@ -156,6 +173,7 @@ impl Framer {
                 let in_mid_line = place != Place::LineStart;
                 self.begin_list(List::new(in_mid_line, in_mid_line));
             }
+            Boundary::Quoted => return Some(self.mend_string()),
             Boundary::Thought(thought) => self.region = Region::Thought(thought),
             Boundary::Tag(tag) => return self.take_tag(tag),
             Boundary::Backticks(backticks) => return self.take_backticks(backticks),

@@ -1,10 +1,10 @@
-//! Messages in a wrapper's string, which are read as the string arrives.
+//! Messages in a wrapper's string, or under repair in any string, which are read as the string arrives.
 //!
 //! What the string says takes its place in the window, and the framer reads that as it would a whole answer. Each
 //! escape is shorter once it is undone, so padding between the lexemes keeps the offsets those of the model's text.
 
-use super::{Closers, Flaw, Found, Framer, List, Region, SyntaxFault};
-use crate::json;
+use super::{Closers, Flaw, Found, Framer, List, Region, SyntaxFault, list::Habit};
+use crate::json::{self, Expect};
 
 /// White space that starts no line, and is dropped when a message is put on one.
 const PADDING: u8 = b'\r';
@@ -18,6 +18,16 @@ pub struct Quoted {
     decoded: usize,
     decoder: Decoder,
     has_fault: bool,
+    around: Around,
+}
+
+/// What the string stands in.
+#[derive(Debug, Clone, Copy, Default)]
+pub enum Around {
+    #[default]
+    Wrapper,
+    List(List),
+    Prose,
 }
 
 /// Where a byte stands with regard to JSON's strings.
@@ -43,8 +53,13 @@ impl Quoting {
 #[derive(Debug, Default)]
 struct Decoder {
     quoting: Quoting,
-    /// The padding that waits for the end of an inner string.
+    /// The padding that waits for the end of an inner string or comment.
     owed: usize,
+    /// Under repair there may be comments, and padding would end one as a line break does.
+    has_comments: bool,
+    /// What ends the comment that is open.
+    comment_end: Option<&'static [u8]>,
+    last: u8,
 }
 
 impl Decoder {
@@ -74,11 +89,24 @@ impl Decoder {
     }
 
     fn write(&mut self, meant: u8, written: u8, out: &mut Vec<u8>) {
-        if self.quoting == Quoting::Outside {
-            self.pad(out);
+        let pair = [self.last, meant];
+        self.last = meant;
+        match self.comment_end {
+            Some(end) if pair.ends_with(end) => self.comment_end = None,
+            Some(_) => {}
+            None => {
+                if self.quoting == Quoting::Outside {
+                    self.pad(out);
+                    self.comment_end = match &pair {
+                        b"//" | b"# " if self.has_comments => Some(b"\n"),
+                        b"/*" if self.has_comments => Some(b"*/"),
+                        _ => None,
+                    };
+                }
+                self.quoting = self.quoting.after(meant);
+            }
         }
         out.push(written);
-        self.quoting = self.quoting.after(meant);
     }
 
     fn pad(&mut self, out: &mut Vec<u8>) {
@@ -88,11 +116,27 @@ impl Decoder {
 }
 
 impl Framer {
+    /// Under repair, starts on a string that stands where messages should. Its quote is the next byte.
+    pub(super) fn mend_string(&mut self) -> Found {
+        let is_news = self.is_first_in_list(Habit::Strings);
+        self.window.advance(1);
+        self.enter_string(self.list.map_or(Around::Prose, Around::List));
+        if !is_news {
+            return Found::Text(String::new());
+        }
+        Found::Stray(SyntaxFault::at(0, Flaw::Loose(b'\\')))
+    }
+
     /// Starts on the inside of a string, which is the unread text.
-    pub(super) fn enter_string(&mut self) {
+    pub(super) fn enter_string(&mut self, around: Around) {
         let decoded = self.window.value().len() - self.window.rest().len();
         self.quoted = Some(Box::new(Quoted {
             decoded,
+            around,
+            decoder: Decoder {
+                has_comments: self.repair,
+                ..Decoder::default()
+            },
             ..Quoted::default()
         }));
         self.list = None;
@@ -127,7 +171,7 @@ impl Framer {
         match &mut found {
             Found::Text(text) => text.retain(|c| c != char::from(PADDING)),
             Found::Broken(SyntaxFault { flaw, .. }) | Found::Stray(SyntaxFault { flaw, .. }) => {
-                quoted.has_fault = true;
+                quoted.has_fault |= !matches!(flaw, Flaw::Loose(_));
                 if is_closed && *flaw == Flaw::Truncated {
                     *flaw = Flaw::StringEnded;
                 }
@@ -148,8 +192,28 @@ impl Framer {
         self.window.feed(&quoted.raw);
         self.window.advance(read);
         self.ended = self.turn_ended;
-        self.list = Some(List::new(true, quoted.has_fault));
-        self.begin_wrapper_tail();
+        match quoted.around {
+            Around::Wrapper => {
+                self.list = Some(List::new(true, quoted.has_fault));
+                self.begin_wrapper_tail();
+            }
+            Around::List(mut list) => {
+                list.forgiving |= quoted.has_fault;
+                self.list = Some(list);
+                self.region = Region::List(Expect::Separator);
+            }
+            Around::Prose => {
+                self.list = None;
+                self.region = Region::Gap(Closers::Prose);
+                self.window.release();
+                self.queued = (!is_closed && !quoted.has_fault).then_some(SyntaxFault {
+                    flaw: Flaw::Truncated,
+                    start: 0,
+                    end: 0,
+                    known_at: 0,
+                });
+            }
+        }
     }
 }
 

@@ -7,19 +7,26 @@ use super::{
     Flaw, Found, Framer, Framing, List, Region, Subject, SyntaxFault,
     ahead::{Ahead, Miss},
     likeness,
+    quoted::Around,
 };
-use crate::json::Kind;
+use crate::{
+    json::{Document, Index, Kind, Tape},
+    mend::{self, Draft, Fit},
+};
 
 impl Framer {
     /// The lexer has paused at a top-level member that may hold messages.
     pub(super) fn consider_member(&mut self) {
         let in_message = self.region == Region::Message;
-        let may_wrap = (self.subject, self.framing) == (Subject::A2ui, Framing::Auto)
-            && (self.list.is_none() || !in_message)
-            && !(in_message && self.is_known_message);
-        if may_wrap {
+        if self.may_wrap(in_message) {
             self.region = Region::Member { in_message };
         }
+    }
+
+    pub(super) fn may_wrap(&self, in_message: bool) -> bool {
+        (self.subject, self.framing) == (Subject::A2ui, Framing::Auto)
+            && (self.list.is_none() || !in_message)
+            && !(in_message && self.is_known_message)
     }
 
     #[cold]
@@ -48,7 +55,7 @@ impl Framer {
         let text = self.leave_members(known_at);
         if is_string {
             self.window.seek(self.lexer.pos() + 1);
-            self.enter_string();
+            self.enter_string(Around::Wrapper);
         } else {
             self.window.seek(self.lexer.pos());
             self.begin_list(List::new(true, false));
@@ -102,28 +109,76 @@ impl Framer {
     /// Gives the prose in the members read so far, a line each, and queues a fault if they hold anything meant as UI.
     pub(super) fn leave_members(&mut self, known_at: usize) -> String {
         let tape = self.tape();
-        let mut text = String::new();
-        let mut fault = None;
-        for key in tape.keys(0) {
-            if likeness::is_meant_as_ui(tape, key) {
-                let span = tape.span(key);
-                fault.get_or_insert(SyntaxFault {
-                    flaw: Flaw::BesideList,
-                    start: span.start,
-                    end: span.end,
-                    known_at,
-                });
-            } else if tape.kind(key + 1) == Some(Kind::String)
-                && !tape.says(key, b"version")
-                && !likeness::says_no_messages(tape, key)
-            {
-                text += &tape.str(key + 1);
-                text.push('\n');
-            }
-        }
-        self.queued = fault;
+        let (text, ui) = read_members(tape);
+        self.queued = ui.map(|key| SyntaxFault {
+            flaw: Flaw::BesideList,
+            start: tape.span(key).start,
+            end: tape.span(key).end,
+            known_at,
+        });
         text
     }
+
+    /// Under repair, mends the members that lie before a wrapper's list or its end, `length` bytes on, and goes on there.
+    #[cold]
+    pub(super) fn mend_members(
+        &mut self,
+        fault: SyntaxFault,
+        length: usize,
+        in_message: bool,
+        has_list: bool,
+    ) -> Option<Found> {
+        let members = &self.window.value()[..length];
+        let start: &[u8] = if in_message { b"" } else { br#"{"":0"# };
+        let end: &[u8] = if has_list { b"]}" } else { b"" };
+        let object = Draft::of(&[start, members, end].concat());
+        if mend::first_omission(object.text()).is_some() {
+            return None;
+        }
+        let mended = mend::mend(&object, self.max_nesting, true, |_| Fit::Valid)?;
+        let document = Document::parse(mended.text().to_vec(), self.max_nesting)?;
+        let (text, None) = read_members(document.tape()) else {
+            return None;
+        };
+        let flaw = match fault.flaw {
+            Flaw::Unexpected(byte, _) => Flaw::Loose(byte),
+            flaw => flaw,
+        };
+        self.window.seek(length);
+        if has_list {
+            self.begin_list(List::new(true, false));
+        } else {
+            self.leave_list();
+        }
+        self.queued = Some(SyntaxFault {
+            flaw,
+            known_at: length,
+            ..fault
+        });
+        Some(if in_message {
+            Found::Unwrapped(text)
+        } else {
+            Found::Text(text)
+        })
+    }
+}
+
+/// The prose in a wrapper's members, a line each, and the key of the first that was meant as UI.
+fn read_members(tape: Tape<'_>) -> (String, Option<Index>) {
+    let mut text = String::new();
+    let mut ui = None;
+    for key in tape.keys(0) {
+        if likeness::is_meant_as_ui(tape, key) {
+            ui.get_or_insert(key);
+        } else if tape.kind(key + 1) == Some(Kind::String)
+            && !tape.says(key, b"version")
+            && !likeness::says_no_messages(tape, key)
+        {
+            text += &tape.str(key + 1);
+            text.push('\n');
+        }
+    }
+    (text, ui)
 }
 
 #[cfg(test)]

@@ -7,19 +7,25 @@
 
 mod apply;
 mod draft;
+mod omission;
+mod plain;
 mod plan;
 mod punctuation;
 mod repair;
 mod salvage;
+mod scanner;
 mod stand_in;
 mod trial;
 mod trim;
 
 pub use draft::Draft;
+pub use omission::{first_omission, is_omission};
+pub use plain::plain;
 pub use plan::Plan;
 pub use punctuation::{Fit, mend};
 pub use repair::repair;
 pub use salvage::{Salvage, Step};
+pub use scanner::{CURLY, Lexeme, Quote, Scanner};
 pub use stand_in::Supply;
 pub use trial::{Parsed, Probe, Trial, Workshop};
 pub use trim::{Trimmed, trim};

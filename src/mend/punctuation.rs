@@ -1,11 +1,12 @@
 //! The search for the one way to mend a message whose punctuation is wrong.
 //!
-//! Candidates are tried in order of how many closers they add or remove. The first number that gives any valid message
-//! must give exactly one. Each candidate is read from its start, and only a fixed number are tried, so time is linear.
+//! Once its comments and quotes are dealt with, candidates are tried in order of how many closers they add, remove or
+//! swap for the other kind. The fewest changes that give any valid message must give exactly one.
+//! Each candidate is read from its start, and only a fixed number are tried, so time is linear.
 
 use std::collections::BTreeSet;
 
-use super::Draft;
+use super::{Draft, plain};
 use crate::json::{self, Expect, Index, Kind, Lexer, Problem, Step, Tape};
 
 const MAX_EDITS: usize = 8;
@@ -39,49 +40,55 @@ struct Search<F> {
     /// Whether more may have been meant to follow the text.
     may_be_cut: bool,
     seen: BTreeSet<Vec<u8>>,
+    /// How many changes the candidates that are being tried have.
+    edits: usize,
+    /// The valid candidates with the fewest changes, and that number, which counts the closers left over after them.
     valid: Vec<Candidate>,
+    fewest_edits: usize,
     /// Candidates that get further than the one that they came from, each with the offset at which it breaks.
     promising: Vec<(Candidate, usize)>,
 }
 
-/// The one way to make a broken message well-formed that `judge` allows.
+/// The one way to make a broken message well-formed that `judge` allows. If its closers are right as they stand, there is
+/// nothing to choose, and it is given whatever other faults it has.
 pub fn mend(
     broken: &Draft,
     max_depth: usize,
     may_be_cut: bool,
     judge: impl FnMut(Tape<'_>) -> Fit,
 ) -> Option<Draft> {
+    let broken = &plain(broken)?;
     let text = broken.text();
-    let candidates_left = MAX_CANDIDATES.min(MAX_BYTES_READ / text.len().max(1));
-    let lexer = Lexer::new(max_depth);
-    let seen = BTreeSet::new();
-    let valid = Vec::new();
-    let promising = Vec::new();
+    let mut lexer = Lexer::new(max_depth);
+    let mut unchanged = Candidate {
+        text: text.to_vec(),
+        inserted: Vec::new(),
+    };
+    if read(&mut lexer, &mut unchanged) == Step::Done && lexer.pos() == text.len() {
+        return Some(unchanged.draft(broken));
+    }
     let mut search = Search {
         lexer,
         judge,
-        candidates_left,
+        candidates_left: MAX_CANDIDATES.min(MAX_BYTES_READ / text.len().max(1)),
         may_be_cut,
-        seen,
-        valid,
-        promising,
+        seen: BTreeSet::new(),
+        edits: 0,
+        valid: Vec::new(),
+        fewest_edits: usize::MAX,
+        promising: Vec::new(),
     };
-    search.consider(
-        Candidate {
-            text: text.to_vec(),
-            inserted: Vec::new(),
-        },
-        0,
-    )?;
-    for _ in 0..MAX_EDITS {
-        if !search.valid.is_empty() {
-            break;
-        }
+    search.consider(unchanged, 0)?;
+    while search.edits < MAX_EDITS.min(search.fewest_edits) {
+        search.edits += 1;
         for (candidate, broken_at) in std::mem::take(&mut search.promising) {
             search.vary(&candidate, broken_at)?;
         }
     }
-    Some(search.valid.pop()?.draft(broken))
+    let [only] = &search.valid[..] else {
+        return None;
+    };
+    Some(only.draft(broken))
 }
 
 impl Candidate {
@@ -155,15 +162,17 @@ impl<F: FnMut(Tape<'_>) -> Fit> Search<F> {
         let is_punctuation = |byte: &u8| json::is_space(*byte) || b"}],".contains(byte);
         match step {
             Step::Done if candidate.text[end..].iter().all(is_punctuation) => {
+                let edits = self.edits + extra_closers(&candidate.text[end..]);
                 candidate.text.truncate(end);
                 let verdict = (self.judge)(Tape {
                     text: &candidate.text,
                     tokens: self.lexer.tokens(),
                 });
-                if matches!(verdict, Fit::Valid) && self.seen.insert(bare(&candidate.text)) {
-                    self.valid.push(candidate);
+                if matches!(verdict, Fit::Valid) {
+                    self.keep(candidate, edits);
                 }
-                return (self.valid.len() < 2).then_some(verdict);
+                let is_tie = self.valid.len() > 1 && self.fewest_edits == self.edits;
+                return (!is_tie).then_some(verdict);
             }
             // What follows may be the rest of a wrapper, which a candidate with more edits would take into the message.
             Step::Done if candidate.text[end..].trim_ascii_start().starts_with(b"]") => {
@@ -183,7 +192,18 @@ impl<F: FnMut(Tape<'_>) -> Fit> Search<F> {
         Some(Fit::Invalid)
     }
 
-    /// Tries each closer that could be missing or extra at or before the place where a candidate breaks.
+    fn keep(&mut self, candidate: Candidate, edits: usize) {
+        if edits < self.fewest_edits {
+            self.fewest_edits = edits;
+            self.valid.clear();
+        }
+        let is_same = |other: &Candidate| bare(&other.text) == bare(&candidate.text);
+        if edits == self.fewest_edits && self.valid.len() < 2 && !self.valid.iter().any(is_same) {
+            self.valid.push(candidate);
+        }
+    }
+
+    /// Tries each closer that could be missing, extra or of the wrong kind at or before the place where a candidate breaks.
     fn vary(&mut self, candidate: &Candidate, broken_at: usize) -> Option<()> {
         let mut candidate = candidate.clone();
         let ran_out = read(&mut self.lexer, &mut candidate) == Step::More;
@@ -225,6 +245,14 @@ impl<F: FnMut(Tape<'_>) -> Fit> Search<F> {
             .get(broken_at)
             .filter(|byte| b"}]".contains(byte))
             .map(|_| broken_at);
+        if let Some(at) = offender {
+            let other = if candidate.text[at] == b'}' {
+                b']'
+            } else {
+                b'}'
+            };
+            self.consider(candidate.without(at).with(at, other), at + 2)?;
+        }
         // An extra closer soon leaves keys in an array or items in an object, so it is not far back.
         let closers = tokens
             .iter()
@@ -240,6 +268,16 @@ impl<F: FnMut(Tape<'_>) -> Fit> Search<F> {
         }
         Some(())
     }
+}
+
+/// How many of the closers after a message are not those of a list and a wrapper around it.
+fn extra_closers(rest: &[u8]) -> usize {
+    let mut closers = bare(rest);
+    closers.retain(|&byte| byte != b',');
+    let around = [&b"]}"[..], b"]"]
+        .into_iter()
+        .find(|around| closers.ends_with(around));
+    closers.len() - around.map_or(0, <[u8]>::len)
 }
 
 /// The text without white space between closers and commas, where two candidates may differ and yet be the same.

@@ -48,6 +48,15 @@ impl Rule for InvalidJson {
                 "The <a2ui> block is in the agent SDK's Express format, or another that is not JSON, and is not read.",
                 "Write the messages as JSON, in <a2ui-json> tags.",
             ),
+            Flaw::LeftOut => words(
+                "A comment stands in place of something that was left out.",
+                "Write everything out, with no comments.",
+            ),
+            Flaw::CommentedOut => words(
+                "A comment runs to the end of its line, and hides a message.",
+                "Write the messages with no comments.",
+            ),
+            Flaw::Loose(byte) => unexpected(byte, Expect::FirstKey),
             Flaw::Unexpected(byte, expect) => unexpected(byte, expect),
             Flaw::Lexeme(problem) if problem != Problem::TooDeep => lexeme(problem, flawed.text),
             _ => return None,

@@ -22,30 +22,24 @@ fn lines() -> Vec<Vec<String>> {
 fn repair_restores_a_dropped_closer_and_never_forwards_anything_else() {
     let (repair, mut trials, mut restored) = (options(|options| options.repair = true), 0, 0);
     for messages in lines() {
-        let (text, mut in_string, mut escaped) = (messages.join("\n") + "\n", false, false);
-        for (at, byte) in text.bytes().enumerate() {
-            (in_string, escaped) = (
-                in_string ^ (byte == b'"' && !escaped),
-                byte == b'\\' && !escaped,
+        let text = messages.join("\n") + "\n";
+        for at in closers(&text) {
+            let outcome = check_with(
+                &Catalogs::builtin(),
+                &repair,
+                [&text[..at], &text[at + 1..]].concat(),
             );
-            if !in_string && b"}]".contains(&byte) {
-                let outcome = check_with(
-                    &Catalogs::builtin(),
-                    &repair,
-                    [&text[..at], &text[at + 1..]].concat(),
-                );
-                assert!(
-                    outcome
-                        .messages
-                        .iter()
-                        .all(|message| messages.contains(message)),
-                    "{at} in {text}"
-                );
-                (trials, restored) = (
-                    trials + 1,
-                    restored + u32::from(outcome.messages == messages),
-                );
-            }
+            assert!(
+                outcome
+                    .messages
+                    .iter()
+                    .all(|message| messages.contains(message)),
+                "{at} in {text}"
+            );
+            (trials, restored) = (
+                trials + 1,
+                restored + u32::from(outcome.messages == messages),
+            );
         }
     }
     println!("restored {restored} of {trials}");
@@ -100,4 +94,45 @@ fn the_official_schemas_accept_our_error_messages() {
             assert!(validator.is_valid(&message), "{message}");
         }
     }
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn repair_restores_a_closer_of_the_wrong_kind_and_never_forwards_anything_else() {
+    let repair = options(|options| options.repair = true);
+    let mut trials = 0;
+    let mut restored = 0;
+    for messages in lines() {
+        for text in [
+            messages.join("\n") + "\n",
+            format!("[{}]", messages.join(",")),
+        ] {
+            for at in closers(&text) {
+                let other = if &text[at..=at] == "}" { "]" } else { "}" };
+                let spoilt = [&text[..at], other, &text[at + 1..]].concat();
+                let outcome = check_with(&Catalogs::builtin(), &repair, &spoilt);
+                let is_original = |message| messages.contains(message);
+                assert!(outcome.messages.iter().all(is_original), "{spoilt}");
+                trials += 1;
+                restored += u32::from(outcome.messages == messages);
+            }
+        }
+    }
+    println!("restored {restored} of {trials} swapped closers");
+    assert!(restored * 100 >= trials * 95);
+}
+
+/// The offsets of the closers outside strings.
+fn closers(json: &str) -> Vec<usize> {
+    let mut closers = Vec::new();
+    let mut in_string = false;
+    let mut escaped = false;
+    for (at, byte) in json.bytes().enumerate() {
+        in_string ^= byte == b'"' && !escaped;
+        escaped = byte == b'\\' && !escaped;
+        if !in_string && b"}]".contains(&byte) {
+            closers.push(at);
+        }
+    }
+    closers
 }

@@ -17,6 +17,7 @@ mod patterns;
 mod providers;
 mod rendering;
 mod repair;
+mod repair_syntax;
 mod script_urls;
 mod silence;
 mod state;

@@ -242,6 +242,38 @@ impl<'a> Ahead<'a> {
         )
     }
 
+    /// The same after a message that is not JSON, whose keys may have any quotes.
+    pub fn more_loose_members(self) -> Match<'a> {
+        let next = self.many(|byte| b"} \t\r".contains(&byte));
+        let key = or(next.literal(b",").map(Self::spaces), || Ok(next))?;
+        key.one_of(QUOTES)?;
+        Ok(key.loose_key()?.1)
+    }
+
+    /// A string that holds messages, with their quotes escaped. At the start of a line, prose may come first in it.
+    pub fn messages_as_string(self, line_start: bool) -> Match<'a> {
+        let start = self.past_comments();
+        if !line_start {
+            start.string_of_messages()?;
+        }
+        let mut inside = start.literal(b"\"")?;
+        let mut message_end = None;
+        while message_end.is_none_or(|end| inside.at < end) {
+            if message_end.is_none() {
+                message_end = match inside.lookalike() {
+                    Err(Miss::No) => None,
+                    end => Some(end?.at),
+                };
+            }
+            inside = match inside.next()? {
+                (b'"' | b'\n', _) => return Err(Miss::No),
+                (b'\\', escaped) => escaped.next()?.1,
+                (_, after) => after,
+            };
+        }
+        Ok(inside)
+    }
+
     /// An object that has a list or a string of messages, after any members that are strings.
     fn wrapper(self) -> Match<'a> {
         let key = |ahead: Self| {
@@ -303,7 +335,7 @@ impl<'a> Ahead<'a> {
     }
 
     /// A list that data is unlikely to be, since its first item is a message in some form.
-    fn list_of_messages(self) -> Match<'a> {
+    pub fn list_of_messages(self) -> Match<'a> {
         let first = self.list_start()?.optional(|ahead| ahead.literal(b"\""))?;
         or(first.envelope(), || first.lookalike())
     }

@@ -187,7 +187,7 @@ pub fn has_line_of_json(text: &[u8]) -> bool {
     })
 }
 
-fn has_lookalike(text: &[u8]) -> bool {
+pub fn has_lookalike(text: &[u8]) -> bool {
     memchr::memchr_iter(b'{', text).any(|at| Ahead::new(&text[at..], true).lookalike().is_ok())
 }
 
