@@ -65,8 +65,8 @@ struct AfterEnd {
 enum Stop {
     /// The brackets have paired up, or a line, or the text, is over.
     End,
-    /// The next message, which it took this many bytes to tell.
-    Message(usize),
+    /// The next message or the rest of the wrapper, which it took this many bytes to tell.
+    Beyond(usize),
     NotJson(u8),
     /// The list of a wrapper.
     List,
@@ -243,11 +243,13 @@ impl Framer {
                     Err(Miss::NotYet)
                 };
             };
-            if matches!(byte, b'{' | b'[') {
-                match self.next_message(broken, ahead) {
-                    Err(Miss::No) => {}
-                    length => return length.map(Stop::Message),
-                }
+            let beyond = match byte {
+                b'{' | b'[' => self.next_message(broken, ahead),
+                b']' => self.wrapper_end(broken, ahead),
+                _ => Err(Miss::No),
+            };
+            if beyond != Err(Miss::No) {
+                return beyond.map(Stop::Beyond);
             }
             let before = broken.scanner;
             let mut scanner = before;
@@ -281,9 +283,8 @@ impl Framer {
     fn next_message(&self, broken: &BrokenMessage, ahead: Ahead<'_>) -> Result<usize, Miss> {
         let in_margin = self.window.value()[..broken.at].ends_with(b"\n");
         let scanner = &broken.scanner;
-        let in_comment = scanner.in_line_comment() || scanner.in_block_comment();
         match scanner.quote() {
-            None if in_comment && !in_margin => Err(Miss::No),
+            None if scanner.in_comment() && !in_margin => Err(Miss::No),
             None => or(self.restart(ahead, in_margin), || self.loose_restart(ahead)),
             // The quote may be one that was to close a string, or a wrapper's string may hold the message.
             Some(quote) if quote == Quote::Double || broken.due.len() == 1 => {
@@ -293,12 +294,22 @@ impl Framer {
         }
     }
 
+    /// How many bytes show that a closer is that of the wrapper's list, and that the members after it are the wrapper's.
+    fn wrapper_end(&self, broken: &BrokenMessage, ahead: Ahead<'_>) -> Result<usize, Miss> {
+        let in_wrapper = broken.in_message && self.list.is_some_and(|list| list.in_wrapper);
+        let is_bare = broken.scanner.quote().is_none() && !broken.scanner.in_comment();
+        if !in_wrapper || !is_bare || broken.due.len() > 1 {
+            return Err(Miss::No);
+        }
+        ahead.wrapper_end().map(|end| end.at)
+    }
+
     fn end_broken(&mut self, broken: &mut BrokenMessage, stop: Stop) -> Option<Found> {
         self.followed_until = self.window.value_offset() + broken.at as u64 - 1;
         let text = self.window.value();
         let after_end = &mut broken.after_end;
         after_end.goes_on = match stop {
-            Stop::NotJson(b'`' | b'<') | Stop::End | Stop::Message(_) => {
+            Stop::NotJson(b'`' | b'<') | Stop::End | Stop::Beyond(_) => {
                 after_end.comma && self.list.is_none()
             }
             _ => after_end.comma || !text[broken.end..broken.at].contains(&b'\n'),
@@ -313,7 +324,7 @@ impl Framer {
         };
         let omission = mend::first_omission(&text[..own]);
         let fault = broken.mended_fault(text);
-        if let Stop::Message(length) = stop {
+        if let Stop::Beyond(length) = stop {
             broken.at += length;
         }
 

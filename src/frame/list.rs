@@ -10,7 +10,7 @@ use crate::json::Expect;
 /// The array that the messages are in.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct List {
-    in_wrapper: bool,
+    pub in_wrapper: bool,
     /// After a fault nobody knows which brackets are still open, so none of them is held against the text.
     pub forgiving: bool,
     has_comment: bool,
@@ -89,7 +89,7 @@ impl Framer {
         Some(Found::Stray(SyntaxFault::at(0, flaw)))
     }
 
-    /// Under repair, passes a comment, enters a string of messages, or takes a brace for the end of a wrapper's list.
+    /// What repair reads otherwise: a comment, a string of messages, an ellipsis, or a brace that ends a wrapper's list.
     #[cold]
     fn mend_intruder(&mut self, byte: u8, expect: Expect) -> Result<Option<Found>, Miss> {
         let list = self.list.filter(|_| self.repair).ok_or(Miss::No)?;
@@ -111,6 +111,15 @@ impl Framer {
                 Ok(Some(Found::Stray(SyntaxFault {
                     known_at,
                     ..SyntaxFault::at(0, flaw)
+                })))
+            }
+            // Where the brackets are in doubt, these would pass for prose.
+            b'.' | 0xE2 if expect == Expect::Item => {
+                let known_at = ahead.one_of(["...", "…"])?.at;
+                self.begin_skipping();
+                Ok(Some(Found::Stray(SyntaxFault {
+                    known_at,
+                    ..SyntaxFault::at(0, Flaw::Unexpected(b'.', expect))
                 })))
             }
             b'#' if list.may_be_over(expect) => Err(Miss::No),

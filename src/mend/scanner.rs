@@ -137,6 +137,10 @@ impl Scanner {
         }
     }
 
+    pub fn in_comment(&self) -> bool {
+        self.in_line_comment() || self.in_block_comment()
+    }
+
     pub fn in_line_comment(&self) -> bool {
         self.within == Within::LineComment
     }

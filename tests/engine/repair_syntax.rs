@@ -165,6 +165,8 @@ fn a_comment_that_stands_for_something_left_out_stays_an_error() {
             assert!(error.unwrap().message.contains("left out"), "{comment}");
         }
     }
+    let dots = repair(&screen("Here: [@, %, ...]", python));
+    assert_eq!(dots.errors(), [Code::InvalidJson]);
     mends_value("[1, // other rows\n2]", "[1,2]");
     mends_value("[1, // the first row\n]", "[1]");
 }
@@ -319,6 +321,11 @@ fn a_closer_of_the_wrong_kind_is_swapped_and_moves_no_data() {
     }
     let wrapper = r#"{"messages":[@,%},"say":"Bye"}"#;
     assert_eq!(mends_screen(wrapper, str::to_owned), "Bye\n");
+    for end in ["}}}]", "]}]]", "]}]"] {
+        let text = screen(r#"{"messages":[@,%],"say":"Bye"}"#, str::to_owned);
+        let prose = mends(&text.replace("]}}]", end), &[CREATE, &show(ROOT)]);
+        assert_eq!(prose, "Bye\n", "{end}");
+    }
 }
 
 #[test]

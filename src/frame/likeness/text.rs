@@ -250,6 +250,20 @@ impl<'a> Ahead<'a> {
         Ok(key.loose_key()?.1)
     }
 
+    /// The closer of a wrapper's list, members that are scalars, and a brace that nothing more is closed after.
+    pub fn wrapper_end(self) -> Match<'a> {
+        let scalar = |ahead: Self| {
+            let value = ahead.spaces().member()?.spaces();
+            or(value.string(), || value.word())
+        };
+        let members = scalar(self.literal(b"]")?)?.repeated(scalar)?;
+        let end = members.spaces().literal(b"}")?;
+        if holds(end.spaces().one_of(["}", "]", ","]))? {
+            return Err(Miss::No);
+        }
+        Ok(end)
+    }
+
     /// A string that holds messages, with their quotes escaped. At the start of a line, prose may come first in it.
     pub fn messages_as_string(self, line_start: bool) -> Match<'a> {
         let start = self.past_comments();
