@@ -119,12 +119,13 @@ impl Framer {
     /// Under repair, starts on a string that stands where messages should. Its quote is the next byte.
     pub(super) fn mend_string(&mut self) -> Found {
         let is_news = self.is_first_in_list(Habit::Strings);
+        let fault = self.dated(SyntaxFault::at(0, Flaw::Loose(b'\\')));
         self.window.advance(1);
         self.enter_string(self.list.map_or(Around::Prose, Around::List));
         if !is_news {
             return Found::Text(String::new());
         }
-        Found::Stray(SyntaxFault::at(0, Flaw::Loose(b'\\')))
+        Found::Stray(fault)
     }
 
     /// Starts on the inside of a string, which is the unread text.
@@ -142,6 +143,8 @@ impl Framer {
         self.list = None;
         self.region = Region::Gap(Closers::Prose);
         self.ended = false;
+        // What was looked at had its escapes, so it may reach beyond the text that stands for it.
+        self.needed_until = 0;
     }
 
     /// What is found next within the string, or `None` once the string is over.

@@ -406,3 +406,14 @@ fn any_mix_gives_the_original_and_no_damage_makes_chunks_matter() {
         }
     }
 }
+
+#[test]
+fn a_string_within_a_string_is_an_error_in_any_chunks() {
+    let twice = quoted(&quoted(&fill(r#""path":"/a""#)));
+    let escaped = twice.replacen("\"\\\"", "\"", 1);
+    for text in [twice, format!("So {{\"ui\":{escaped}}}"), escaped] {
+        for options in [Options::default(), repairing()] {
+            assert_ne!(read_with(&options, &text).errors(), [], "{text}");
+        }
+    }
+}

@@ -75,7 +75,8 @@ fn spoil(rng: &mut Rng, message: &str) -> String {
         .collect();
     let (at, mark) = *random::pick(rng, &marks);
     match rng.u8(..10) {
-        0 => message.replace('"', "'"),
+        // The quotes within strings stay, since changing them would change the text.
+        0 => message.replace('"', "'").replace("\\'", "\\\""),
         1 => message.replace("{\"", "{“").replace('"', "”"),
         2 => message.replace('"', ""),
         3 => json!(message).to_string(),
