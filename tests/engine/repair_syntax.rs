@@ -1,6 +1,6 @@
 //! Repair reads comments, other quotes, messages in strings and closers of the wrong kind, and loses nothing by it.
 
-use emitgate::{Catalogs, Code, Framing, Gate, Options};
+use emitgate::{Catalogs, Code, Framing, Gate, OnError, Options};
 use fastrand::Rng;
 use serde_json::Value;
 
@@ -396,7 +396,10 @@ fn any_mix_gives_the_original_and_no_damage_makes_chunks_matter() {
 
         for _ in 0..4 {
             let damaged = random::damage(rng, text.as_bytes());
-            let gate = || Gate::new(&Catalogs::builtin(), repairing());
+            let mut options = repairing();
+            options.on_error = *random::pick(rng, &[OnError::Salvage, OnError::Reject]);
+            options.progressive = rng.bool();
+            let gate = || Gate::new(&Catalogs::builtin(), options.clone());
             assert_eq!(
                 turn(&mut gate(), random::chunks(rng, &damaged)),
                 turn(&mut gate(), [&damaged[..]]),
@@ -416,4 +419,11 @@ fn a_string_within_a_string_is_an_error_in_any_chunks() {
             assert_ne!(read_with(&options, &text).errors(), [], "{text}");
         }
     }
+}
+
+#[test]
+fn a_key_is_repaired_in_a_message_with_other_quotes() {
+    let slider = r#"{"id":"root","component":"Slider","value":1,"max":5}"#;
+    let written = python(&show(&slider.replace("max", "maxValue")));
+    mends(&lines(&[CREATE, &written]), &[CREATE, &show(slider)]);
 }
