@@ -65,6 +65,8 @@ pub struct Objection {
     pub visibility: Visibility,
     /// A rejected message explains it.
     pub is_excused: bool,
+    /// Which of its component's references it counts as being in, if not its own.
+    pub reference: Option<u32>,
 }
 
 impl Objection {
@@ -74,6 +76,7 @@ impl Objection {
             severity: code.severity(),
             visibility,
             is_excused: false,
+            reference: None,
         }
     }
 
@@ -168,10 +171,12 @@ impl<'a> TurnEnd<'a> {
             severity,
             visibility,
             is_excused,
+            reference,
         } = objection;
         let component = occurrence.component();
         let owner = Owner::Occurrence(component.node, occurrence.id);
-        let key = (code, component.node, number_in_fault(code, occurrence));
+        let number = reference.unwrap_or_else(|| occurrence.number());
+        let key = (code, component.node, number);
         if !occurrence.is_through(visibility, |node| self.may_show(node)) {
             return self
                 .results
@@ -247,21 +252,6 @@ impl<'a> TurnEnd<'a> {
                 .push((place.map(|(component, _)| component.node), finding));
         }
     }
-}
-
-/// Which of its component's references a fault counts as being in. Plain text is one fault, however
-/// many paths it holds.
-fn number_in_fault(code: Code, occurrence: Occurrence<'_>) -> u32 {
-    let number = occurrence.number();
-    if code != Code::UnboundPath {
-        return number;
-    }
-    let earlier = &occurrence.graph().references(occurrence.component())[..number as usize];
-    let in_same_text = earlier
-        .iter()
-        .rev()
-        .take_while(|it| it.token == occurrence.reference.token);
-    number - in_same_text.count() as u32
 }
 
 /// Runs the rules on what a turn has changed in a surface. `unchecked` is room to work in.

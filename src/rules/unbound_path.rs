@@ -36,9 +36,24 @@ impl Rule for UnboundPath {
             Visibility::Drawn
         };
         let dialect = end.grammar.dialect;
-        let objection = Objection::new(Code::UnboundPath, visibility);
+        let objection = Objection {
+            reference: Some(first_in_text(occurrence)),
+            ..Objection::new(Code::UnboundPath, visibility)
+        };
         end.report_in(occurrence, objection, || describe(occurrence, dialect));
     }
+}
+
+/// The first of its component's references that lie in the same text. A text is one fault, however
+/// many paths it holds.
+fn first_in_text(occurrence: Occurrence<'_>) -> u32 {
+    let number = occurrence.number();
+    let earlier = &occurrence.graph().references(occurrence.component())[..number as usize];
+    let in_same_text = earlier
+        .iter()
+        .rev()
+        .take_while(|it| it.token == occurrence.reference.token);
+    number - in_same_text.count() as u32
 }
 
 fn describe(occurrence: Occurrence<'_>, dialect: Dialect) -> Words {
