@@ -78,7 +78,7 @@ pub trait Expander<'s> {
     fn product(
         &mut self,
         left: Vec<Self::Form>,
-        right: &[Self::Form],
+        right: Vec<Self::Form>,
     ) -> Result<Vec<Self::Form>, Self::Error>;
 
     /// The one form that stands for a union, if its branches are not to be expanded.
@@ -120,7 +120,7 @@ fn all<'s, E: Expander<'s>>(
             break;
         }
         let more = one(expander, schema, nesting.deeper().times(forms.len()))?;
-        forms = expander.product(forms, &more)?;
+        forms = expander.product(forms, more)?;
     }
     Ok(forms)
 }
@@ -154,7 +154,7 @@ fn one<'s, E: Expander<'s>>(
                 exactly_one: keyword == "oneOf",
             };
             let more = any(expander, union, nesting.times(forms.len()))?;
-            forms = expander.product(forms, &more)?;
+            forms = expander.product(forms, more)?;
         }
     }
     expander.finish(schema, &mut forms);

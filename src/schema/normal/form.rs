@@ -85,19 +85,19 @@ impl<'s> Form<'s> {
     }
 
     /// The form that asks all that both do.
-    pub(super) fn and(mut self, other: &Self) -> Self {
+    pub(super) fn and(mut self, other: Self) -> Self {
         self.tag |= other.tag;
         self.loose |= other.loose;
-        self.loose_members.extend_from_slice(&other.loose_members);
-        if let Some(names) = &other.names {
-            self.restrict(names.clone());
+        append(&mut self.loose_members, other.loose_members);
+        if let Some(names) = other.names {
+            self.restrict(names);
         }
-        self.checks.extend_from_slice(&other.checks);
-        self.members.extend_from_slice(&other.members);
-        self.required.extend_from_slice(&other.required);
-        self.items.extend_from_slice(&other.items);
+        append(&mut self.checks, other.checks);
+        append(&mut self.members, other.members);
+        append(&mut self.required, other.required);
+        append(&mut self.items, other.items);
         self.max_items = self.max_items.into_iter().chain(other.max_items).min();
-        self.opaque.extend_from_slice(&other.opaque);
+        append(&mut self.opaque, other.opaque);
         self
     }
 
@@ -115,5 +115,13 @@ impl<'s> Form<'s> {
             checks: vec![Check::HandedOver(handover)],
             ..Self::default()
         }
+    }
+}
+
+fn append<T>(list: &mut Vec<T>, more: Vec<T>) {
+    if list.is_empty() {
+        *list = more;
+    } else {
+        list.extend(more);
     }
 }

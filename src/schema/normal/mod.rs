@@ -143,18 +143,24 @@ impl<'s> Expander<'s> for Expansion<'_, 's> {
 
     fn product(
         &mut self,
-        left: Vec<Form<'s>>,
-        right: &[Form<'s>],
+        mut left: Vec<Form<'s>>,
+        right: Vec<Form<'s>>,
     ) -> Result<Vec<Form<'s>>, TooHard> {
         self.work += left.len() * right.len();
-        match right {
-            _ if self.work > MAX_WORK => Err(TooHard),
-            [only] => Ok(left.into_iter().map(|form| form.and(only)).collect()),
-            _ => Ok(left
-                .iter()
-                .flat_map(|form| right.iter().map(|other| form.clone().and(other)))
-                .collect()),
+        if self.work > MAX_WORK {
+            return Err(TooHard);
         }
+        // Forms are costly to copy, so the last on the left, which is mostly the only one, takes those on the right.
+        let Some(last) = left.pop() else {
+            return Ok(left);
+        };
+        let mut forms = Vec::new();
+        for form in left {
+            forms.extend(right.iter().map(|other| form.clone().and(other.clone())));
+        }
+        let copies = std::iter::repeat_n(last, right.len());
+        forms.extend(copies.zip(right).map(|(form, other)| form.and(other)));
+        Ok(forms)
     }
 
     fn unexpanded(&mut self, union: Union<'s>, _: Nesting) -> Option<Form<'s>> {

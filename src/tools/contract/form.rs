@@ -77,7 +77,7 @@ impl<'a> Expander<'a> for AsWritten<'a> {
     fn product(
         &mut self,
         left: Vec<Form<'a>>,
-        right: &[Form<'a>],
+        right: Vec<Form<'a>>,
     ) -> Result<Vec<Form<'a>>, Infallible> {
         let mut forms = Vec::new();
         for inner in right {
