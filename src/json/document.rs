@@ -117,17 +117,15 @@ impl Document {
     #[inline]
     pub fn member(&self, object: Index, name: &[u8]) -> Option<Index> {
         let tape = self.tape();
-        let mut key = object + 1;
-        for _ in 0..=FEW {
-            if tape.kind(key)? != Kind::Key {
-                return None;
+        for (tried, (key, value)) in tape.members(object).enumerate() {
+            if key.says(tape.text, name) {
+                return Some(value);
             }
-            if tape.says(key, name) {
-                return Some(key + 1);
+            if tried == FEW {
+                return self.member_of_wide(object, name);
             }
-            key = tape.get(key + 1)?.next;
         }
-        self.member_of_wide(object, name)
+        None
     }
 
     #[inline(never)]

@@ -26,7 +26,7 @@ impl<'a> Name<'a> {
 
     /// The last `length` bytes of a text.
     #[inline(always)]
-    pub fn ending(text: &'a [u8], length: usize) -> Self {
+    pub const fn ending(text: &'a [u8], length: usize) -> Self {
         Self { text, length }
     }
 
@@ -56,15 +56,13 @@ impl<'a> Name<'a> {
         (u8x32::new(*block) & u8x32::new(mask)).to_array()
     }
 
-    /// Whether it may hold some text, going by the text's last bytes. That nearly always shows that it does not.
+    /// Whether it may hold some short text, going by the two ends of that. They nearly always show that it does not.
     #[inline(always)]
     pub fn may_hold(self, part: &[u8]) -> bool {
         let tail = u8x32::new(self.tail());
-        let mut ends = u32::MAX;
-        for (back, &byte) in part.iter().rev().take(3).enumerate() {
-            ends &= tail.simd_eq(u8x32::splat(byte)).to_bitmask() << back;
-        }
-        ends != 0 || self.length > TAIL
+        let places = |byte: u8| tail.simd_eq(u8x32::splat(byte)).to_bitmask();
+        let last = part.len() - 1;
+        (places(part[0]) << last) & places(part[last]) != 0 || self.length > TAIL
     }
 }
 

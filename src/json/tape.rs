@@ -70,6 +70,25 @@ impl Token {
     pub fn known_at(self) -> u32 {
         self.end + u32::from(self.kind == Kind::Number)
     }
+
+    /// Whether this string or key of a text says exactly `name`.
+    #[inline(always)]
+    pub fn says(&self, text: &[u8], name: &[u8]) -> bool {
+        if self.escaped {
+            return self.says_escaped(text, name);
+        }
+        let start = self.start as usize + 1;
+        (self.end - self.start) as usize == name.len() + 2
+            && text
+                .get(start..start + name.len())
+                .is_some_and(|inner| same(inner, name))
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn says_escaped(&self, text: &[u8], name: &[u8]) -> bool {
+        string::unescape(&text[self.start as usize + 1..self.end as usize - 1]) == name
+    }
 }
 
 /// One step from a container to something in it.
@@ -166,22 +185,7 @@ impl<'a> Tape<'a> {
     /// Whether a string or key says exactly this.
     #[inline(always)]
     pub fn says(self, index: Index, name: &[u8]) -> bool {
-        let token = &self.tokens[index as usize];
-        if token.escaped {
-            return self.says_escaped(index, name);
-        }
-        let start = token.start as usize + 1;
-        (token.end - token.start) as usize == name.len() + 2
-            && self
-                .text
-                .get(start..start + name.len())
-                .is_some_and(|inner| same(inner, name))
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn says_escaped(self, index: Index, name: &[u8]) -> bool {
-        *self.bytes(index) == *name
+        self.tokens[index as usize].says(self.text, name)
     }
 
     pub fn number(self, index: Index) -> f64 {
@@ -226,12 +230,30 @@ impl<'a> Tape<'a> {
         })
     }
 
+    /// The members of an object whose values have begun: each key, and the place of its value.
+    #[inline(always)]
+    pub fn members(self, object: Index) -> impl Iterator<Item = (&'a Token, Index)> {
+        let mut next = if self.kind(object) == Some(Kind::Object) {
+            object + 1
+        } else {
+            Token::OPEN
+        };
+        iter::from_fn(move || {
+            let [key, value] = self.tokens.get(next as usize..)?.first_chunk()?;
+            if key.kind != Kind::Key {
+                return None;
+            }
+            let at = std::mem::replace(&mut next, value.next);
+            Some((key, at + 1))
+        })
+    }
+
     /// The value of an object's member, if it has begun.
     #[inline(always)]
     pub fn member(self, object: Index, name: &[u8]) -> Option<Index> {
-        for key in self.keys(object) {
-            if self.says(key, name) {
-                return Some(key + 1).filter(|&value| value < self.len());
+        for (key, value) in self.members(object) {
+            if key.says(self.text, name) {
+                return Some(value);
             }
         }
         None
@@ -299,6 +321,7 @@ pub fn same(a: &[u8], b: &[u8]) -> bool {
             2..4 => ends::<2>(a) == ends(b),
             4..8 => ends::<4>(a) == ends(b),
             8..=16 => ends::<8>(a) == ends(b),
+            17..=32 => ends::<16>(a) == ends(b),
             _ => a == b,
         }
 }
@@ -336,7 +359,7 @@ mod tests {
 
     #[test]
     fn same_sees_a_difference_in_any_place() {
-        for length in 0..20 {
+        for length in 0..40 {
             let text = vec![b'a'; length];
             assert!(same(&text, &text));
             for at in 0..length {

@@ -7,7 +7,7 @@ use super::{
 use crate::{
     catalog::{Caller, Vocabulary, role},
     dialect::{Dialect, Operation},
-    json::{Index, Kind, Name},
+    json::{Index, Kind, Name, Token},
     schema::{Kinds, Tag},
 };
 
@@ -115,20 +115,19 @@ pub(super) fn object(host: &mut Lowering<'_, impl Listener>, object: Index, tabl
 #[inline(never)]
 fn binding(host: &mut Lowering<'_, impl Listener>, object: Index, mut slot: Tag) {
     let tape = host.tape;
-    let is_path = |&key: &Index| tape.says(key, b"path") || tape.says(key, b"@path");
-    let Some(key) = tape
-        .keys(object)
-        .find(is_path)
-        .filter(|key| tape.token(key + 1).kind == Kind::String)
-    else {
+    let is_path = |key: &Token| key.says(tape.text, b"path") || key.says(tape.text, b"@path");
+    let Some((_, value)) = tape.members(object).find(|(key, _)| is_path(key)) else {
         return;
     };
+    if tape.token(value).kind != Kind::String {
+        return;
+    }
     // In v0.8, a literal beside the path is written to it first.
     if host.dialect() == Dialect::V0_8 && tape.keys(object).nth(1).is_some() {
         slot |= role::INPUT;
     }
     host.see(Seen::SPELLING);
-    bind(host, key + 1, tape.name(key + 1, &mut None), slot);
+    bind(host, value, tape.name(value, &mut None), slot);
 }
 
 /// The string at a token binds a slot with these tags to a path.

@@ -173,7 +173,7 @@ impl<'a, H: Host> Run<'a, H> {
         Flow::Continue(())
     }
 
-    /// Reads members until the object closes or one needs more than its type checked, and gives the next token.
+    /// Reads members until the object closes or one needs more than its type or its name checked, and gives the next token.
     #[inline(always)]
     fn members(
         &mut self,
@@ -205,9 +205,9 @@ impl<'a, H: Host> Run<'a, H> {
                 }
             };
             count += u32::from(slot.required);
-            match tape.kind(at + 1) {
-                Some(kind) if slot.passing.has(kind) => {
-                    self.valid(at + 1, kind, slot.tag, outer)?
+            match tape.tokens.get(at as usize + 1) {
+                Some(value) if slot.passing.has(value.kind) || self.is_listed(slot, value) => {
+                    self.valid(at + 1, value.kind, slot.tag, outer)?
                 }
                 _ => break slot,
             }
@@ -215,6 +215,17 @@ impl<'a, H: Host> Run<'a, H> {
         };
         self.set_count(count);
         self.value(at + 1, slot, slot.tag, outer)
+    }
+
+    /// Whether a value is one of the strings that a slot lists, and has nothing else asked of it.
+    #[inline(always)]
+    fn is_listed(&self, slot: &Slot, value: &Token) -> bool {
+        if value.kind != Kind::String {
+            return false;
+        }
+        let shape = self.shapes.shape(slot.shape);
+        let names = shape.names.as_ref().filter(|_| shape.checks.is_empty());
+        names.is_some_and(|names| names.find_token(self.tape.text, value).is_some())
     }
 
     /// Reads items until the array closes or one needs more than its type checked, and gives the next token.

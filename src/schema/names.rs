@@ -13,10 +13,11 @@ type Tail = [u64; 2];
 /// No UTF-8 has the byte 255, so no name has this tail.
 const EMPTY: Tail = [u64::MAX; 2];
 
+/// It is aligned so that a search reads one line of the cache.
 #[derive(Debug, Clone, Copy)]
+#[repr(align(32))]
 struct Bucket<T> {
     tail: Tail,
-    position: u32,
     value: T,
 }
 
@@ -25,6 +26,8 @@ pub struct Names<T> {
     /// Open addressing, at most a third full. A search that runs off the end has failed.
     buckets: Box<[Bucket<T>]>,
     hasher: Hasher,
+    /// For each bucket, which of the names it holds.
+    positions: Box<[u32]>,
     names: Box<[Box<str>]>,
 }
 
@@ -44,6 +47,7 @@ impl<T: Copy + Default> Names<T> {
             .collect();
         let hasher = Hasher::best_for(&tails);
         let mut buckets = Vec::new();
+        let mut positions = Vec::new();
         for (position, (&(_, value), tail)) in (0..).zip(entries.iter().zip(tails)) {
             let mut at = hasher.hash(tail);
             while buckets
@@ -56,19 +60,17 @@ impl<T: Copy + Default> Names<T> {
                 buckets.len().max(at + 1),
                 Bucket {
                     tail: EMPTY,
-                    position: 0,
                     value: T::default(),
                 },
             );
-            buckets[at] = Bucket {
-                tail,
-                position,
-                value,
-            };
+            buckets[at] = Bucket { tail, value };
+            positions.resize(buckets.len(), 0);
+            positions[at] = position;
         }
         Self {
             buckets: buckets.into(),
             hasher,
+            positions: positions.into(),
             names: entries.into_iter().map(|(name, _)| name.into()).collect(),
         }
     }
@@ -106,14 +108,14 @@ impl<T: Copy + Default> Names<T> {
                 let block = u128::from_le_bytes(*block) << (8 * (TAIL + 1 - token.end as usize));
                 self.find_in(block, &KEEP[(token.end - token.start) as usize - 2])
             }
-            None => self.get(
-                &Tape {
-                    text,
-                    tokens: std::slice::from_ref(token),
-                }
-                .bytes(0),
-            ),
+            None => self.find_by_text(text, token),
         }
+    }
+
+    #[inline(never)]
+    fn find_by_text(&self, text: &[u8], token: &Token) -> Option<&T> {
+        let tokens = std::slice::from_ref(token);
+        self.get(&Tape { text, tokens }.bytes(0))
     }
 
     /// The value for a short name that ends with a block, and has these bits of it.
@@ -126,7 +128,7 @@ impl<T: Copy + Default> Names<T> {
     #[inline]
     pub fn get(&self, name: &[u8]) -> Option<&T> {
         self.probe(tail_of(name), |at| {
-            is_its_tail(name) || self.names[at].as_bytes() == name
+            is_its_tail(name) || self.names[self.positions[at] as usize].as_bytes() == name
         })
     }
 
@@ -144,12 +146,13 @@ impl<T: Copy + Default> Names<T> {
         let mut filled: Vec<_> = self
             .buckets
             .iter_mut()
-            .filter(|bucket| bucket.tail != EMPTY)
+            .zip(&self.positions)
+            .filter(|(bucket, _)| bucket.tail != EMPTY)
             .collect();
-        filled.sort_unstable_by_key(|bucket| bucket.position);
+        filled.sort_unstable_by_key(|(_, position)| **position);
         filled
             .into_iter()
-            .map(|bucket| (&*self.names[bucket.position as usize], &mut bucket.value))
+            .map(|(bucket, &position)| (&*self.names[position as usize], &mut bucket.value))
     }
 
     #[inline(always)]
@@ -157,10 +160,7 @@ impl<T: Copy + Default> Names<T> {
         let mut at = self.hasher.hash(tail);
         loop {
             let bucket = self.buckets.get(at)?;
-            if bucket.tail[1] == tail[1]
-                && bucket.tail[0] == tail[0]
-                && confirm(bucket.position as usize)
-            {
+            if bucket.tail[1] == tail[1] && bucket.tail[0] == tail[0] && confirm(at) {
                 return Some(&bucket.value);
             }
             if bucket.tail[1] == EMPTY[1] {

@@ -68,7 +68,8 @@ pub struct Lexer {
     expect: Expect,
     level: Level,
     /// The levels around it. They are moved field by field, since a wide load of narrow stores stalls the processor.
-    outer: Vec<(Index, Expect, u8, Filter)>,
+    /// The closer is widened, or the compiler would join it to its neighbour.
+    outer: Vec<(Index, Expect, u32, Filter)>,
     keys: KeyTable,
     multiline: bool,
     error: SyntaxError,
@@ -260,7 +261,7 @@ impl Lexer {
             self.outer.push((
                 self.level.token,
                 self.level.after_comma,
-                self.level.closer,
+                self.level.closer.into(),
                 self.level.keys,
             ));
             self.level = Level::new(token, after_comma);
@@ -281,7 +282,7 @@ impl Lexer {
             self.level = Level {
                 token,
                 after_comma,
-                closer,
+                closer: closer as u8,
                 keys,
             };
         }
