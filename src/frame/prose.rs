@@ -50,13 +50,18 @@ enum Boundary {
 /// What older prompts have the model write between its prose and its messages.
 const DELIMITER: &[u8] = b"---a2ui_JSON---";
 
+fn may_start_boundary(byte: u8) -> bool {
+    matches!(byte, b'{' | b'[' | b'<' | b'`' | b'-' | b'"' | b'\'')
+}
+
 impl Framer {
     pub(super) fn prose(&mut self, mut place: Place) -> Option<Found> {
         let rest = self.window.rest();
         let mut stop = None;
         let mut furthest = 0;
-        for (at, &byte) in rest.iter().enumerate() {
-            if matches!(byte, b'{' | b'[' | b'<' | b'`' | b'-' | b'"' | b'\'') {
+        let mut at = 0;
+        while let Some(&byte) = rest.get(at) {
+            if may_start_boundary(byte) {
                 let needed = Cell::new(0);
                 let ahead = Ahead::new(&rest[at..], self.ended).noting(&needed);
                 let found = self.boundary(ahead, byte, place);
@@ -70,11 +75,16 @@ impl Framer {
                 self.note_needed(furthest);
                 return self.prose_in_empty_block(byte, flaw);
             }
+            place = place.after(byte);
+            at += 1;
             if !is_space(byte) {
                 self.seen.prose = true;
                 self.block.add_prose();
+                // The words that follow change nothing.
+                let is_idle =
+                    |&&next: &&u8| !may_start_boundary(next) && place.after(next) == place;
+                at += rest[at..].iter().take_while(is_idle).count();
             }
-            place = place.after(byte);
         }
         self.note_needed(furthest);
         self.region = Region::Prose(place);

@@ -17,11 +17,19 @@ impl Update {
     /// `None` for any other message.
     #[inline]
     pub fn of(tape: Tape<'_>) -> Option<Self> {
-        let value = match tape.member(0, b"updateDataModel") {
-            Some(body) => tape.member(body, b"value"),
-            None => tape.member(tape.member(0, b"dataModelUpdate")?, b"contents"),
-        };
-        Some(value.map_or(Self::WithoutValue, Self::With))
+        let mut older = None;
+        for (key, body) in tape.members(0) {
+            if key.says(tape.text, b"updateDataModel") {
+                return Some(Self::with(tape.member(body, b"value")));
+            } else if key.says(tape.text, b"dataModelUpdate") {
+                older = older.or(Some(body));
+            }
+        }
+        Some(Self::with(tape.member(older?, b"contents")))
+    }
+
+    fn with(value: Option<Index>) -> Self {
+        value.map_or(Self::WithoutValue, Self::With)
     }
 }
 

@@ -51,14 +51,20 @@ impl Window {
         self.pos -= self.start;
         self.start = 0;
         self.counted = 0;
-        self.bytes
-            .reserve(wanted.max(ROOM.saturating_sub(self.bytes.len())));
+        // With some to spare, the next push of this size finds room behind a message that this one cuts.
+        if wanted > self.bytes.capacity() - self.bytes.len() {
+            let least = ROOM.saturating_sub(self.bytes.len());
+            self.bytes.reserve((wanted + wanted / 4).max(least));
+        }
     }
 
     pub fn reset(&mut self) {
         let mut bytes = std::mem::take(&mut self.bytes);
         bytes.clear();
-        bytes.shrink_to(8 * ROOM);
+        // Shrinking would copy it.
+        if bytes.capacity() > 8 * ROOM {
+            bytes = Vec::new();
+        }
         *self = Self {
             bytes,
             ..Self::default()

@@ -166,9 +166,9 @@ impl<'a> Ahead<'a> {
     pub fn sign_of_ui(self) -> Match<'a> {
         let (name, value) = self.loose_key()?;
         match &*String::from_utf8_lossy(name) {
+            "version" => value.own_version(),
             name if names_ui(name) => Ok(value),
             name if names_messages(name) => value.spaces().optional(Self::quote)?.empty_list(),
-            "version" => value.own_version(),
             "type" => {
                 let start = value.spaces().quote()?;
                 let word = start.word()?;
