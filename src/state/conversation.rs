@@ -29,7 +29,8 @@ const LIGHT_INDEX: usize = 64 << 10;
 #[derive(Debug, Default)]
 pub struct Conversation {
     surfaces: Slab<Box<Surface>>,
-    by_id: HashTable<SurfaceId>,
+    /// The listed surfaces, each with the hash of its id.
+    by_id: HashTable<(u64, SurfaceId)>,
     hasher: DefaultHashBuilder,
     /// The surface that was listed last, which most messages are for.
     newest: Option<SurfaceId>,
@@ -67,16 +68,20 @@ impl IndexMut<SurfaceId> for Conversation {
 
 impl Conversation {
     pub fn find(&self, name: &[u8]) -> Option<SurfaceId> {
-        let is_it = |id: &SurfaceId| same(&self.surfaces[*id].id, name);
-        if self.newest.as_ref().is_some_and(is_it) {
+        if self.newest.is_some_and(|id| same(&self[id].id, name)) {
             return self.newest;
         }
-        self.by_id.find(self.hasher.hash_one(name), is_it).copied()
+        self.find_hashed(name, self.hasher.hash_one(name))
+    }
+
+    fn find_hashed(&self, name: &[u8], hash: u64) -> Option<SurfaceId> {
+        let is_it = |&(other, id): &(u64, SurfaceId)| other == hash && *self[id].id == *name;
+        self.by_id.find(hash, is_it).map(|&(_, id)| id)
     }
 
     /// The listed surfaces, in no order.
     pub fn surfaces(&self) -> impl Iterator<Item = &Surface> {
-        self.by_id.iter().map(|&id| &self[id])
+        self.by_id.iter().map(|&(_, id)| &self[id])
     }
 
     /// Takes in a surface, which must later be listed or discarded.
@@ -91,10 +96,11 @@ impl Conversation {
 
     /// Makes a surface the one that its id names, in the place of any other.
     pub fn list(&mut self, id: SurfaceId) {
-        if let Some(old) = self.find(&self[id].id) {
+        let hash = self.hash(id);
+        if let Some(old) = self.find_hashed(&self[id].id, hash) {
             self.unlist(old);
         }
-        self.insert(id);
+        self.insert(id, hash);
         self.journal.push(id, Change::Listed);
     }
 
@@ -103,16 +109,19 @@ impl Conversation {
         self.journal.push(id, Change::Unlisted);
     }
 
-    fn insert(&mut self, id: SurfaceId) {
-        let hash = |id: &SurfaceId| self.hasher.hash_one(&*self.surfaces[*id].id);
-        self.by_id.insert_unique(hash(&id), id, hash);
+    fn hash(&self, id: SurfaceId) -> u64 {
+        self.hasher.hash_one(&*self[id].id)
+    }
+
+    fn insert(&mut self, id: SurfaceId, hash: u64) {
+        self.by_id.insert_unique(hash, (hash, id), |entry| entry.0);
         self.newest = Some(id);
     }
 
     fn remove(&mut self, id: SurfaceId) {
         self.newest = None;
-        let hash = self.hasher.hash_one(&*self[id].id);
-        if let Ok(entry) = self.by_id.find_entry(hash, |other| *other == id) {
+        let hash = self.hash(id);
+        if let Ok(entry) = self.by_id.find_entry(hash, |entry| entry.1 == id) {
             entry.remove();
         }
     }
@@ -171,7 +180,7 @@ impl Conversation {
                 }
                 Change::Inputs(inputs) => self[id].inputs = inputs,
                 Change::Listed => self.remove(id),
-                Change::Unlisted => self.insert(id),
+                Change::Unlisted => self.insert(id, self.hash(id)),
             }
         }
     }
@@ -206,10 +215,9 @@ impl Conversation {
                 self.weight -= self.surfaces.remove(*id).counted_weight;
             }
         }
-        for undo in &self.journal.writes {
-            self.turnover += undo.freed();
+        if !self.journal.writes.is_empty() {
+            self.turnover += self.journal.commit_writes();
         }
-        self.journal.writes.clear();
         self.journal.changes.clear();
     }
 
@@ -254,7 +262,7 @@ impl Conversation {
         let limit = limits.state_bytes;
         if self.weight as u64 > limit / 2 && turnover as u64 >= limit / 16 {
             self.turnover = 0;
-            for id in Vec::from_iter(self.by_id.iter().copied()) {
+            for id in Vec::from_iter(self.by_id.iter().map(|&(_, id)| id)) {
                 self[id].compact();
                 self.count_weight(id);
             }

@@ -54,34 +54,48 @@ impl Interner {
 
     pub fn find(&self, group: u32, name: &[u8]) -> Option<u32> {
         let name = Name::of(name);
-        self.search(&self.entry(group, name), name).ok()
+        let tail = name.tail();
+        self.search(self.hash(group, name, &tail), group, name, &tail)
+            .ok()
     }
 
     /// The name's number, which is the next one if the name is new.
     #[inline(always)]
     pub fn intern(&mut self, group: u32, name: Name<'_>) -> u32 {
         if self.entries.len() * SLOTS_EACH >= self.slots.len() {
-            self.reserve(1);
+            self.grow();
         }
-        let entry = self.entry(group, name);
-        let slot = match self.search(&entry, name) {
+        let tail = name.tail();
+        let hash = self.hash(group, name, &tail);
+        let slot = match self.search(hash, group, name, &tail) {
             Ok(id) => return id,
             Err(slot) => slot,
         };
         let id = self.entries.len() as u32;
         self.slots[slot] = id;
-        self.entries.push(entry);
+        self.entries.push(Entry {
+            tail,
+            length: name.len() as u32,
+            group,
+            hash,
+            start: self.long.len() as u32,
+        });
         if name.len() > TAIL {
             self.long.extend_from_slice(name.bytes());
         }
         id
     }
 
-    #[inline(never)]
-    pub fn reserve(&mut self, names: usize) {
-        self.entries.reserve(names);
-        let wanted = (self.entries.len() + names) * SLOTS_EACH;
-        self.rehash(wanted.next_power_of_two().max(64));
+    #[cold]
+    fn grow(&mut self) {
+        self.rehash(slots_for(self.entries.len() + 1));
+    }
+
+    /// Makes an empty one ready for this many names.
+    #[inline]
+    pub fn prepare(&mut self, names: usize) {
+        self.entries = Vec::with_capacity(names);
+        self.slots = vec![NONE; slots_for(names)];
     }
 
     /// Gives back the room that is kept for more names.
@@ -123,10 +137,8 @@ impl Interner {
         size_of_val(&*self.entries) + size_of_val(&*self.slots) + self.long.len()
     }
 
-    /// The entry that a name would have.
     #[inline(always)]
-    fn entry(&self, group: u32, name: Name<'_>) -> Entry {
-        let tail = name.tail();
+    fn hash(&self, group: u32, name: Name<'_>, tail: &Tail) -> u32 {
         let mut hasher = self.hasher.build_hasher();
         for half in tail.as_chunks().0 {
             hasher.write_u128(u128::from_le_bytes(*half));
@@ -134,25 +146,19 @@ impl Interner {
         if name.len() > TAIL {
             hasher.write(name.bytes());
         }
-        Entry {
-            tail,
-            length: name.len() as u32,
-            group,
-            hash: hasher.finish() as u32 ^ group.wrapping_mul(0x9E37_79B1),
-            start: self.long.len() as u32,
-        }
+        hasher.finish() as u32 ^ group.wrapping_mul(0x9E37_79B1)
     }
 
     /// The number of a name, or else the slot that it would go in.
     #[inline(always)]
-    fn search(&self, wanted: &Entry, name: Name<'_>) -> Result<u32, usize> {
+    fn search(&self, hash: u32, group: u32, name: Name<'_>, tail: &Tail) -> Result<u32, usize> {
         let mask = self.slots.len().wrapping_sub(1);
-        let mut slot = wanted.hash as usize & mask;
+        let mut slot = hash as usize & mask;
         while let Some(&id) = self.slots.get(slot)
             && let Some(entry) = self.entries.get(id as usize)
         {
-            let is_alike = entry.tail == wanted.tail
-                && (entry.length, entry.group) == (wanted.length, wanted.group);
+            let is_alike =
+                entry.tail == *tail && entry.length as usize == name.len() && entry.group == group;
             if is_alike && (name.len() <= TAIL || self.name(id) == name.bytes()) {
                 return Ok(id);
             }
@@ -170,6 +176,10 @@ impl Interner {
         }
         slot
     }
+}
+
+fn slots_for(names: usize) -> usize {
+    (names * SLOTS_EACH).next_power_of_two().max(64)
 }
 
 #[cfg(test)]

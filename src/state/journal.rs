@@ -42,6 +42,14 @@ impl Journal {
         self.changes.push((surface, change));
     }
 
+    /// Drops what the writes have replaced, and gives about how many bytes that was.
+    #[inline(never)]
+    pub fn commit_writes(&mut self) -> usize {
+        let freed = self.writes.iter().map(data::Undo::freed).sum();
+        self.writes.clear();
+        freed
+    }
+
     /// Takes the newest change, if there is any since a mark.
     pub fn pop_to(&mut self, mark: Mark) -> Option<(SurfaceId, Change)> {
         if self.changes.len() > mark.0 {

@@ -65,6 +65,9 @@ impl ReportedFaults {
     }
 
     pub(super) fn forget_owners(&mut self) {
+        if self.is_empty() {
+            return;
+        }
         for key in std::mem::take(self).keys() {
             self.add(Owner::Forgotten, key);
         }

@@ -114,22 +114,13 @@ impl Node {
         }
     }
 
-    /// About how many bytes go when it does. Part of a stored value frees none, as the whole stays.
+    /// About how many bytes go when it does.
     fn own_weight(&self) -> usize {
-        let mut total = 0;
-        let mut stack: SmallVec<[_; 8]> = self.value().into_iter().collect();
-        while let Some(value) = stack.pop() {
-            match value {
-                Value::Written(stored, 0) => total += stored.weight(),
-                Value::Written(..) => {}
-                Value::Branch(branch) => {
-                    total += Branch::WEIGHT + branch.changes.len() * Branch::ENTRY_WEIGHT;
-                    stack.extend(branch.changes.values().filter_map(Node::value));
-                    stack.extend(branch.base());
-                }
-            }
+        match self {
+            Self::Written(stored, token) => stored.own_weight(*token),
+            Self::Branch(branch) => branch.own_weight(),
+            Self::Absent => 0,
         }
-        total
     }
 
     /// A branch with the same children. For anything but a container, an empty one of `length`.
@@ -153,6 +144,24 @@ impl Branch {
     const WEIGHT: usize = 320;
     const ENTRY_WEIGHT: usize = 80;
     const FEW: usize = 4;
+
+    /// About how many bytes go when it does.
+    #[inline(never)]
+    fn own_weight(&self) -> usize {
+        let mut total = 0;
+        let mut stack: SmallVec<[_; 8]> = smallvec::smallvec![Value::Branch(self)];
+        while let Some(value) = stack.pop() {
+            match value {
+                Value::Written(stored, token) => total += stored.own_weight(token),
+                Value::Branch(branch) => {
+                    total += Self::WEIGHT + branch.changes.len() * Self::ENTRY_WEIGHT;
+                    stack.extend(branch.changes.values().filter_map(Node::value));
+                    stack.extend(branch.base());
+                }
+            }
+        }
+        total
+    }
 
     #[inline]
     fn base(&self) -> Option<Value<'_>> {
@@ -233,7 +242,9 @@ impl Data {
     pub fn probe(&self, path: &[u8], is_all_known: bool) -> Result<Option<Gap>, Obstacle> {
         let mut at = Some(self.root());
         let mut gap = None;
-        for (depth, segment) in path::segments(path).enumerate() {
+        let mut segments = path::segments(path);
+        let mut depth = 0;
+        while let Some(segment) = segments.next() {
             let index = path::index(&segment);
             let length = match at.map_or(Kind::Null, Value::kind) {
                 Kind::Null => index.filter(|_| is_all_known).map(|_| 0),
@@ -254,7 +265,12 @@ impl Data {
                 }
                 _ => {}
             }
+            // What is there now makes no difference.
+            if segments.rest().is_empty() {
+                break;
+            }
             at = at.and_then(|value| value.child(&segment));
+            depth += 1;
         }
         Ok(gap)
     }

@@ -34,6 +34,11 @@ impl StoredValue {
     pub fn weight(&self) -> usize {
         size_of::<Self>() + self.document.weight()
     }
+
+    /// About how many bytes go when the value at a token does. A part frees none, as the whole stays.
+    pub(super) fn own_weight(&self, token: Index) -> usize {
+        if token == 0 { self.weight() } else { 0 }
+    }
 }
 
 impl<'a> Value<'a> {

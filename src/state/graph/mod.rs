@@ -103,13 +103,21 @@ impl Graph {
     /// Makes an empty graph ready for about this many components. It must come before any id.
     #[inline]
     pub fn prepare(&mut self, components: usize) {
-        if self.nodes.is_empty() {
-            self.ids.reserve(components);
-            self.nodes.reserve(components);
-            self.components.reserve(components);
-            self.references.reserve(2 * components);
-            self.intern(Name::of(b"root"));
+        // With enough bytes before it, a name is taken in one load.
+        const ROOT: Name<'_> = Name::ending(b"                            root", 4);
+        if !self.nodes.is_empty() {
+            return;
         }
+        // Making a vector costs less than growing an empty one.
+        let room = components.max(4);
+        self.ids.prepare(components);
+        self.nodes = Vec::with_capacity(room);
+        // A rejected message leaves its records behind, though not its ids.
+        if self.components.is_empty() && self.references.is_empty() {
+            self.components = Vec::with_capacity(room);
+            self.references = Vec::with_capacity(2 * room);
+        }
+        self.intern(ROOT);
     }
 
     #[inline(always)]

@@ -112,7 +112,7 @@ impl Span {
     pub(super) fn push(texts: &mut Vec<u8>, text: &[u8]) -> Self {
         if texts.capacity() == 0 {
             // With bytes before it, even the first path can be read as a name.
-            texts.reserve(256);
+            *texts = Vec::with_capacity(256);
             texts.extend_from_slice(&[0; TAIL]);
         }
         let start = texts.len() as u32;

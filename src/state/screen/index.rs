@@ -90,7 +90,7 @@ pub struct Index {
     sifted: NodeId,
     root: Option<NodeId>,
     is_built: bool,
-    to_enter: Vec<(NodeId, Scope)>,
+    to_enter: Vec<(ComponentId, Scope)>,
     /// Templates within rows, which wait to know whether there are any.
     to_expand: Vec<OccurrenceId>,
 }
@@ -177,8 +177,8 @@ impl Index {
             self.place(source.graph, root, PathTree::TOP);
         }
         loop {
-            while let Some((node, scope)) = self.to_enter.pop() {
-                self.enter(source, node, scope);
+            while let Some((component, scope)) = self.to_enter.pop() {
+                self.enter(source, component, scope);
             }
             self.paths.count_new(source.data);
             if self.to_expand.is_empty() {
@@ -258,9 +258,11 @@ impl Index {
                     .any(|it| it.child().is_some() || matches!(it.target, Target::Mention(_)))
         };
         self.has_shifted |= has_children(old) || has_children(component);
-        let scopes: Vec<_> = self.scopes(node).collect();
-        self.to_enter
-            .extend(scopes.into_iter().map(|scope| (node, scope)));
+        if component != NONE {
+            let scopes: Vec<_> = self.scopes(node).collect();
+            self.to_enter
+                .extend(scopes.into_iter().map(|scope| (component, scope)));
+        }
         if source.has_nesting {
             for edge in graph.edges_to(node) {
                 self.add(edge, NO_ROWS, NONE);
@@ -278,18 +280,16 @@ impl Index {
     /// Gives a node a scope, unless it has it.
     #[inline(always)]
     fn place(&mut self, graph: &Graph, node: NodeId, scope: Scope) {
+        let component = graph.definition_id(node);
         let placement = &mut self.placements[node as usize];
         if placement.scope == NONE {
             placement.scope = scope;
-            placement.entered = graph.definition_id(node).unwrap_or(NONE);
+            placement.entered = component.unwrap_or(NONE);
         } else if placement.scope == scope || !self.add_scope(node, scope) {
             return;
         }
-        if graph
-            .definition(node)
-            .is_some_and(|component| !component.references.is_empty())
-        {
-            self.to_enter.push((node, scope));
+        if let Some(component) = component {
+            self.to_enter.push((component, scope));
         }
     }
 
@@ -317,16 +317,11 @@ impl Index {
     }
 
     #[inline(always)]
-    fn enter(&mut self, source: Source<'_>, node: NodeId, scope: Scope) {
+    fn enter(&mut self, source: Source<'_>, component: ComponentId, scope: Scope) {
         let graph = source.graph;
-        let Some(component) = graph.definition(node) else {
-            return;
-        };
-        for (id, reference) in component
-            .references
-            .clone()
-            .zip(graph.references(component))
-        {
+        let component = graph.component(component);
+        let first = component.references.start;
+        for (id, reference) in (first..).zip(graph.references(component)) {
             match reference.target {
                 Target::Child(child) => {
                     // An edge between two components that are free to nest can have no fault.
