@@ -21,11 +21,11 @@ function file(catalog: Catalog | boolean, name: string): unknown {
   return { name, documents: {}, ...(typeof catalog === "object" && "json" in catalog ? catalog : { json: catalog }) };
 }
 
-function compile(catalogs: readonly Catalog[], { schema, childProperties = {} }: CatalogOptions): native.Catalogs {
+function compile(catalogs: readonly Catalog[], { schema, childProperties = {}, standIns }: CatalogOptions): native.Catalogs {
   if (!Array.isArray(catalogs)) throw new TypeError("catalogs is an array of catalogs, or a Catalogs");
   const files = catalogs.map((catalog, at) => file(catalog, `catalogs[${at}]`));
   const plain = schema === undefined ? null : file(schema, "schema");
-  return new native.Catalogs(JSON.stringify({ files, schema: plain, child_properties: childProperties }));
+  return new native.Catalogs(JSON.stringify({ files, schema: plain, child_properties: childProperties, stand_ins: standIns }));
 }
 
 /** The built-in catalogs and your own, compiled once. It throws if one is not valid. */
@@ -51,8 +51,8 @@ function snakeCase(object: object): object {
 
 function toMessage(body: string): Message {
   const tab = body.indexOf("\t");
-  const [kind, surface] = JSON.parse(body.slice(0, tab));
-  const message: Message = { event: "message", json: body.slice(tab + 1) };
+  const [kind, surface, verbatim] = JSON.parse(body.slice(0, tab));
+  const message: Message = { event: "message", json: body.slice(tab + 1), verbatim };
   if (kind !== null) message.kind = kind;
   if (surface !== null) message.surface = surface;
   return message;
@@ -73,10 +73,12 @@ export class Gate {
   #half = "";
 
   constructor(options: Options = {}) {
-    const { catalogs = [], schema, childProperties, state, limits = {}, ...settings } = plain(options);
+    const { catalogs = [], schema, childProperties, standIns, state, limits = {}, ...settings } = plain(options);
     const shared = catalogs instanceof Catalogs ? compiled.get(catalogs) : undefined;
-    if (shared && (schema !== undefined || childProperties)) throw new Error("give schema and childProperties to Catalogs");
-    const inUse = shared ?? compile(catalogs as readonly Catalog[], { schema, childProperties });
+    if (shared && (schema !== undefined || childProperties || standIns)) {
+      throw new Error("give schema, childProperties and standIns to Catalogs");
+    }
+    const inUse = shared ?? compile(catalogs as readonly Catalog[], { schema, childProperties, standIns });
     try {
       this.#gate = new native.Gate(inUse, JSON.stringify({ ...snakeCase(settings), limits: snakeCase(limits) }), state);
     } finally {
@@ -129,9 +131,9 @@ export class Gate {
   }
 }
 
-/** Checks one whole answer, as `emitgate check` does. */
+/** Checks one whole answer, as `emitgate check` does. It only judges, so `onError` is `reject` by default. */
 export function check(text: string | ArrayBufferView, options: Options = {}): { faults: Fault[]; summary: Summary } {
-  const gate = new Gate({ requireMessages: true, ...plain(options), faultsOnly: true });
+  const gate = new Gate({ requireMessages: true, ...plain(options), onError: options.onError ?? "reject", faultsOnly: true });
   try {
     const [early, { events, summary }] = [gate.push(text), gate.endTurn()];
     return { faults: early.concat(events) as Fault[], summary };

@@ -75,14 +75,14 @@ pub fn validation_failed(fault: &str, protocol: &str) -> Result<String, JsError>
 }
 
 /// Each event after a line break and a letter for its sort. A message is one line already, so it is never escaped:
-/// it follows its kind and surface, and a tab.
+/// it follows what is known of it, and a tab.
 fn lines(events: &[Event]) -> String {
     let mut lines = String::new();
     for event in events {
         match event {
             Event::Message(message) => {
-                let about = json!([message.kind(), message.surface()]).to_string();
-                lines.extend(["\nm", &about, "\t", message.as_str()]);
+                let about = json!([message.kind(), message.surface(), message.is_verbatim()]);
+                lines.extend(["\nm", &about.to_string(), "\t", message.as_str()]);
             }
             Event::Fault(fault) => {
                 lines.extend(["\nf", &serde_json::to_string(fault).unwrap_or_default()])

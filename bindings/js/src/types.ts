@@ -3,13 +3,27 @@ export type Protocol = "v0.8" | "v0.9" | "v1.0-draft" | "v1.0-sdk" | "1.0";
 /** A message that a renderer can safely apply. */
 export interface Message {
   event: "message";
-  /** The model's own JSON text, on one line. */
+  /** JSON text, on one line. */
   json: string;
+  /** Whether that is the model's own bytes. It is not if it was repaired or salvaged, is a piece, or carries stand-ins. */
+  verbatim: boolean;
   /** The key that says what it does, such as `updateComponents`. Under a plain schema there is none. */
   kind?: string;
   /** The id of the surface that it is for, if it names one. */
   surface?: string;
 }
+
+/** What the gate does about a fault. A later fault in the same component or message may cost more. */
+export type Remedy =
+  | "repaired"
+  | "dropped"
+  | "dropped-or-stand-in"
+  | "stand-in"
+  | "trimmed"
+  | "restarted"
+  | "rejected"
+  | "held"
+  | "standing";
 
 /** Something wrong with the model's text. Offsets count its UTF-8 bytes from the start of the turn. */
 export interface Fault {
@@ -33,6 +47,8 @@ export interface Fault {
   message: string;
   hint?: string;
   repaired?: true;
+  /** An error that costs no message has none, nor has a warning unless it was repaired. */
+  remedy?: Remedy;
 }
 
 /** Prose, in whole characters. */
@@ -46,6 +62,8 @@ export type Event = Message | Fault | Text;
 export interface Summary {
   messages: number;
   accepted: number;
+  /** Messages that had an error, and were forwarded as far as they were sound. */
+  salvaged: number;
   rejected: number;
   errors: number;
   warnings: number;
@@ -58,12 +76,42 @@ export interface Stop {
   reason: string;
 }
 
+/** A fault without its place, since the text that it was in may be gone from the model's history. */
+export interface Reason {
+  code: string;
+  message: string;
+  hint: string | null;
+}
+
+/** The sorts of thing that can be owed. */
+export type Owed =
+  /** A component that has a stand-in, has lost a property, or never came. */
+  | { owed: "component"; id: string }
+  /** A data update that was rejected. The path is empty if it is not known. */
+  | { owed: "data"; path: string }
+  /** Any other message that was rejected, or that is missing. */
+  | { owed: "message"; kind: string | null }
+  /** The rest of an answer that was cut short, or of a message that broke off. */
+  | { owed: "rest" }
+  /** The whole answer, since it was held back. */
+  | { owed: "answer" };
+
+/** One thing that the model must still send. It lasts across turns and through saved state. */
+export type Debt = Owed & {
+  surface: string | null;
+  /** What the model wrote for it, on one line. A long text is cut short. */
+  written: string | null;
+  reasons: Reason[];
+};
+
 export interface Turn {
-  /** The last events, among them the faults that were only "not yet" until now. */
+  /** The last events: the faults that were only "not yet" until now, stand-ins, and what was held back. */
   events: Event[];
   summary: Summary;
   stop: Stop;
-  /** What to tell the model for a retry, or null if it made no error. */
+  /** What the model must still send for the screen to be the one that it meant, from this turn and earlier ones. */
+  owed: Debt[];
+  /** What to tell the model for a retry, or null if nothing is owed. */
   feedback: string | null;
 }
 
@@ -81,11 +129,22 @@ export interface CatalogSource {
 /** A catalog's JSON, a source, or `"ops"` for the built-in one for dashboards. */
 export type Catalog = object | CatalogSource | "ops";
 
+/** What takes the place of a broken component, where the gate's own choice will not do. */
+export interface StandIns {
+  /** What the gate's own choice says, in the place of "Something is missing here." */
+  words?: string;
+  /** A component without its id. It is used on each surface whose catalog allows it. */
+  text?: object;
+  /** The same for one that holds others, with `"$children"` where they go. */
+  container?: object;
+}
+
 export interface CatalogOptions {
   /** Check each top-level JSON value against this JSON Schema instead of A2UI. */
   schema?: object | boolean;
   /** For each component type, plain string properties that refer to children. */
   childProperties?: Record<string, string[]>;
+  standIns?: StandIns;
 }
 
 export interface Settings {
@@ -97,6 +156,8 @@ export interface Settings {
   stateless?: boolean;
   /** The input starts in mid-conversation. */
   continued?: boolean;
+  /** What is forwarded after an error: all that is sound (the default), every other message, or nothing of the turn. */
+  onError?: "salvage" | "reject" | "hold";
   repair?: boolean;
   progressive?: boolean;
   failFast?: boolean;

@@ -17,8 +17,8 @@ test("the labelled cases give their faults", () => {
 
 test("a message has its kind and surface", () => {
   const json = good.split("\n")[0].replace("harbour", "a\\tb\\n").replace(":", ":\t");
-  assert.deepEqual(new Gate().push(json), [{ event: "message", json, kind: "createSurface", surface: "a\tb\n" }]);
-  assert.deepEqual(new Gate({ schema: {} }).push('{"a":1}'), [{ event: "message", json: '{"a":1}' }]);
+  assert.deepEqual(new Gate().push(json), [{ event: "message", json, verbatim: true, kind: "createSurface", surface: "a\tb\n" }]);
+  assert.deepEqual(new Gate({ schema: {} }).push('{"a":1}'), [{ event: "message", json: '{"a":1}', verbatim: true }]);
 });
 
 test("a fault has its component type and property", () => {

@@ -17,20 +17,21 @@ fn invalid(error: impl Display) -> PyErr {
     PyValueError::new_err(error.to_string())
 }
 
-/// An event's sort, its text or JSON, and a message's kind and surface.
-type Row = (u8, String, Option<&'static str>, Option<String>);
+/// An event's sort, its text or JSON, and a message's kind, its surface and whether it is verbatim.
+type Row = (u8, String, Option<&'static str>, Option<String>, bool);
 
 fn rows(events: Vec<Event>) -> Vec<Row> {
     let row = |event| match event {
         Event::Message(message) => {
             let kind = message.kind();
             let surface = message.surface().map(str::to_owned);
-            (0, message.into_string(), kind, surface)
+            let is_verbatim = message.is_verbatim();
+            (0, message.into_string(), kind, surface, is_verbatim)
         }
-        Event::Text(text) => (1, text, None, None),
+        Event::Text(text) => (1, text, None, None, false),
         Event::Fault(fault) => {
             let json = serde_json::to_string(&fault).unwrap_or_default();
-            (2, json, None, None)
+            (2, json, None, None, false)
         }
     };
     events.into_iter().map(row).collect()

@@ -1,18 +1,22 @@
 """Checks a language model's A2UI output as it streams, and lets through only what a renderer can safely apply."""
 
-from ._catalogs import Catalog, Catalogs
-from ._events import Event, Fault, Message, Report, Stop, Summary, Text, Turn
+from ._catalogs import Catalog, Catalogs, StandIns
+from ._events import Debt, Event, Fault, Message, Reason, Remedy, Report, Stop, Summary, Text, Turn
 from ._gate import Gate, check
 from ._guard import guard
 
 __all__ = [
     "Catalog",
     "Catalogs",
+    "Debt",
     "Event",
     "Fault",
     "Gate",
     "Message",
+    "Reason",
+    "Remedy",
     "Report",
+    "StandIns",
     "Stop",
     "Summary",
     "Text",

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from functools import lru_cache
 from os import PathLike
 from typing import Any
@@ -20,6 +20,19 @@ class Catalog:
     id: str | None = None
     extends: str | None = None
     documents: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class StandIns:
+    """What takes the place of a broken component, where the gate's own choice will not do.
+
+    `words` are what that choice says. `text` is a component without its id, and `container` the same for one that holds
+    others, with "$children" where they go. Each is used on the surfaces whose catalog allows it.
+    """
+
+    words: str | None = None
+    text: Mapping[str, Any] | None = None
+    container: Mapping[str, Any] | None = None
 
 
 def _file(given: Source | Catalog, name: str) -> dict[str, Any]:
@@ -56,10 +69,17 @@ class Catalogs:
         *catalogs: Source | Catalog,
         schema: Source | Catalog | None = None,
         child_properties: Mapping[str, Sequence[str]] | None = None,
+        stand_ins: StandIns | None = None,
     ) -> None:
         files = [_file(catalog, f"catalogs[{at}]") for at, catalog in enumerate(catalogs)]
         plain = None if schema is None else _file(schema, "schema")
-        self.__setstate__(json.dumps({"files": files, "schema": plain, "child_properties": child_properties or {}}))
+        recipe = {
+            "files": files,
+            "schema": plain,
+            "child_properties": child_properties or {},
+            "stand_ins": asdict(stand_ins or StandIns()),
+        }
+        self.__setstate__(json.dumps(recipe))
 
     def __getstate__(self) -> str:
         return self._recipe

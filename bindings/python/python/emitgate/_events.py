@@ -6,17 +6,23 @@ from typing import Any, Literal
 
 from . import _native
 
+Remedy = Literal[
+    "repaired", "dropped", "dropped-or-stand-in", "stand-in", "trimmed", "restarted", "rejected", "held", "standing"
+]
+
 
 @dataclass(frozen=True, slots=True)
 class Message:
-    """A message that a renderer can safely apply: the model's own JSON text, on one line.
+    """A message that a renderer can safely apply: JSON text, on one line.
 
     `kind` is the key that says what it does, and `surface` the id that it names. Under a plain schema both are None.
+    It is `verbatim`, the model's own bytes, unless it was repaired or salvaged, is a piece, or carries stand-ins.
     """
 
     json: str
     kind: str | None = field(default=None, compare=False)
     surface: str | None = field(default=None, compare=False)
+    verbatim: bool = field(default=True, compare=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,7 +34,10 @@ class Text:
 
 @dataclass(frozen=True, slots=True)
 class Fault:
-    """Something wrong with the model's text. Offsets count its UTF-8 bytes from the start of the turn."""
+    """Something wrong with the model's text. Offsets count its UTF-8 bytes from the start of the turn.
+
+    `remedy` is what the gate does about it. A later fault in the same component or message may cost more.
+    """
 
     code: str
     severity: Literal["error", "warning"]
@@ -46,6 +55,7 @@ class Fault:
     repaired: bool = False
     component_type: str | None = None
     property: str | None = None
+    remedy: Remedy | None = None
 
     def validation_failed(self, protocol: str | None = None) -> Any:
         """The protocol's own VALIDATION_FAILED message, in v0.9 by default."""
@@ -59,7 +69,7 @@ Event = Message | Fault | Text
 
 @dataclass(frozen=True, slots=True)
 class Summary:
-    """The counts of one turn."""
+    """The counts of one turn. A `salvaged` message had an error, and was forwarded as far as it was sound."""
 
     messages: int
     accepted: int
@@ -67,6 +77,7 @@ class Summary:
     errors: int
     warnings: int
     blank_surfaces: list[str]
+    salvaged: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,13 +89,40 @@ class Stop:
 
 
 @dataclass(frozen=True, slots=True)
+class Reason:
+    """A fault without its place, since the text that it was in may be gone from the model's history."""
+
+    code: str
+    message: str
+    hint: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Debt:
+    """One thing that the model must still send. It lasts across turns and through saved state.
+
+    A component has an `id`, data a `path`, and a message a `kind` if that is known. "rest" is the rest of an answer
+    that broke off, and "answer" the whole of one that was held back. `written` is what the model wrote for it.
+    """
+
+    owed: Literal["component", "data", "message", "rest", "answer"]
+    surface: str | None
+    written: str | None
+    reasons: list[Reason]
+    id: str | None = None
+    path: str | None = None
+    kind: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Turn:
-    """The end of one answer. `feedback` is what to tell the model for a retry, or None if it made no error."""
+    """The end of one answer. `feedback` asks the model for what is `owed`, and is None if nothing is."""
 
     events: list[Event]
     summary: Summary
     stop: Stop
     feedback: str | None
+    owed: list[Debt] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,8 +145,19 @@ def _fault(text: str) -> Fault:
     return Fault(class_=fields.pop("class"), **fields)
 
 
-def to_events(rows: list[tuple[int, str, str | None, str | None]]) -> list[Event]:
+def _debt(fields: dict[str, Any]) -> Debt:
+    reasons = [Reason(**reason) for reason in fields.pop("reasons")]
+    return Debt(reasons=reasons, **fields)
+
+
+def to_events(rows: list["_native._Row"]) -> list[Event]:
     return [
-        Message(text, kind, surface) if sort == 0 else Text(text) if sort == 1 else _fault(text)
-        for sort, text, kind, surface in rows
+        Message(text, kind, surface, verbatim) if sort == 0 else Text(text) if sort == 1 else _fault(text)
+        for sort, text, kind, surface, verbatim in rows
     ]
+
+
+def to_turn(rows: list["_native._Row"], text: str) -> Turn:
+    turn = json.loads(text)
+    owed = [_debt(debt) for debt in turn["owed"]]
+    return Turn(to_events(rows), Summary(**turn["summary"]), Stop(**turn["stop"]), turn["feedback"], owed)

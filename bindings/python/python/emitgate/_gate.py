@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from . import _native
 from ._catalogs import Catalog, Catalogs, Source
-from ._events import Event, Fault, Report, Stop, Summary, Turn, to_events
+from ._events import Event, Fault, Report, Stop, Turn, to_events, to_turn
 
 AnyCatalogs = Catalogs | Sequence[Source | Catalog] | Source | Catalog
 _BUILT_IN = Catalogs()
@@ -17,6 +17,7 @@ class Gate:
     """Checks one conversation, as its text arrives. It pickles between turns.
 
     `from_` names the vendor whose event stream the input is. `state` is what `save` gave, to take up that conversation.
+    `on_error` is what is forwarded after an error: all that is sound, every other message, or nothing of the turn.
     A mistake in the catalogs, options or state raises ValueError.
     """
 
@@ -29,6 +30,7 @@ class Gate:
         from_: Literal["openai", "openai-responses", "anthropic", "gemini", "ollama"] | None = None,
         stateless: bool = False,
         continued: bool = False,
+        on_error: Literal["salvage", "reject", "hold"] = "salvage",
         repair: bool = False,
         progressive: bool = False,
         fail_fast: bool = False,
@@ -50,6 +52,7 @@ class Gate:
             "from": from_,
             "stateless": stateless,
             "continued": continued,
+            "on_error": on_error,
             "repair": repair,
             "progressive": progressive,
             "fail_fast": fail_fast,
@@ -78,8 +81,7 @@ class Gate:
         """Closes one answer, and keeps the surfaces for the next. Pass `stop` if it was cut, refused or failed."""
         self._reader = None
         rows, text = self._gate.end_turn(json.dumps(asdict(stop)) if stop else None)
-        turn = json.loads(text)
-        self.last_turn = Turn(to_events(rows), Summary(**turn["summary"]), Stop(**turn["stop"]), turn["feedback"])
+        self.last_turn = to_turn(rows, text)
         return self.last_turn
 
     @property
@@ -98,7 +100,7 @@ class Gate:
 
 
 def check(text: str | bytes, catalogs: AnyCatalogs = _BUILT_IN, **options: Any) -> Report:
-    """Checks one whole answer, as `emitgate check` does. The options are those of Gate."""
-    gate = Gate(catalogs, **{"require_messages": True, "faults_only": True, **options})
+    """Checks one whole answer, as `emitgate check` does. The options are those of Gate, but `on_error` is "reject"."""
+    gate = Gate(catalogs, **{"require_messages": True, "faults_only": True, "on_error": "reject", **options})
     early, turn = gate.push(text), gate.end_turn()
     return Report([event for event in early + turn.events if isinstance(event, Fault)], turn.summary)

@@ -1,7 +1,7 @@
 from os import PathLike
 from typing import TypeAlias
 
-_Row: TypeAlias = tuple[int, str, str | None, str | None]
+_Row: TypeAlias = tuple[int, str, str | None, str | None, bool]
 
 class Catalogs:
     def __init__(self, recipe: str) -> None: ...
