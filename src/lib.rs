@@ -52,14 +52,15 @@ pub use catalog::{CatalogError, CatalogFile, Catalogs, StandIns};
 pub use dialect::{Dialect, UnknownDialect};
 #[cfg(feature = "tokio")]
 pub use exchange::GateReadExt;
+pub use exchange::{ChatMessage, Exchange, Next, Outcome, Request, Status};
 #[cfg(feature = "stream")]
-pub use exchange::{Chunk, GateStreamExt, Guarded};
+pub use exchange::{Chunk, GateStreamExt, Guarded, Progress, Running};
 pub use fault::{
     Class, Code, Debt, Explanation, Fault, Level, Levels, Limits, Owed, Reason, Remedy, RuleError,
     Severity,
 };
 pub use frame::Framing;
-pub use gate::{Event, Gate, Message, OnError, Options, Summary, Turn};
+pub use gate::{Event, Gate, Message, ObserveError, OnError, Options, Snapshot, Summary, Turn};
 pub use state::saved::StateError;
 #[cfg(feature = "cli")]
 #[doc(hidden)]

@@ -111,19 +111,17 @@ pub fn repair(bytes: &[u8]) {
     let mode = options(|mode| (mode.repair, mode.progressive) = (true, choices(bytes).bool()));
     let forwarded = either_way(&Catalogs::builtin(), &mode, bytes).messages;
     assert_passes_again(&forwarded);
-    // Repair changes nothing but closers and commas.
-    let substance = |text: &[u8]| {
-        text.iter()
-            .filter(|byte| byte.is_ascii_graphic() && !b"}],".contains(byte))
-            .map(|&byte| char::from(byte))
-            .collect::<String>()
-    };
-    assert!(
-        mode.progressive
-            || forwarded
-                .iter()
-                .all(|message| substance(bytes).contains(&substance(message.as_bytes())))
-    );
+}
+
+/// A line that holds only `--` ends a turn.
+pub fn edits(bytes: &[u8]) {
+    let rng = &mut choices(bytes);
+    let lines: Vec<_> = bytes.split_inclusive(|&byte| byte == b'\n').collect();
+    let turns = lines.split(|line| line == b"--\n").take(4);
+    let answers: Vec<_> = turns.map(<[_]>::concat).collect();
+    let answers: Vec<_> = answers.iter().map(Vec::as_slice).collect();
+    let mode = common::edits::any_mode(rng);
+    common::edits::assert_promises(rng, &mode, &answers);
 }
 
 pub fn expressions(bytes: &[u8]) {

@@ -42,8 +42,26 @@ pub struct Answer {
     in_mid_line: bool,
     refusal: String,
     stop: Option<Stop>,
-    /// Why the first call that held UI and could not be read was not.
+    calls: Calls,
+}
+
+/// What the calls that have ended came to.
+#[derive(Debug, Default)]
+struct Calls {
+    /// Why the first that held UI and could not be read was not.
     unread: Option<Stop>,
+    /// The tool of the last that held messages.
+    tool: Option<String>,
+}
+
+/// How an answer has ended.
+#[derive(Debug, Default)]
+pub struct Ending {
+    /// The text that was held back.
+    pub text: Vec<u8>,
+    pub stop: Stop,
+    /// The tool whose arguments held messages.
+    pub tool: Option<String>,
 }
 
 impl LatestCall {
@@ -105,7 +123,7 @@ impl Answer {
                 self.end_call(slot);
             }
             Part::UnreadCall(stop) => {
-                self.unread.get_or_insert(stop);
+                self.calls.unread.get_or_insert(stop);
             }
             Part::Stop(stop) => self.stop(stop),
         }
@@ -175,7 +193,7 @@ impl Answer {
 
     fn end_call(&mut self, slot: &str) {
         if let Some(entry) = self.waiting.iter_mut().find(|entry| entry.is_open_in(slot)) {
-            entry.end(&mut self.unread);
+            entry.end(&mut self.calls);
         }
         self.release();
     }
@@ -191,7 +209,7 @@ impl Answer {
             if count > MAX_WAITING
                 || (count > 1 && entry.call.as_ref().is_some_and(Arguments::is_whole))
             {
-                entry.end(&mut self.unread);
+                entry.end(&mut self.calls);
             }
             self.text.append(&mut entry.held);
             if entry.call.is_some() {
@@ -214,7 +232,7 @@ impl Answer {
         matches!(self.stop, Some(Stop::Failed(_)))
     }
 
-    pub fn end(mut self) -> (Vec<u8>, Stop) {
+    pub fn end(mut self) -> Ending {
         let stop = match self.stop.take() {
             _ if !self.refusal.is_empty() => Stop::Refused(std::mem::take(&mut self.refusal)),
             stop => stop.unwrap_or_else(Stop::unfinished),
@@ -222,14 +240,17 @@ impl Answer {
         let is_finished = matches!(stop, Stop::Finished(_));
         for entry in &mut self.waiting {
             if is_finished || entry.call.as_ref().is_some_and(Arguments::is_whole) {
-                entry.end(&mut self.unread);
+                entry.end(&mut self.calls);
             }
         }
         // Nothing may follow a call that was cut, or it would seem to be part of it.
         self.release();
-        match self.unread {
-            Some(unread) if is_finished => (self.text, unread),
-            _ => (self.text, stop),
+        let cut = self.waiting.front().and_then(|entry| entry.call.as_ref());
+        let cut = cut.and_then(Arguments::tool_with_messages);
+        Ending {
+            tool: cut.map(str::to_owned).or(self.calls.tool),
+            stop: self.calls.unread.filter(|_| is_finished).unwrap_or(stop),
+            text: self.text,
         }
     }
 }
@@ -239,9 +260,15 @@ impl Waiting {
         self.call.is_some() && self.slot == slot
     }
 
-    fn end(&mut self, unread: &mut Option<Stop>) {
-        if let Some(stop) = self.call.take().and_then(|call| call.end(&mut self.held)) {
-            unread.get_or_insert(stop);
+    fn end(&mut self, calls: &mut Calls) {
+        let Some(mut call) = self.call.take() else {
+            return;
+        };
+        if let Some(stop) = call.end(&mut self.held) {
+            calls.unread.get_or_insert(stop);
+        }
+        if let Some(tool) = call.tool_with_messages() {
+            calls.tool = Some(tool.to_owned());
         }
     }
 }

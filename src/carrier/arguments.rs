@@ -116,7 +116,7 @@ impl Arguments {
     }
 
     /// Gives the reason why UI in the call was not passed on, if there was any such.
-    pub fn end(mut self, out: &mut Vec<u8>) -> Option<Stop> {
+    pub fn end(&mut self, out: &mut Vec<u8>) -> Option<Stop> {
         match self.progress {
             Progress::All | Progress::Value(_) | Progress::Quoted(_) => out.push(b'\n'),
             _ if self.is_whole() => {}
@@ -125,7 +125,13 @@ impl Arguments {
             _ if likeness::speaks_of_ui(&self.text[self.sent..]) => self.pass_broken(out),
             _ => {}
         }
-        self.unread
+        self.unread.take()
+    }
+
+    /// The tool's name, if messages have been found in its arguments.
+    pub fn tool_with_messages(&self) -> Option<&str> {
+        let has_messages = self.has_found || matches!(self.progress, Progress::All);
+        Some(self.tool.name.as_str()).filter(|name| has_messages && !name.is_empty())
     }
 
     /// The gate is to see how the text is broken, unless it would take all of it for prose.

@@ -20,6 +20,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{fault::wording::quote, json::Lexer};
 use answer::Answer;
+pub(crate) use answer::Ending;
 use event::Node;
 use part::Part;
 pub use stop::Stop;
@@ -116,7 +117,7 @@ impl Decoder {
     }
 
     /// Gives the text that was held back and the reason why the answer ended, and makes ready for the next.
-    pub fn end(&mut self) -> (Vec<u8>, Stop) {
+    pub fn end(&mut self) -> Ending {
         let next = Self::new(
             self.events.reader.provider,
             self.events.answer.any_arguments,
@@ -207,13 +208,14 @@ impl Events {
     }
 
     /// An empty answer is believed only if all of its stream was understood.
-    fn end(self) -> (Vec<u8>, Stop) {
+    fn end(self) -> Ending {
         let provider = self.reader.provider;
         let is_empty = !self.answer.has_content;
-        let (text, stop) = self.answer.end();
+        let ending = self.answer.end();
+        let stop = &ending.stop;
         let is_finished = matches!(stop, Stop::Finished(_));
         let reason = match self.unknown {
-            Some(unknown) if !self.has_own && (is_finished || stop == Stop::unfinished()) => {
+            Some(unknown) if !self.has_own && (is_finished || *stop == Stop::unfinished()) => {
                 format!("the input is not an event stream from {provider}: {unknown}")
             }
             Some(unknown) if is_empty && is_finished => {
@@ -222,8 +224,11 @@ impl Events {
             None if !self.has_own && is_finished => {
                 "the stream ended with no event in it".to_owned()
             }
-            _ => return (text, stop),
+            _ => return ending,
         };
-        (text, Stop::Failed(reason))
+        Ending {
+            stop: Stop::Failed(reason),
+            ..ending
+        }
     }
 }

@@ -8,9 +8,10 @@ use std::fmt::Write;
 use serde_json::{Value, json};
 
 use crate::{
-    Debt, Dialect, Fault, Owed, Turn,
+    Debt, Dialect, Fault, Gate, Owed, Turn,
     dialect::Operation,
     fault::wording::{count, list, quote},
+    gate::Manner,
 };
 
 /// The most debts that feedback describes. The ids of further components are only listed.
@@ -20,19 +21,29 @@ impl Turn {
     /// A short text to send to the model for a retry: what it owes, what was wrong with it, and how to send it.
     /// It is `None` if nothing is owed.
     pub fn feedback(&self) -> Option<String> {
-        self.feedback_on(&Vec::from_iter(&self.owed))
+        self.manner.feedback(&self.owed)
     }
+}
 
-    pub(super) fn feedback_on(&self, owed: &[&Debt]) -> Option<String> {
-        let is_held = owed.first()?.owed == Owed::Answer;
+impl Gate {
+    /// [`Turn::feedback`] on what is owed now, which [`Gate::observe`] may have added to.
+    pub fn feedback(&self) -> Option<String> {
+        self.manner().feedback(self.owed())
+    }
+}
+
+impl Manner {
+    pub(super) fn feedback(&self, owed: &[Debt]) -> Option<String> {
+        owed.first()?;
+        let is_held = owed.iter().any(|debt| debt.owed == Owed::Answer);
         let mut text = String::from(if is_held {
-            "None of your last answer was applied, since it was not whole. The screen is as it was before.\n"
+            "None of the UI in your last answer was applied. The screen is as it was before.\n"
         } else {
             "Some of the UI that you sent was not applied. It is listed below. All else has been applied.\n"
         });
         let (described, others): (Vec<&Debt>, Vec<&Debt>) = owed
             .iter()
-            .filter(|debt| debt.owed != Owed::Answer)
+            .filter(|debt| debt.owed != Owed::Answer || !debt.reasons.is_empty())
             .partition(|debt| !is_merely_missing(debt, owed));
         for debt in described.iter().take(DESCRIBED) {
             describe(&mut text, debt);
@@ -45,13 +56,15 @@ impl Turn {
         } else {
             self.ask(&mut text, owed);
         }
-        _ = writeln!(text, " {}", self.form.advice());
-        Some(text + "If you cannot do it, say so in plain words instead.\n")
+        if let Some(advice) = self.form.advice() {
+            _ = write!(text, " {advice}");
+        }
+        Some(text + "\nIf you cannot do it, say so in plain words instead.\n")
     }
 
-    fn ask(&self, text: &mut String, owed: &[&Debt]) {
+    fn ask(&self, text: &mut String, owed: &[Debt]) {
         *text += "Send only what is listed, corrected.";
-        let is_component = |debt: &&&Debt| matches!(debt.owed, Owed::Component { .. });
+        let is_component = |debt: &&Debt| matches!(debt.owed, Owed::Component { .. });
         let Some(surface) = owed
             .iter()
             .find(is_component)
@@ -71,7 +84,7 @@ impl Turn {
 }
 
 /// Whether a debt is for a component that had not come when the answer was cut. That is no mistake of its own.
-fn is_merely_missing(debt: &Debt, owed: &[&Debt]) -> bool {
+fn is_merely_missing(debt: &Debt, owed: &[Debt]) -> bool {
     let is_unwritten = matches!(debt.owed, Owed::Component { .. }) && debt.written.is_none();
     is_unwritten && (debt.reasons.is_empty() || owed.iter().any(|it| it.owed == Owed::Rest))
 }
@@ -88,7 +101,8 @@ fn describe(text: &mut String, debt: &Debt) {
         Owed::Message { kind: Some(kind) } => format!("A whole {kind} message{on}"),
         Owed::Message { kind: None } => format!("A message{on}"),
         Owed::Rest if surface.is_some() => format!("The rest of the components{on}"),
-        Owed::Rest | Owed::Answer => "The rest of the answer".to_owned(),
+        Owed::Rest => "The rest of the answer".to_owned(),
+        Owed::Answer => "The answer was stopped at its first message".to_owned(),
     };
     _ = writeln!(text, "\n{what}:");
     match debt.written.as_deref() {
@@ -99,7 +113,7 @@ fn describe(text: &mut String, debt: &Debt) {
         Some(written) => _ = writeln!(text, "You wrote: {written}"),
     }
     for reason in &debt.reasons {
-        _ = writeln!(text, "- {}: {reason}", reason.code);
+        _ = writeln!(text, "- {reason}");
     }
     if debt.reasons.is_empty() && debt.owed != Owed::Rest {
         *text += "- Nothing is wrong with it, but it depends on something that was not applied.\n";

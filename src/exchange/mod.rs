@@ -1,13 +1,21 @@
-//! What stands between a gate and the program that talks to the model: the asynchronous adapters.
+//! What stands between a gate and the program that talks to the model: feedback, retries and the asynchronous
+//! adapters.
 
 #[cfg(feature = "stream")]
 mod chunk;
+mod drawn;
 mod feedback;
+mod retries;
+#[cfg(feature = "stream")]
+mod run;
 #[cfg(feature = "stream")]
 mod stream;
 
 #[cfg(feature = "stream")]
 pub use chunk::Chunk;
+pub use retries::{ChatMessage, Exchange, Next, Outcome, Request, Status};
+#[cfg(feature = "stream")]
+pub use run::{Progress, Running};
 #[cfg(feature = "tokio")]
 pub use stream::GateReadExt;
 #[cfg(feature = "stream")]
@@ -17,4 +25,14 @@ pub use stream::{GateStreamExt, Guarded};
 #[cfg(any(feature = "stream", feature = "_recording"))]
 pub(crate) fn stopped_early() -> crate::Stop {
     crate::Stop::Cut("stopped at the first error".to_owned())
+}
+
+/// Why an answer has ended, when its reader has gone away.
+fn abandoned() -> crate::Stop {
+    crate::Stop::Cut("the reader stopped".to_owned())
+}
+
+#[cfg(feature = "stream")]
+fn lost_connection() -> crate::Stop {
+    crate::Stop::Cut("the connection failed".to_owned())
 }

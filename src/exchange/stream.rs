@@ -8,7 +8,7 @@ use std::{
 
 use futures_core::{FusedStream, Stream};
 
-use super::{Chunk, stopped_early};
+use super::{Chunk, abandoned, lost_connection, stopped_early};
 use crate::{Event, Gate, Stop, Turn};
 
 /// Puts a [`Gate`] behind any stream of `Bytes`, `Vec<u8>`, `String` or a `Result` of them.
@@ -99,8 +99,7 @@ impl<S: Stream<Item: Chunk>> Guarded<S> {
             ready,
             turn,
         } = self.state;
-        let mut turn =
-            turn.unwrap_or_else(|| gate.end_turn_with(Stop::Cut("the reader stopped".to_owned())));
+        let mut turn = turn.unwrap_or_else(|| gate.end_turn_with(abandoned()));
         turn.events.splice(..0, ready);
         (gate, turn)
     }
@@ -129,7 +128,7 @@ impl<S: Stream<Item: Chunk>> Stream for Guarded<S> {
                 }
                 Some(Err(error)) => {
                     *this.error = Some(error);
-                    Stop::Cut("the connection failed".to_owned())
+                    lost_connection()
                 }
                 None => Stop::default(),
             };

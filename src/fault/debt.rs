@@ -28,6 +28,9 @@ pub struct Debt {
     /// The turn that it last came up in.
     #[serde(skip)]
     pub(crate) turn: u64,
+    /// It is for a component that is on the screen, and only lacks a property.
+    #[serde(skip)]
+    pub(crate) is_shown: bool,
 }
 
 /// The sorts of thing that can be owed.
@@ -60,8 +63,8 @@ pub enum Owed {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Reason {
-    /// The rule that was broken.
-    pub code: Code,
+    /// The rule that was broken. There is none for an error that the renderer has reported.
+    pub code: Option<Code>,
     /// What is wrong.
     pub message: String,
     /// What to write instead.
@@ -86,6 +89,7 @@ impl Debt {
             written: None,
             reasons: Vec::new(),
             turn: 0,
+            is_shown: false,
         }
     }
 
@@ -110,7 +114,7 @@ impl Debt {
 impl Reason {
     pub(crate) fn new(code: Code, words: &Words) -> Self {
         Self {
-            code,
+            code: Some(code),
             message: clip(&capitalised(&words.message), MAX_MESSAGE_CHARS),
             hint: Some(words.hint.clone()).filter(|hint| !hint.is_empty()),
         }
@@ -118,7 +122,7 @@ impl Reason {
 
     pub(crate) fn of(fault: &Fault) -> Self {
         Self {
-            code: fault.code,
+            code: Some(fault.code),
             message: fault.message.clone(),
             hint: fault.hint.clone(),
         }
@@ -127,7 +131,13 @@ impl Reason {
 
 impl std::fmt::Display for Reason {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        if let Some(code) = self.code {
+            write!(f, "{code}: ")?;
+        }
         f.write_str(&self.message)?;
-        self.hint.iter().try_for_each(|hint| write!(f, " {hint}"))
+        match &self.hint {
+            Some(hint) => write!(f, " {hint}"),
+            None => Ok(()),
+        }
     }
 }

@@ -1,9 +1,14 @@
 //! How the model has wrapped its messages, so that it can be asked for more in the same way.
 
+use std::borrow::Cow;
+
 use super::{Framer, block::Block};
+use crate::fault::wording::quote;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Form {
+    /// Whether it has written any.
+    is_known: bool,
     is_list: bool,
     is_fenced: bool,
     is_tagged: bool,
@@ -15,6 +20,7 @@ impl Framer {
     /// Notes the form of the message that is being read.
     #[inline]
     pub fn note_form(&self, form: &mut Form) {
+        form.is_known = true;
         form.is_list = self.list.is_some();
         form.is_fenced = self.seen.fence;
         form.is_tagged = self.block != Block::Outside;
@@ -22,10 +28,28 @@ impl Framer {
 }
 
 impl Form {
-    /// A sentence that tells the model to keep to it.
-    pub fn advice(&self) -> String {
+    /// Puts messages, one a line, in this form.
+    pub fn wrap<'a>(&self, lines: &'a str) -> Cow<'a, str> {
+        let mut text = Cow::from(lines);
+        if self.is_list {
+            text = format!("[{}]", text.replace('\n', ",\n")).into();
+        }
+        if self.is_fenced {
+            text = format!("```json\n{text}\n```").into();
+        }
+        if self.is_tagged {
+            text = format!("<a2ui-json>\n{text}\n</a2ui-json>").into();
+        }
+        text
+    }
+
+    /// A sentence that tells the model to keep to it, if it is known.
+    pub fn advice(&self) -> Option<String> {
         if let Some(tool) = &self.tool {
-            return format!("Send it in another call of {tool}.");
+            return Some(format!(
+                "Send it in another call of the tool {}.",
+                quote(tool)
+            ));
         }
         let shape = if self.is_list {
             "one JSON array of messages"
@@ -33,10 +57,10 @@ impl Form {
             "one JSON message a line"
         };
         let within = match (self.is_tagged, self.is_fenced) {
-            (true, _) => ", inside the same tags as before",
+            (true, _) => ", inside <a2ui-json> tags",
             (false, true) => ", in a code fence",
             (false, false) => "",
         };
-        format!("Write {shape}{within}.")
+        self.is_known.then(|| format!("Write {shape}{within}."))
     }
 }

@@ -5,9 +5,9 @@
 
 use super::{
     Judge, Message, ledger, locate,
-    mender::{Mended, Mender},
+    mender::{Mended, Mender, Yield},
     outlet::Outlet,
-    probe::SchemaProber,
+    probe,
     transaction::Outcome,
     turn::Fate,
 };
@@ -34,8 +34,8 @@ impl Closing<'_> {
         let tape = self.framer.tape();
         let length = tape.span(0).end;
         self.judge.finish(tape);
-        if self.judge.has_errors() {
-            return self.close_faulty(length);
+        if self.judge.has_errors() || self.judge.is_retry() {
+            return self.close_doubtful(length);
         }
         let outcome = self.judge.close(tape);
         self.publish_rest(length);
@@ -54,16 +54,21 @@ impl Closing<'_> {
         self.outlet.conclude(Fate::Accepted);
     }
 
+    /// It has errors, or may only say again what an earlier answer has.
     #[cold]
-    fn close_faulty(&mut self, length: usize) {
+    fn close_doubtful(&mut self, length: usize) {
         let tape = self.framer.tape();
         for event in self.judge.take_events(tape) {
             self.outlet.pass(event);
         }
         let options = self.judge.options();
-        let may_mend = options.repair || (options.salvages() && !self.judge.is_lost);
+        let may_mend =
+            options.repair || self.judge.is_retry() || (options.salvages() && !self.judge.is_lost);
         let parsed = may_mend.then(|| self.judge.parse(Draft::of(&tape.text[..length])));
-        let Some(parsed) = parsed.flatten() else {
+        let Some(parsed) = parsed
+            .flatten()
+            .filter(|_| self.outlet.stopped_at.is_none())
+        else {
             let outcome = self.judge.close(tape);
             self.publish_rest(length);
             return self.reject(outcome, length);
@@ -75,11 +80,8 @@ impl Closing<'_> {
     /// Under repair, the message has broken syntax, and was meant to be this long.
     #[cold]
     pub fn mend_or_break_off(&mut self, fault: SyntaxFault, length: usize) {
-        let broken = Draft::of(&self.framer.tape().text[..length]);
-        let nesting = self.judge.options().limits.nesting as usize;
-        let mut prober = SchemaProber::new(self.judge);
-        let may_be_cut = self.framer.broken_may_be_cut();
-        let draft = mend::mend(&broken, nesting, may_be_cut, |tape| prober.fit(tape));
+        let written = &self.framer.tape().text[..length];
+        let draft = probe::mend_syntax(self.judge, written, self.framer.broken_may_be_cut());
         let draft = draft.filter(|_| !self.is_cut);
         let Some(parsed) = draft.and_then(|draft| self.judge.parse(draft)) else {
             return self.break_off(fault);
@@ -125,7 +127,7 @@ impl Closing<'_> {
         self.reject(outcome, length);
     }
 
-    /// Fail-fast has stopped within the message.
+    /// The turn has stopped within the message.
     pub fn stop(&mut self) {
         let outcome = self.judge.dismiss();
         self.reject(outcome, 0);
@@ -133,7 +135,10 @@ impl Closing<'_> {
 
     fn trim(&self, flaw: Flaw) -> Option<(Trimmed, Parsed)> {
         let options = self.judge.options();
-        if !options.salvages() || (self.judge.is_lost && !options.repair) {
+        if !options.salvages()
+            || self.outlet.stopped_at.is_some()
+            || (self.judge.is_lost && !options.repair)
+        {
             return None;
         }
         let trimmed = mend::trim(self.framer.tape(), self.judge.reader.envelope(), flaw)?;
@@ -158,7 +163,7 @@ impl Closing<'_> {
         if !trimmed.is_whole {
             mended
                 .results
-                .push((None, vec![rest.because([Reason::of(described)])]));
+                .push(Yield::Debt(rest.because([Reason::of(described)])));
             self.judge.conversation().has_unreadable |= fault.flaw == Flaw::Truncated;
             if let Some(surface) = surface.and_then(|id| self.judge.surface(&id)) {
                 surface.notes_mut().add_all_ids();
@@ -175,38 +180,38 @@ impl Closing<'_> {
         let written = &self.framer.tape().text[..length];
         let mut mended = Mender::new(self.judge, written).run(parsed);
         let mut faults = std::mem::take(&mut mended.faults);
-        if faults.iter().any(|fault| fault.repaired) {
-            let mut held = self.outlet.take_held();
+        let mut held = self.outlet.take_held();
+        if mended.is_reread {
             held.retain(|fault| fault.start >= origin.offset + length as u64);
-            faults.append(&mut held);
-            self.judge.transaction.findings.unlisted =
-                unlisted.map(|(count, worst)| match mended.fate {
-                    Fate::Accepted => (count, Severity::Warning),
-                    _ => (count, worst),
-                });
         } else {
-            self.outlet.release();
-            self.judge.transaction.findings.unlisted = unlisted;
-            let told = &self.outlet.told;
-            let is_told = |it: &Fault| told.iter().any(|told| told.start == it.start);
+            let told = || self.outlet.told.iter().chain(&held);
+            let is_told = |it: &Fault| told().any(|told| told.start == it.start);
             faults.retain(|fault| unlisted.is_none() && !is_told(fault));
         }
-        for mut fault in faults {
+        for fault in &mut faults {
             fault.known_at = origin.offset + known as u64;
+        }
+        for mut fault in held.into_iter().chain(faults) {
+            mended.settle_remedy(&mut fault);
             self.outlet.publish_in_message(fault);
         }
+        let is_mended = mended.fate == Fate::Accepted;
+        let findings = &mut self.judge.transaction.findings;
+        findings.unlisted = unlisted
+            .map(|(count, worst)| (count, if is_mended { Severity::Warning } else { worst }));
         self.publish_rest(length);
         mended
     }
 
     fn hand_on(&mut self, mended: Mended) {
+        if self.outlet.stopped_at.is_some() && mended.fate == Fate::Rejected {
+            return self.reject(Outcome::Rejected, 0);
+        }
         self.wait_for_children();
-        for (message, debts) in mended.results {
-            if let Some(message) = message {
-                self.outlet.forward(message);
-            }
-            for debt in debts {
-                self.outlet.ledger.add(debt);
+        for result in mended.results {
+            match result {
+                Yield::Message(message) => self.outlet.forward(message),
+                Yield::Debt(debt) => self.outlet.ledger.add(debt),
             }
         }
         self.outlet.conclude(mended.fate);
@@ -258,7 +263,9 @@ impl Closing<'_> {
         let debts = if self.outlet.stopped_at.is_some() {
             // How much was read after a stop depends on the chunks, so nothing of it is told.
             let errors = told.iter().filter(|fault| fault.is_error());
-            vec![Debt::new(Owed::Rest, None).because(errors.map(Reason::of))]
+            let is_first = self.outlet.has_forwarded_none() && outcome != Outcome::PartlySent;
+            let owed = if is_first { Owed::Answer } else { Owed::Rest };
+            vec![Debt::new(owed, None).because(errors.map(Reason::of))]
         } else {
             let tape = self.framer.tape();
             let tape = Tape {

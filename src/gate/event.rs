@@ -4,8 +4,9 @@ use std::{fmt, ops::Range};
 
 use crate::{
     dialect::{MessageKind, Operation},
-    fault::Fault,
+    fault::{Fault, Position},
     json::{self, Tape},
+    mend::Trial,
     protocol::Envelope,
 };
 
@@ -47,13 +48,24 @@ impl Message {
         }
     }
 
+    /// A message that the gate has written. `text` is the trial's, or has more of the same kind.
+    pub(super) fn own(text: &[u8], trial: &Trial, place: Position) -> Self {
+        let span = place.offset..place.offset;
+        Self::new(text, span, trial.tape(), &trial.envelope).edited()
+    }
+
+    /// The same message with other components.
+    pub(crate) fn with_text(self, line: String) -> Self {
+        Self { line, ..self }.edited()
+    }
+
     /// Says that the gate has had a hand in it.
     pub(super) fn edited(mut self) -> Self {
         self.is_verbatim = false;
         self
     }
 
-    pub(super) fn operation(&self) -> Option<Operation> {
+    pub(crate) fn operation(&self) -> Option<Operation> {
         Some(MessageKind::named(self.kind?.as_bytes())?.operation)
     }
 

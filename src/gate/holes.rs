@@ -2,12 +2,12 @@
 
 use serde_json::Value;
 
-use super::{Judge, Message, outlet::Outlet, transaction::Outcome};
+use super::{Judge, Message, outlet::Outlet};
 use crate::{
     dialect::{Dialect, Operation},
     fault::{Debt, Owed, Position, Reason},
     json::Tape,
-    mend::{Draft, Supply, Trial},
+    mend::Supply,
     protocol::CatalogRef,
     state::{NodeId, Reference, Surface, SurfaceId},
 };
@@ -39,24 +39,24 @@ pub fn fill(
     let name = json(&judge.conversation()[id].id);
     if !filling.components.is_empty() {
         let components = filling.components.iter().map(Vec::as_slice);
-        let Some(trial) = apply(judge, list(dialect, &name, components), end) else {
+        let Some(trial) = judge.apply(list(dialect, &name, components), end) else {
             return false;
         };
         if dialect.keeps_children_with_parents() {
             let graph = judge.conversation()[id].graph();
             let all = graph.definitions().map(|it| graph.json(it, b""));
-            outlet.send_in_place(message(&list(dialect, &name, all), &trial, end));
+            outlet.send_in_place(Message::own(&list(dialect, &name, all), &trial, end));
         } else {
-            outlet.send(message(trial.tape().text, &trial, end));
+            outlet.send(Message::own(trial.tape().text, &trial, end));
         }
     }
     if let Some(root) = filling.root {
         let body = [&br#"{"surfaceId":"#[..], &name, br#","root":"#, &root, b"}"].concat();
         let text = dialect.message(Operation::Begin, &String::from_utf8_lossy(&body));
-        let Some(trial) = text.and_then(|text| apply(judge, text.into(), end)) else {
+        let Some(trial) = text.and_then(|text| judge.apply(text.into(), end)) else {
             return false;
         };
-        outlet.send(message(trial.tape().text, &trial, end));
+        outlet.send(Message::own(trial.tape().text, &trial, end));
     }
     for debt in filling.debts {
         outlet.ledger.add(debt);
@@ -182,23 +182,4 @@ fn list<'a>(
         b"]}}",
     ]
     .concat()
-}
-
-/// Judges a message of our own, and keeps it if it has no error.
-fn apply(judge: &mut Judge, text: Vec<u8>, end: Position) -> Option<Trial> {
-    let mut draft = Draft::default();
-    draft.write(text);
-    let origins = draft.origins(b"", end);
-    let trial = judge.try_out(judge.parse(draft)?, end);
-    judge.transaction.findings.fresh.clear();
-    judge.transaction.origins = origins;
-    if judge.has_errors() {
-        judge.dismiss();
-        return None;
-    }
-    (judge.close(trial.tape()) == Outcome::Accepted).then_some(trial)
-}
-
-fn message(text: &[u8], trial: &Trial, end: Position) -> Message {
-    Message::new(text, end.offset..end.offset, trial.tape(), &trial.envelope).edited()
 }

@@ -91,6 +91,11 @@ impl Judge {
     }
 
     #[inline]
+    pub fn is_retry(&self) -> bool {
+        self.transaction.resends.is_some()
+    }
+
+    #[inline]
     pub fn has_errors(&self) -> bool {
         self.transaction.findings.errors > 0
     }
@@ -169,14 +174,27 @@ impl Judge {
         self.finish(tape);
         let findings = self.transaction.findings.fresh.iter();
         let errors = findings.filter(|finding| finding.severity == Severity::Error);
-        let (children, paths) = self.transaction.links();
         Trial {
             errors: errors.cloned().collect(),
             envelope: *self.reader.envelope(),
             parsed,
-            children,
-            paths,
+            children: self.transaction.child_tokens(),
         }
+    }
+
+    /// Judges a message of our own, and keeps it if it has no error.
+    pub fn apply(&mut self, text: Vec<u8>, place: Position) -> Option<Trial> {
+        let mut draft = Draft::default();
+        draft.write(text);
+        let origins = draft.origins(b"", place);
+        let trial = self.try_out(self.parse(draft)?, place);
+        self.transaction.findings.fresh.clear();
+        self.transaction.origins = origins;
+        if self.has_errors() {
+            self.dismiss();
+            return None;
+        }
+        (self.close(trial.tape()) == Outcome::Accepted).then_some(trial)
     }
 
     pub fn grammar(&self) -> &Arc<Grammar> {

@@ -23,6 +23,7 @@ const FILLINGS: usize = 2;
 pub fn end_turn(judge: &mut Judge, outlet: &mut Outlet, end: Position, is_cut: bool) {
     // What is sent from here on comes after the faults that explain it.
     outlet.set_waiting(true);
+    outlet.may_cancel = false;
     let mut faults = Vec::new();
     let mut unchecked = Vec::new();
     let mut touched = judge.conversation().take_touched();
@@ -41,7 +42,7 @@ pub fn end_turn(judge: &mut Judge, outlet: &mut Outlet, end: Position, is_cut: b
         }
         faults.append(&mut found);
     }
-    if outlet.summary.accepted + outlet.summary.salvaged > 0 {
+    if !outlet.has_forwarded_none() {
         outlet.ledger.review(judge.conversation());
     }
     if !judge.options().holds() {
@@ -144,7 +145,7 @@ fn standing(judge: &Judge, outlet: &Outlet, end: Position) -> Vec<Fault> {
             surface: debt.surface.clone(),
             component: Some(id.clone()),
             remedy: Some(Remedy::Standing),
-            ..Fault::at(end, reason.code, Severity::Error, words)
+            ..Fault::at(end, reason.code?, Severity::Error, words)
         })
     };
     let debts = outlet.ledger.debts.iter();

@@ -16,7 +16,7 @@ use crate::{
 /// Past this many debts, one more stands for all the rest.
 const MAX_DEBTS: usize = 100;
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Ledger {
     pub debts: Vec<Debt>,
     /// The turn that is being read.
@@ -31,7 +31,7 @@ struct Payment<'a> {
 }
 
 impl Ledger {
-    /// For a conversation that is taken up with these debts.
+    /// For a conversation that starts with these debts, which count as from the turn before.
     pub fn with(debts: Vec<Debt>) -> Self {
         Self { debts, turn: 1 }
     }
@@ -59,6 +59,19 @@ impl Ledger {
             Some(at) => self.debts[at] = debt,
             None => self.debts.push(debt),
         }
+    }
+
+    /// Adds a debt that has come up between turns, or beside one, so that the next answer can pay it.
+    pub fn add_from_outside(&mut self, debt: Debt) {
+        self.turn -= 1;
+        self.add(debt);
+        self.turn += 1;
+    }
+
+    /// Whether this turn owes its whole answer.
+    pub fn owes_answer(&self) -> bool {
+        let is_answer = |debt: &Debt| debt.owed == Owed::Answer && debt.turn == self.turn;
+        self.debts.iter().any(is_answer)
     }
 
     pub fn has_new(&self) -> bool {

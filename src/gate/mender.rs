@@ -3,19 +3,21 @@
 //! Each draft is judged in full by the gate's own judge, against the conversation, and is rolled back if it still has
 //! an error. So nothing is forwarded that the gate would not take from the model.
 
-use std::ops::Range;
+use std::{borrow::Cow, ops::Range};
+
+use hashbrown::HashSet;
 
 use super::{
-    Event, Judge, Message, ledger, locate, probe::Prober, transaction::Outcome, turn::Fate,
+    Event, Judge, Message, ledger, locate, probe,
+    transaction::{Outcome, Transaction},
+    turn::Fate,
 };
 use crate::{
     dialect::Operation,
-    fault::{Debt, Fault, Position},
+    fault::{Debt, Fault, Position, Remedy},
     mend::{self, Draft, Parsed, Salvage, Step, Trial, Workshop},
 };
 
-/// The most times that a message is repaired, such as split, then in its envelope, then in its components.
-const MAX_REPAIRS: u8 = 4;
 /// The most rounds of salvage.
 const MAX_ROUNDS: usize = 8;
 
@@ -23,10 +25,34 @@ const MAX_ROUNDS: usize = 8;
 pub struct Mended {
     /// Those of the last drafts, and those of earlier ones that have been repaired, in the model's text.
     pub faults: Vec<Fault>,
-    /// What to forward, each with the debts that it leaves. A message that is rejected leaves only those.
-    pub results: Vec<(Option<Message>, Vec<Debt>)>,
+    /// What to forward and what is then owed, in order.
+    pub results: Vec<Yield>,
     pub fate: Fate,
+    /// Whether the faults that were found as the message arrived no longer hold.
+    pub is_reread: bool,
+    /// The ids of the components that have stand-ins.
+    replaced: HashSet<String>,
     kept: usize,
+}
+
+pub enum Yield {
+    Message(Message),
+    Debt(Debt),
+}
+
+impl Mended {
+    /// For a fault that has been held until now, when it is known what has become of its component.
+    pub fn settle_remedy(&self, fault: &mut Fault) {
+        if fault.remedy == Some(Remedy::DroppedOrStandIn) {
+            let id = fault.component.as_ref();
+            let is_replaced = id.is_some_and(|id| self.replaced.contains(id));
+            fault.remedy = Some(if is_replaced {
+                Remedy::StandIn
+            } else {
+                Remedy::Dropped
+            });
+        }
+    }
 }
 
 pub struct Mender<'a> {
@@ -57,6 +83,8 @@ impl<'a> Mender<'a> {
                 faults: Vec::new(),
                 results: Vec::new(),
                 fate: Fate::Accepted,
+                is_reread: false,
+                replaced: HashSet::new(),
                 kept: 0,
             },
         }
@@ -65,7 +93,7 @@ impl<'a> Mender<'a> {
     /// `parsed` is the message, or what its syntax has been mended or trimmed to.
     pub fn run(mut self, parsed: Parsed) -> Mended {
         let repairs = if self.judge.options().repair {
-            MAX_REPAIRS
+            mend::MAX_PASSES
         } else {
             0
         };
@@ -83,9 +111,18 @@ impl<'a> Mender<'a> {
 
     fn mend(&mut self, parsed: Parsed, repairs: u8) {
         let (trial, mut faults) = self.try_out(parsed);
+        if let Some(parts) = self.without_resent(&trial) {
+            self.judge.dismiss();
+            self.mended.is_reread = true;
+            self.mended.kept += usize::from(parts.is_empty());
+            for part in parts {
+                self.mend(part, repairs);
+            }
+            return;
+        }
         if !self.judge.has_errors() {
             self.mended.faults.append(&mut faults);
-            return self.keep(&trial, Vec::new());
+            return self.keep(&trial);
         }
         self.judge.dismiss();
         if repairs > 0
@@ -115,17 +152,27 @@ impl<'a> Mender<'a> {
     }
 
     fn in_workshop<T>(&mut self, trial: &Trial, work: impl FnOnce(&mut Workshop<'_>) -> T) -> T {
-        let judge = &*self.judge;
-        let surface = trial.envelope.surface(trial.tape());
-        let mut prober = Prober::new(judge, &trial.envelope, surface.as_deref());
-        let grammar = judge.reader.catalogs.grammar(trial.envelope.dialect);
-        let nesting = judge.options().limits.nesting as usize;
-        work(&mut Workshop::new(
-            grammar,
-            &mut prober,
-            nesting,
+        let envelope = &trial.envelope;
+        let surface = envelope.surface(trial.tape());
+        probe::in_workshop(
+            self.judge,
+            envelope,
+            surface.as_deref(),
             &mut self.budget,
-        ))
+            work,
+        )
+    }
+
+    /// In a retry, what is new in a message that starts its surface or writes its data again.
+    fn without_resent(&mut self, trial: &Trial) -> Option<Vec<Parsed>> {
+        let Transaction {
+            resends,
+            conversation,
+            ..
+        } = &mut self.judge.transaction;
+        let drafts = resends.as_mut()?.sift(trial, conversation)?;
+        let parts = drafts.into_iter().map(|draft| self.judge.parse(draft));
+        parts.collect()
     }
 
     fn repair(&mut self, trial: &Trial) -> Option<Vec<Parsed>> {
@@ -156,6 +203,7 @@ impl<'a> Mender<'a> {
         };
         faults.retain(|fault| fault.is_error() && !stands(fault));
         faults.iter_mut().for_each(Fault::mark_repaired);
+        self.mended.is_reread = true;
         self.mended.faults.splice(first_fault..first_fault, faults);
     }
 
@@ -177,8 +225,7 @@ impl<'a> Mender<'a> {
             self.add_uncovered(faults, &salvage);
             if !self.judge.has_errors() {
                 self.mended.fate = self.mended.fate.max(Fate::Salvaged);
-                self.keep(&trial, std::mem::take(&mut salvage.debts));
-                self.note_losses(&trial, &salvage);
+                self.keep_salvaged(&trial, salvage);
                 return true;
             }
             self.judge.dismiss();
@@ -210,8 +257,16 @@ impl<'a> Mender<'a> {
         let text = create.envelope.dialect.message(Operation::Delete, &body)?;
         let parsed = self.judge.parse(create.parsed.draft.new_text(0, text))?;
         let (delete, _) = self.try_out(parsed);
-        self.keep(&delete, Vec::new());
+        self.keep(&delete);
         Some(create.parsed.draft.clone())
+    }
+
+    fn keep_salvaged(&mut self, trial: &Trial, salvage: Salvage) {
+        self.keep(trial);
+        self.note_losses(trial, &salvage);
+        let replaced = salvage.replaced().map(String::from_utf8_lossy);
+        self.mended.replaced.extend(replaced.map(Cow::into_owned));
+        self.owe(salvage.into_debts());
     }
 
     /// One cause is one error, so what follows from a loss is excused as it is for a rejected message.
@@ -231,17 +286,19 @@ impl<'a> Mender<'a> {
     }
 
     /// Closes the open draft, which has no error.
-    fn keep(&mut self, trial: &Trial, debts: Vec<Debt>) {
+    fn keep(&mut self, trial: &Trial) {
         let tape = trial.tape();
         if self.judge.close(tape) != Outcome::Accepted {
             return self.owe_all(trial, &[]);
         }
         let span = self.origin.offset..self.origin.offset + self.written.len() as u64;
-        let message = self
-            .without_pieces(trial)
-            .map(|draft| Message::new(draft.text(), span, tape, &trial.envelope).edited());
+        let message = self.without_pieces(trial).map(|draft| {
+            let message = Message::new(draft.text(), span, tape, &trial.envelope);
+            let is_whole = draft.text() == self.written;
+            if is_whole { message } else { message.edited() }
+        });
         self.mended.kept += 1;
-        self.mended.results.push((message, debts));
+        self.mended.results.extend(message.map(Yield::Message));
     }
 
     /// A draft without the components that the renderer has had already, unless there are no others.
@@ -273,6 +330,12 @@ impl<'a> Mender<'a> {
         let is_partly_sent = !self.sent.is_empty();
         let debts = ledger::for_rejected(tape, &trial.envelope, faults, is_partly_sent);
         self.mended.fate = Fate::Rejected;
-        self.mended.results.push((None, debts));
+        self.owe(debts);
+    }
+
+    fn owe(&mut self, debts: Vec<Debt>) {
+        self.mended
+            .results
+            .extend(debts.into_iter().map(Yield::Debt));
     }
 }

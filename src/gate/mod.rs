@@ -11,6 +11,7 @@
 mod closing;
 mod destination;
 mod event;
+mod history;
 mod holes;
 mod judge;
 mod late;
@@ -20,28 +21,38 @@ mod locate;
 mod mender;
 mod options;
 mod outlet;
+mod outside;
 mod pieces;
 mod pipeline;
 mod probe;
+mod resends;
 mod restore;
+mod retry;
+mod snapshot;
 mod transaction;
 mod turn;
 #[cfg(feature = "cli")]
 mod view;
 
 pub use event::{Event, Message};
+pub(crate) use history::History;
 use judge::Judge;
 use ledger::Ledger;
 pub use options::{OnError, Options};
+pub use outside::ObserveError;
 use pipeline::Pipeline;
+pub(crate) use resends::Resends;
+pub use snapshot::Snapshot;
+pub(crate) use turn::Manner;
 pub use turn::{Summary, Turn};
 #[cfg(feature = "cli")]
 pub(crate) use view::SurfaceView;
 
 use crate::{
-    carrier::{Decoder, Stop},
+    carrier::{Decoder, Ending, Stop},
     catalog::Catalogs,
     dialect::Dialect,
+    fault::Debt,
     state::saved::{self, StateError},
 };
 
@@ -97,21 +108,24 @@ impl Gate {
     #[inline]
     pub fn push(&mut self, bytes: &[u8]) -> Vec<Event> {
         if bytes.len() > SLICE || self.decoder.is_some() || self.has_stopped() {
-            return self.push_slices(bytes);
+            return self.push_slices(bytes, &mut |_| {});
         }
         self.pipeline.push_token(bytes)
     }
 
+    /// [`Gate::push`], which also shows the model's text to `see`.
     #[inline(never)]
-    fn push_slices(&mut self, bytes: &[u8]) -> Vec<Event> {
+    pub(crate) fn push_slices(&mut self, bytes: &[u8], see: &mut dyn FnMut(&[u8])) -> Vec<Event> {
         for slice in bytes.chunks(SLICE) {
             if self.has_stopped() {
                 break;
             }
-            match &mut self.decoder {
-                Some(decoder) => self.pipeline.push(decoder.push(slice)),
-                None => self.pipeline.push(slice),
-            }
+            let text = match &mut self.decoder {
+                Some(decoder) => decoder.push(slice),
+                None => slice,
+            };
+            see(text);
+            self.pipeline.push(text);
         }
         self.pipeline.take_events()
     }
@@ -127,12 +141,31 @@ impl Gate {
     /// vendor's word counts.
     #[must_use = "the turn holds the last faults and the summary"]
     pub fn end_turn_with(&mut self, stop: Stop) -> Turn {
+        self.end_turn_seeing(stop, &mut |_| {})
+    }
+
+    /// [`Gate::end_turn_with`], which shows `see` the last of the model's text.
+    pub(crate) fn end_turn_seeing(&mut self, stop: Stop, see: &mut dyn FnMut(&[u8])) -> Turn {
         let Some(decoder) = &mut self.decoder else {
             return self.pipeline.end_turn(stop);
         };
-        let (text, stop) = decoder.end();
+        let Ending { text, stop, tool } = decoder.end();
+        see(&text);
         self.pipeline.push(&text);
+        self.set_tool(tool);
         self.pipeline.end_turn(stop)
+    }
+
+    /// Says which tool's arguments held this turn's messages, if any did.
+    pub(crate) fn set_tool(&mut self, tool: Option<String>) {
+        if tool.is_some() || self.pipeline.outlet.summary.messages > 0 {
+            self.pipeline.form.tool = tool;
+        }
+    }
+
+    /// What the model must still send for the screen to be the one that it meant.
+    pub fn owed(&self) -> &[Debt] {
+        &self.pipeline.outlet.ledger.debts
     }
 
     /// The conversation so far, as versioned JSON for [`Gate::restore`]. It holds the surfaces' data.

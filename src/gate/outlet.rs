@@ -1,9 +1,9 @@
 //! The way out of the gate: every event is counted here, and may be held back or be the last.
 
-use super::{Event, Message, Options, Summary, ledger::Ledger, turn::Fate};
+use super::{Event, Message, Options, Summary, history::History, ledger::Ledger, turn::Fate};
 use crate::{
     dialect::Operation,
-    fault::{Debt, Fault, Owed, Reason},
+    fault::{Code, Debt, Fault, Owed, Reason},
 };
 
 #[derive(Debug)]
@@ -11,7 +11,7 @@ pub struct Outlet {
     events: Vec<Event>,
     pub summary: Summary,
     pub ledger: Ledger,
-    /// Under repair, the faults of the message being read.
+    /// Under repair and in a retry, the faults of the message being read.
     held: Option<Vec<Fault>>,
     /// The faults that have been published since that message began.
     pub told: Vec<Fault>,
@@ -19,8 +19,11 @@ pub struct Outlet {
     is_waiting: bool,
     waiting: Vec<Message>,
     pub waiting_bytes: u64,
-    /// Under fail-fast, how much of the turn had been read when it had its error.
+    /// If the turn has stopped, how much of it had been read when it had its error.
     pub stopped_at: Option<u64>,
+    /// Whether the turn stops at an error that leaves no hope for it.
+    pub may_cancel: bool,
+    pub history: History,
     holds: bool,
     fails_fast: bool,
     is_faults_only: bool,
@@ -31,13 +34,15 @@ impl Outlet {
         Self {
             events: Vec::new(),
             summary: Summary::default(),
-            ledger: Ledger::default(),
+            ledger: Ledger::with(Vec::new()),
             held: options.repair.then(Vec::new),
             told: Vec::new(),
             is_waiting: options.holds(),
             waiting: Vec::new(),
             waiting_bytes: 0,
             stopped_at: None,
+            may_cancel: false,
+            history: History::default(),
             holds: options.holds(),
             fails_fast: options.fail_fast,
             is_faults_only: options.faults_only,
@@ -46,7 +51,25 @@ impl Outlet {
 
     #[inline]
     pub fn take_events(&mut self) -> Vec<Event> {
+        if !self.is_faults_only {
+            self.history.add(&self.events);
+        }
         std::mem::take(&mut self.events)
+    }
+
+    /// Has the faults of each message wait for its end, or not.
+    pub fn hold_faults(&mut self, holds: bool) {
+        self.held = holds.then(Vec::new);
+    }
+
+    pub fn has_forwarded_none(&self) -> bool {
+        self.summary.accepted + self.summary.salvaged == 0
+    }
+
+    /// Whether an error shows that the rest of the answer will be rejected as its first message is.
+    fn is_hopeless(&self, fault: &Fault) -> bool {
+        let is_of_all = matches!(fault.code, Code::BadVersion | Code::UnknownCatalog);
+        is_of_all && fault.component.is_none() && self.has_forwarded_none()
     }
 
     /// Hands on prose, or an event from within a message.
@@ -129,14 +152,17 @@ impl Outlet {
         summary.salvaged = 0;
         let turn = self.ledger.turn;
         self.ledger.debts.retain(|debt| debt.turn == turn);
-        let answer = Debt::new(Owed::Answer, None);
-        self.ledger.debts.insert(0, Debt { turn, ..answer });
+        if !self.ledger.owes_answer() {
+            let answer = Debt::new(Owed::Answer, None);
+            self.ledger.debts.insert(0, Debt { turn, ..answer });
+        }
     }
 
     /// Hands on a fault that repair cannot take back.
     pub fn publish(&mut self, fault: Fault) {
         if self.stopped_at.is_none() {
-            self.stopped_at = (self.fails_fast && fault.is_error()).then_some(fault.known_at);
+            let stops = self.fails_fast || (self.may_cancel && self.is_hopeless(&fault));
+            self.stopped_at = (stops && fault.is_error()).then_some(fault.known_at);
             self.summary.count_fault(&fault);
             self.events.push(Event::Fault(fault));
         }

@@ -1,6 +1,9 @@
 //! The driver: it asks the framer what comes next in the model's text, and acts on that.
 
-use super::{Event, Judge, Turn, closing::Closing, late, locate, outlet::Outlet};
+use super::{
+    Event, Judge, Manner, Resends, Turn, closing::Closing, late, locate, outlet::Outlet,
+    outside::OutsideWrite,
+};
 use crate::{
     carrier::Stop,
     fault::{Code, Debt, Fault, Owed, Position, Severity},
@@ -17,6 +20,7 @@ pub struct Pipeline {
     is_cut: bool,
     /// That of the last message.
     pub form: Form,
+    pub deferred: Vec<OutsideWrite>,
 }
 
 impl Pipeline {
@@ -33,6 +37,7 @@ impl Pipeline {
             judge,
             is_cut: false,
             form: Form::default(),
+            deferred: Vec::new(),
         }
     }
 
@@ -107,6 +112,9 @@ impl Pipeline {
             Found::Text(text) => self.outlet.pass(Event::Text(text)),
             Found::Open => {
                 self.judge.conversation().has_unreadable |= self.framer.seen().stray_json;
+                if !self.deferred.is_empty() && !self.must_defer_writes() {
+                    self.make_deferred_writes();
+                }
                 self.framer.note_form(&mut self.form);
                 self.judge.open(self.framer.origin());
             }
@@ -172,20 +180,50 @@ impl Pipeline {
         self.check_ending(&stop, end);
         let is_unsure = self.framer.seen().stray_json || self.is_cut || self.has_stopped();
         self.judge.conversation().has_unreadable |= is_unsure;
-        if stopped_early {
+        if stopped_early && !self.outlet.ledger.owes_answer() {
             self.outlet.ledger.add(Debt::new(Owed::Rest, None));
         }
-        let dialect = self.judge.dialect();
+        let manner = self.manner();
         late::end_turn(&mut self.judge, &mut self.outlet, end, self.is_cut);
         self.framer.reset();
         self.is_cut = false;
+        self.set_resends(None);
+        self.make_deferred_writes();
+        let events = self.outlet.take_events();
+        let history = std::mem::take(&mut self.outlet.history).finish(&self.form);
         Turn {
-            events: self.outlet.take_events(),
+            events,
             summary: std::mem::take(&mut self.outlet.summary),
             stop,
             owed: self.outlet.ledger.debts.clone(),
-            dialect,
+            history: history.filter(|_| !self.judge.options().faults_only),
+            manner,
+        }
+    }
+
+    pub fn manner(&self) -> Manner {
+        Manner {
+            dialect: self.judge.dialect(),
             form: self.form.clone(),
+        }
+    }
+
+    /// Makes the turn a retry, or not. Only a whole message can be told to be one that was sent before.
+    pub fn set_resends(&mut self, resends: Option<Box<Resends>>) {
+        self.outlet
+            .hold_faults(resends.is_some() || self.judge.options().repair);
+        self.judge.transaction.resends = resends;
+    }
+
+    /// Whether a write from outside would be undone with a message or a turn that is still open.
+    pub fn must_defer_writes(&self) -> bool {
+        self.judge.reader.is_open() || (self.judge.options().holds() && self.framer.has_begun())
+    }
+
+    fn make_deferred_writes(&mut self) {
+        for write in std::mem::take(&mut self.deferred) {
+            // The model may have deleted its surface since, or written something in its way.
+            _ = write.make(&mut self.judge);
         }
     }
 

@@ -2,15 +2,16 @@
 
 use super::{Judge, OnError, Options};
 use crate::{
+    dialect::Operation,
     fault::{Code, Level, Limits, Position, Severity},
     json::Tape,
-    mend::{Fit, Parsed, Probe, Trial},
+    mend::{self, Draft, Fit, Parsed, Probe, Trial, Workshop},
     protocol::Envelope,
     state::Surface,
 };
 
 /// Finds the errors that a message has whatever its surface holds.
-pub struct Prober<'a> {
+struct Prober<'a> {
     judge: Judge,
     /// The surface that the message is really for.
     surface: Option<&'a Surface>,
@@ -37,8 +38,7 @@ fn beside(judge: &Judge, options: Options) -> Judge {
 }
 
 impl<'a> Prober<'a> {
-    /// For drafts of a message with this envelope, for this surface.
-    pub fn new(judge: &'a Judge, envelope: &Envelope, surface: Option<&str>) -> Self {
+    fn new(judge: &'a Judge, envelope: &Envelope, surface: Option<&str>) -> Self {
         let mut options = options_like(judge);
         options.continued = true;
         if !envelope.is_guessed() {
@@ -78,19 +78,37 @@ impl Probe for Prober<'_> {
 }
 
 /// Finds what the schema alone does not allow.
-pub struct SchemaProber(Judge);
+struct SchemaProber {
+    judge: Judge,
+    /// How many errors a message may have and still fit.
+    tolerance: u64,
+    /// The fewest that any has had.
+    fewest: Option<u64>,
+}
 
 impl SchemaProber {
-    pub fn new(judge: &Judge) -> Self {
+    fn new(judge: &Judge) -> Self {
         let mut options = options_like(judge);
         options.stateless = true;
         _ = options.levels.set(Code::UnknownCatalog, Level::Allow);
-        Self(beside(judge, options))
+        Self {
+            judge: beside(judge, options),
+            tolerance: 0,
+            fewest: None,
+        }
     }
 
-    pub fn fit(&mut self, tape: Tape<'_>) -> Fit {
-        self.0.judge_whole(tape);
-        let mut findings = self.0.transaction.findings.fresh.drain(..);
+    /// If every message so far has had errors, lets one with the fewest fit from now on, and tells so.
+    fn relent(&mut self) -> bool {
+        self.tolerance = self.fewest.unwrap_or(0);
+        self.tolerance > 0
+    }
+
+    fn fit(&mut self, tape: Tape<'_>) -> Fit {
+        self.judge.judge_whole(tape);
+        let errors = self.judge.transaction.findings.errors;
+        self.fewest = Some(self.fewest.map_or(errors, |fewest| fewest.min(errors)));
+        let mut findings = self.judge.transaction.findings.fresh.drain(..);
         let stray_key = findings.find(|found| {
             let is_of_key = matches!(
                 found.code,
@@ -100,9 +118,43 @@ impl SchemaProber {
         });
         drop(findings);
         match stray_key {
-            _ if !self.0.has_errors() => Fit::Valid,
+            _ if errors <= self.tolerance => Fit::Valid,
             Some(found) => Fit::StrayKey(tape.token(found.token).start as usize),
             None => Fit::Invalid,
         }
     }
+}
+
+/// Lends a workshop for drafts of a message with this envelope, for this surface.
+pub fn in_workshop<T>(
+    judge: &Judge,
+    envelope: &Envelope,
+    surface: Option<&str>,
+    budget: &mut usize,
+    work: impl FnOnce(&mut Workshop<'_>) -> T,
+) -> T {
+    let mut prober = Prober::new(judge, envelope, surface);
+    let grammar = judge.reader.catalogs.grammar(envelope.dialect);
+    let nesting = judge.options().limits.nesting as usize;
+    work(&mut Workshop::new(grammar, &mut prober, nesting, budget))
+}
+
+/// The one way to mend the syntax of the message that the judge has open. A list of components may also have
+/// slips in its keys, as long as no other reading has as few.
+pub fn mend_syntax(judge: &Judge, written: &[u8], may_be_cut: bool) -> Option<Draft> {
+    let broken = Draft::of(written);
+    let nesting = judge.options().limits.nesting as usize;
+    let mut prober = SchemaProber::new(judge);
+    let valid = mend::mend(&broken, nesting, may_be_cut, |tape| prober.fit(tape));
+    let envelope = judge.reader.envelope();
+    if valid.is_some() || envelope.operation() != Some(Operation::Components) || !prober.relent() {
+        return valid;
+    }
+    let best = mend::mend(&broken, nesting, may_be_cut, |tape| prober.fit(tape))?;
+    let budget = &mut Workshop::budget_for(written.len());
+    let may_drop = judge.options().salvages();
+    let has_only_slips = in_workshop(judge, envelope, None, budget, |workshop| {
+        mend::has_only_slips(workshop, best.clone(), may_drop)
+    });
+    has_only_slips.then_some(best)
 }

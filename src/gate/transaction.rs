@@ -7,6 +7,7 @@ use super::{
     Options,
     destination::{Assumptions, Destination},
     pieces::{Piece, Pieces},
+    resends::Resends,
 };
 use crate::{
     dialect::Operation,
@@ -15,7 +16,7 @@ use crate::{
     protocol::{CatalogRef, Envelope},
     state::{
         ComponentId, Conversation, NodeId, Reference, Status, StoredMessage, Surface, SurfaceId,
-        Target, Traits,
+        Traits,
     },
 };
 
@@ -28,6 +29,8 @@ pub enum Outcome {
     PartlySent,
     Rejected,
 }
+
+type Id = Box<[u8]>;
 
 #[derive(Debug)]
 pub struct Transaction {
@@ -55,7 +58,9 @@ pub struct Transaction {
     pub ready: Vec<Piece>,
     /// The surfaces and ids of children that had not come when their parents were accepted. They
     /// are noted only where a renderer would refuse such a parent.
-    pub awaited: Vec<(Box<[u8]>, Box<[u8]>)>,
+    pub awaited: Vec<(Id, Id)>,
+    /// In a retry, what the earlier answers have done.
+    pub resends: Option<Box<Resends>>,
 }
 
 impl Transaction {
@@ -78,6 +83,7 @@ impl Transaction {
             may_split: false,
             pieces: None,
             awaited: Vec::new(),
+            resends: None,
             ready: Vec::new(),
         }
     }
@@ -88,7 +94,8 @@ impl Transaction {
         self.origin = origin;
         self.origins = Origins::default();
         self.named = None;
-        self.may_split = self.options.progressive && !self.options.holds();
+        self.may_split =
+            self.options.progressive && !self.options.holds() && self.resends.is_none();
         self.findings.reset();
     }
 
@@ -269,24 +276,18 @@ impl Transaction {
         self.staged.truncate(first);
     }
 
-    /// The tokens by which the staged components name children, and those by which they name paths.
-    pub fn links(&self) -> (Vec<Index>, Vec<Index>) {
-        let mut children = Vec::new();
-        let mut paths = Vec::new();
-        if let Some(destination) = self.destination {
-            let graph = self.conversation[destination.surface].graph();
-            let components = self.staged.iter().map(|&id| graph.component(id));
-            for reference in components.flat_map(|component| graph.references(component)) {
-                match reference.target {
-                    Target::Child(_) | Target::Rows(..) => children.push(reference.token),
-                    Target::Binding(..) => paths.push(reference.token),
-                    _ => {}
-                }
-            }
-        }
-        children.sort_unstable();
-        paths.sort_unstable();
-        (children, paths)
+    /// The tokens by which the staged components name children, in order.
+    pub fn child_tokens(&self) -> Vec<Index> {
+        let Some(destination) = self.destination else {
+            return Vec::new();
+        };
+        let graph = self.conversation[destination.surface].graph();
+        let components = self.staged.iter().map(|&id| graph.component(id));
+        let references = components.flat_map(|component| graph.references(component));
+        let children = references.filter(|reference| reference.child().is_some());
+        let mut tokens: Vec<_> = children.map(|reference| reference.token).collect();
+        tokens.sort_unstable();
+        tokens
     }
 
     /// The ids of the staged components from `first` on.

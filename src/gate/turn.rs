@@ -70,14 +70,23 @@ pub struct Turn {
     pub stop: Stop,
     /// What the model must still send for the screen to be the one that it meant, from this turn and earlier ones.
     pub owed: Vec<Debt>,
-    pub(crate) dialect: Dialect,
-    pub(crate) form: Form,
+    /// The text to put in the chat history: the prose, and the messages as they were forwarded, in the form that the
+    /// model used. There is none past 1 MiB, or under [`Options::faults_only`](crate::Options::faults_only).
+    pub history: Option<String>,
+    pub(crate) manner: Manner,
+}
+
+/// How the model writes its messages.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Manner {
+    pub dialect: Dialect,
+    pub form: Form,
 }
 
 /// A turn without its events, as the bindings hand it on.
 impl Serialize for Turn {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serde_json::json!({ "summary": self.summary, "stop": self.stop, "owed": self.owed, "feedback": self.feedback() })
+        serde_json::json!({ "summary": self.summary, "stop": self.stop, "owed": self.owed, "history": self.history, "feedback": self.feedback() })
             .serialize(serializer)
     }
 }

@@ -27,11 +27,6 @@ pub struct SurfaceView {
 }
 
 impl Gate {
-    fn shown(&self) -> impl Iterator<Item = &Surface> {
-        let conversation = &self.pipeline.judge.transaction.conversation;
-        conversation.surfaces().filter(|surface| surface.exists())
-    }
-
     /// The loaded catalog that has exactly this id.
     fn catalog_with(&self, id: &str, dialect: Dialect) -> CatalogRef {
         let ids = self.pipeline.judge.reader.catalogs.ids(dialect);
@@ -40,7 +35,7 @@ impl Gate {
     }
 
     pub(crate) fn can_paint(&self) -> bool {
-        self.shown().any(Surface::has_root)
+        self.existing().any(Surface::has_root)
     }
 
     /// Whether something from this catalog is on the screen. From 1.0 on, that may be within
@@ -57,7 +52,7 @@ impl Gate {
             [catalog, CatalogRef::Unknown].contains(&surface.header.catalog)
                 || graph.definitions().any(names_it)
         };
-        self.shown()
+        self.existing()
             .any(|surface| surface.has_root() && uses_it(surface))
     }
 
@@ -68,7 +63,7 @@ impl Gate {
     }
 
     pub(crate) fn view(&self) -> Vec<SurfaceView> {
-        let mut surfaces: Vec<_> = self.shown().collect();
+        let mut surfaces: Vec<_> = self.existing().collect();
         surfaces.sort_by_key(|surface| (!surface.has(Traits::CHANGED), &surface.id));
         surfaces.truncate(MAX_SURFACES);
         let current = self.pipeline.framer.tape();

@@ -192,7 +192,7 @@ fn split_kinds(parsed: &Parsed) -> Vec<Draft> {
         return Vec::new();
     }
     let message = |(kind, _): (Index, Operation)| {
-        let mut draft = parsed.draft.new_text(tape.span(kind).start, "{");
+        let mut draft = parsed.draft.part(0..1);
         for &key in &others {
             draft.copy(&parsed.draft, parsed.member_span(key));
             draft.write(",");

@@ -23,7 +23,7 @@ pub use omission::{first_omission, is_omission};
 pub use plain::plain;
 pub use plan::Plan;
 pub use punctuation::{Fit, mend};
-pub use repair::repair;
+pub use repair::{MAX_PASSES, has_only_slips, repair};
 pub use salvage::{Salvage, Step};
 pub use scanner::{CURLY, Lexeme, Quote, Scanner};
 pub use stand_in::Supply;

@@ -9,7 +9,7 @@ use std::{cell::OnceCell, ops::Range};
 use hashbrown::HashSet;
 
 use super::{
-    Draft, Trial, Workshop,
+    Draft, Plan, Trial, Workshop,
     apply::{apply, split},
 };
 use crate::{
@@ -18,6 +18,8 @@ use crate::{
     protocol::{Site, synonyms},
 };
 
+/// The most times that a message is repaired, such as split, then in its envelope, then in its components.
+pub const MAX_PASSES: u8 = 6;
 /// How deep the repairs within a repair may go.
 const MAX_NESTING: u8 = 3;
 
@@ -40,6 +42,23 @@ pub fn repair(workshop: &mut Workshop<'_>, message: &Trial) -> Option<Vec<Draft>
     Some(vec![draft])
 }
 
+/// Whether repair leaves a message valid, or if salvage `may_drop` keys, with no other errors than those.
+pub fn has_only_slips(workshop: &mut Workshop<'_>, draft: Draft, may_drop: bool) -> bool {
+    let Some(mut trial) = workshop.judge(draft) else {
+        return false;
+    };
+    for _ in 0..MAX_PASSES {
+        let parts = repair(workshop, &trial).filter(|parts| parts.len() == 1);
+        match parts.and_then(|mut parts| workshop.judge(parts.pop()?)) {
+            Some(repaired) => trial = repaired,
+            None => break,
+        }
+    }
+    let view = trial.view(workshop.grammar);
+    let is_dropped = |error| may_drop && matches!(Plan::of(error, view), Plan::Drop { .. });
+    trial.errors.iter().all(is_dropped)
+}
+
 struct Search<'a, 'w> {
     workshop: &'a mut Workshop<'w>,
     message: &'a Trial,
@@ -54,6 +73,23 @@ struct Search<'a, 'w> {
 struct Scope {
     before: usize,
     after: usize,
+}
+
+/// Which errors are still worth trying.
+struct Agenda {
+    /// Those that were there to begin with. One that an edit uncovers waits for the next pass, so that it is reported.
+    slips: HashSet<Slip>,
+    /// The origins of those for which no edit has worked.
+    hopeless: HashSet<usize>,
+}
+
+/// An error's code, and its key if it is in one. It is the same for each item of a list that repeats it.
+type Slip = (Code, Vec<u8>);
+
+fn slip(trial: &Trial, error: &Finding) -> Slip {
+    let tape = trial.tape();
+    let key = (tape.kind(error.token) == Some(Kind::Key)).then(|| tape.raw(error.token));
+    (error.code, key.unwrap_or_default().to_vec())
 }
 
 impl Scope {
@@ -99,32 +135,36 @@ impl Search<'_, '_> {
 
     /// Makes every certain edit within a scope, if there is any.
     fn improve(&mut self, trial: &Trial, scope: Scope, nesting: u8) -> Option<Trial> {
-        let mut hopeless = HashSet::new();
-        let mut best = self.step(trial, scope, nesting, &mut hopeless)?;
-        while let Some(better) = self.step(&best, scope, nesting, &mut hopeless) {
+        let mut agenda = Agenda {
+            slips: trial.errors.iter().map(|it| slip(trial, it)).collect(),
+            hopeless: HashSet::new(),
+        };
+        let mut best = self.step(trial, scope, nesting, &mut agenda)?;
+        while let Some(better) = self.step(&best, scope, nesting, &mut agenda) {
             best = better;
         }
         Some(best)
     }
 
-    /// Makes one. `hopeless` has the origins of the errors for which no edit has worked.
+    /// Makes one.
     fn step(
         &mut self,
         trial: &Trial,
         scope: Scope,
         nesting: u8,
-        hopeless: &mut HashSet<usize>,
+        agenda: &mut Agenda,
     ) -> Option<Trial> {
         let mut errors = self.errors_in(trial, scope);
         errors.sort_by_key(|error| is_by_elimination(error));
         for (at, error) in errors.iter().enumerate() {
             let origin = trial.parsed.draft.origin(trial.offset_of(error));
-            if error.words.edits.is_empty() || hopeless.contains(&origin) {
+            let is_due = nesting > 0 || agenda.slips.contains(&slip(trial, error));
+            if !is_due || error.words.edits.is_empty() || agenda.hopeless.contains(&origin) {
                 continue;
             }
             let mut working = self.working(trial, error, nesting);
             if working.is_empty() {
-                hopeless.insert(origin);
+                agenda.hopeless.insert(origin);
             }
             let (Some((edit, result)), true) = (working.pop(), working.is_empty()) else {
                 continue;
@@ -175,12 +215,18 @@ impl Search<'_, '_> {
         let works = self.errors_in(&after, scope).is_empty()
             && after.parsed.repeated_keys.len() <= before.parsed.repeated_keys.len()
             && !leaves_missing(before, &after, scope)
-            && !self.makes_link_of_text(before, &after, edit, scope);
+            && !self.makes_child_of_text(before, &after, edit, scope);
         works.then_some(after)
     }
 
-    /// Whether a rename would take what may be text for a child's id or a path.
-    fn makes_link_of_text(&self, before: &Trial, after: &Trial, edit: &Edit, scope: Scope) -> bool {
+    /// Whether a rename would take what may be text for a child's id.
+    fn makes_child_of_text(
+        &self,
+        before: &Trial,
+        after: &Trial,
+        edit: &Edit,
+        scope: Scope,
+    ) -> bool {
         let (key, ground) = match edit {
             Edit::Rename { key, ground, .. } => (*key, *ground),
             Edit::MoveIn { key, to, .. } if !before.tape().says(*key, to.as_bytes()) => {
@@ -192,11 +238,9 @@ impl Search<'_, '_> {
         let range = scope.range(after);
         let is_moved = |token: &&Index| range.contains(&(tape.token(**token).start as usize));
         let mut children = after.children.iter().filter(is_moved);
-        let is_string = before.tape().kind(key + 1) == Some(Kind::String);
-        let is_path = is_string && after.paths.iter().any(|path| is_moved(&path));
         match ground {
             Ground::Slip => false,
-            Ground::Elimination => children.next().is_some() || is_path,
+            Ground::Elimination => children.next().is_some(),
             Ground::Synonym if synonyms::holds_text(&before.tape().str(key)) => {
                 children.next().is_some()
             }

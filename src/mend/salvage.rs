@@ -42,7 +42,7 @@ pub struct Salvage {
     has_begun: bool,
     /// The ids that have stand-ins.
     levels: BTreeMap<Vec<u8>, Level>,
-    pub debts: Vec<Debt>,
+    debts: Vec<Debt>,
     /// A component has been left out whose id is not known.
     pub has_lost_ids: bool,
     /// A new surface has been left without its data.
@@ -55,8 +55,8 @@ struct Round<'a, 'w> {
     workshop: &'a mut Workshop<'w>,
     message: &'a Trial,
     supply: Supply<'w>,
-    /// How often each string occurs in the message, and whether it is a component's id.
-    strings: OnceCell<HashMap<Vec<u8>, (u32, bool)>>,
+    /// How often each id that the message defines occurs in it as a string.
+    strings: OnceCell<HashMap<Vec<u8>, u32>>,
     cuts: Vec<Range<usize>>,
     splices: Vec<Splice>,
 }
@@ -103,6 +103,15 @@ impl Salvage {
             round.replace(component, message, component, &errors);
         }
         round.finish()
+    }
+
+    pub fn into_debts(mut self) -> Vec<Debt> {
+        for debt in &mut self.debts {
+            if let Owed::Component { id } = &debt.owed {
+                debt.is_shown = !self.levels.contains_key(id.as_bytes());
+            }
+        }
+        self.debts
     }
 
     /// The ids of the components that have stand-ins, or that have been left out for want of one.
@@ -337,22 +346,22 @@ impl Round<'_, '_> {
         if trial.children.binary_search(&token).is_ok() {
             return true;
         }
-        // Where the catalog does not say, it must be an id: one that nothing else holds, or under a key for children.
-        let (count, is_defined) = self.strings().get(&*text).copied().unwrap_or_default();
-        let is_id = is_defined || self.workshop.probe.has_component(&text);
-        (is_defined && count == 2) || (is_id && is_under_key_for_children(tape, token))
+        // Where the catalog does not say, it is an id that nothing else holds, or a word under a key for children.
+        let is_unheld = self.strings().get(&*text) == Some(&2);
+        let is_word = !text.is_empty() && !text.contains(&b' ');
+        is_unheld || (is_word && is_under_key_for_children(tape, token))
     }
 
-    fn strings(&self) -> &HashMap<Vec<u8>, (u32, bool)> {
+    fn strings(&self) -> &HashMap<Vec<u8>, u32> {
         self.strings.get_or_init(|| {
             let tape = self.message.tape();
-            let mut strings: HashMap<Vec<u8>, (u32, bool)> = HashMap::new();
+            let mut strings: HashMap<Vec<u8>, u32> = HashMap::new();
             let ids = self.message.components().filter_map(|it| id_of(tape, it));
             for id in ids {
-                strings.insert(tape.bytes(id).into_owned(), (0, true));
+                strings.insert(tape.bytes(id).into_owned(), 0);
             }
             for token in (0..tape.len()).filter(|&at| tape.token(at).kind == Kind::String) {
-                if let Some((count, _)) = strings.get_mut(&*tape.bytes(token)) {
+                if let Some(count) = strings.get_mut(&*tape.bytes(token)) {
                     *count += 1;
                 }
             }

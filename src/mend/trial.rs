@@ -72,9 +72,8 @@ pub struct Trial {
     pub parsed: Parsed,
     pub envelope: Envelope,
     pub errors: Vec<Finding>,
-    /// The tokens that name a child, and those that name a path. Both are in order.
+    /// The tokens that name a child, in order.
     pub children: Vec<Index>,
-    pub paths: Vec<Index>,
 }
 
 impl Trial {

@@ -87,5 +87,9 @@ fn slips<'a>(written: &str, unknown: &UnknownKey<'a>) -> impl Iterator<Item = &'
 
 /// Whether a value under a name that says nothing may be taken for this key's. Any text would fit these.
 fn takes_any_name((name, slot): &Member<'_>) -> bool {
-    !slot.tag.has(role::ID | role::URL | role::CHILD) && *name != "component"
+    let is_reference = matches!(
+        *name,
+        "component" | "componentId" | "path" | "@path" | "dataBinding"
+    );
+    !is_reference && !slot.tag.has(role::ID | role::URL | role::CHILD)
 }

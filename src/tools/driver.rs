@@ -30,6 +30,7 @@ pub fn drive(gate: &mut Gate, watcher: &mut impl Watcher, cue: Cue<'_>) -> anyho
                 watcher.events(gate, &events)?;
             }
         }
+        Cue::Tool(tool) => gate.set_tool(Some(tool)),
         Cue::End(stop) => {
             let turn = gate.end_turn_with(stop);
             watcher.end(gate, turn)?;

@@ -8,6 +8,8 @@ use crate::{Stop, carrier::Decoder, exchange::stopped_early};
 pub enum Cue<'a> {
     /// Model text, never empty, and when it came if that is known.
     Chunk(&'a [u8], Option<f64>),
+    /// The turn's messages were in the arguments of this tool.
+    Tool(String),
     /// The turn ends, for this reason.
     End(Stop),
 }
@@ -65,9 +67,12 @@ impl<F: FnMut(Cue<'_>) -> anyhow::Result<bool>> Feed<F> {
 
     /// The bytes have ended, and the turn with them.
     pub fn finish(mut self) -> anyhow::Result<()> {
-        let (rest, stop) = self.decoder.as_mut().map(Decoder::end).unwrap_or_default();
-        self.chunk(&rest, None)?;
-        self.end_turn(stop)
+        let ending = self.decoder.as_mut().map(Decoder::end).unwrap_or_default();
+        self.chunk(&ending.text, None)?;
+        if let Some(tool) = ending.tool {
+            (self.cutter.listen)(Cue::Tool(tool))?;
+        }
+        self.end_turn(ending.stop)
     }
 
     /// Takes a chunk that is model text already.
@@ -151,6 +156,7 @@ mod tests {
         let mut feed = Feed::new(None, cutting, |cue| {
             match cue {
                 Cue::Chunk(text, _) => chunks.push(String::from_utf8_lossy(text).into_owned()),
+                Cue::Tool(_) => {}
                 Cue::End(stop) => ending = Some(stop),
             }
             Ok(chunks.len() < wanted)

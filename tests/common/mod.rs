@@ -4,6 +4,8 @@
 
 #[cfg(feature = "cli")]
 pub mod cases;
+pub mod edits;
+pub mod guarded;
 pub mod oracle;
 pub mod random;
 pub mod vendor;

@@ -15,10 +15,9 @@ use super::{
     wait,
 };
 use crate::{
-    Gate, Provider, Stop,
+    Exchange, Gate, Next, Provider, Stop,
     carrier::Decoder,
     tools::{
-        driver::whole_turn,
         feed::{Cue, Cutting, Feed},
         recording::Recorder,
     },
@@ -87,34 +86,22 @@ impl<'a> Asker<'a> {
     }
 
     pub fn sample(&self, mut gate: Gate, scenario: &str, retries: u32) -> anyhow::Result<Vec<u8>> {
-        let mut chat = vec![scenario.to_owned()];
+        let mut exchange = Exchange::new(retries).without_cancelling();
         let mut recording = Vec::new();
-        for _ in 0..=retries {
-            let Attempt {
-                recording: recorder,
-                text,
-                stop,
-                ..
-            } = self.answer(&chat)?;
-            recording.extend(recorder.end(&stop)?);
-            let turn = whole_turn(&mut gate, &text, stop);
-            let Some(feedback) = turn
-                .feedback()
-                .filter(|_| matches!(turn.stop, Stop::Finished(_)))
-            else {
-                break;
-            };
-            // Some vendors refuse an empty message.
-            chat.extend([
-                if text.is_empty() {
-                    "…".to_owned()
-                } else {
-                    String::from_utf8_lossy(&text).into_owned()
-                },
-                feedback,
-            ]);
+        loop {
+            let earlier = exchange.request().messages.iter();
+            let mut chat = vec![scenario.to_owned()];
+            chat.extend(earlier.map(|message| message.content.clone()));
+            let attempt = self.answer(&chat)?;
+            recording.extend(attempt.recording.end(&attempt.stop)?);
+            // A cut comes of the limit on tokens, and is scored apart.
+            let is_finished = matches!(attempt.stop, Stop::Finished(_));
+            _ = exchange.push(&mut gate, &attempt.text);
+            let (_, next) = exchange.end_answer(&mut gate, attempt.stop);
+            if next != Next::Retry || !is_finished {
+                return Ok(recording);
+            }
         }
-        Ok(recording)
     }
 
     /// Asks until there is an answer, or a failure that will not pass.
@@ -237,6 +224,7 @@ impl<'a> Asker<'a> {
         let mut feed = Feed::new(Some(decoder), Cutting::Events, |cue| {
             match cue {
                 Cue::Chunk(text, _) => keep(text)?,
+                Cue::Tool(_) => {}
                 Cue::End(reason) => stop = reason,
             }
             Ok(true)

@@ -4,10 +4,10 @@ use anyhow::Context;
 use serde::Serialize;
 
 use crate::{
-    Catalogs, Event, Gate, Options, Stop, Turn,
+    Catalogs, Event, Exchange, Gate, Next, Options, Status, Stop,
     tools::{
-        driver::{Watcher, drive, whole_turn},
-        feed::Cutting,
+        driver::whole_turn,
+        feed::{Cue, Cutting},
         recording::Player,
         report::tally::Score,
     },
@@ -41,25 +41,32 @@ struct Tries {
     forwarded: String,
     current: Score,
     ended: Vec<(Stop, Score)>,
+    /// Whether the last has left nothing owed.
+    is_shown: bool,
 }
 
-impl Watcher for Tries {
-    fn events(&mut self, _: &Gate, events: &[Event]) -> anyhow::Result<()> {
+impl Tries {
+    fn take(&mut self, exchange: &mut Exchange, gate: &mut Gate, cue: Cue<'_>) {
+        match cue {
+            Cue::Chunk(text, _) => self.add(exchange.push(gate, text)),
+            Cue::Tool(_) => {}
+            Cue::End(stop) => {
+                let (events, next) = exchange.end_answer(gate, stop.clone());
+                self.add(events);
+                self.ended.push((stop, std::mem::take(&mut self.current)));
+                self.is_shown = matches!(next, Next::Done(it) if it.status == Status::Shown);
+            }
+        }
+    }
+
+    fn add(&mut self, events: Vec<Event>) {
         for event in events {
             match event {
                 Event::Message(message) => self.forwarded.extend([message.as_str(), "\n"]),
-                Event::Fault(fault) => self.current.add(fault),
+                Event::Fault(fault) => self.current.add(&fault),
                 Event::Text(_) => {}
             }
         }
-        Ok(())
-    }
-
-    fn end(&mut self, gate: &Gate, turn: Turn) -> anyhow::Result<()> {
-        self.events(gate, &turn.events)?;
-        self.ended
-            .push((turn.stop, std::mem::take(&mut self.current)));
-        Ok(())
     }
 }
 
@@ -70,14 +77,16 @@ pub fn score(
     recording: &[u8],
 ) -> anyhow::Result<Sample> {
     let mut gate = Gate::new(catalogs, options.clone());
+    let mut exchange = Exchange::default().without_cancelling();
     let mut tries = Tries::default();
     let mut player = Player::new(None, Cutting::AsRead, |cue| {
-        drive(&mut gate, &mut tries, cue)
+        tries.take(&mut exchange, &mut gate, cue);
+        Ok(true)
     });
     player.push(recording)?;
     player.finish()?;
     let (first_stop, first) = tries.ended.first().context("it is empty")?;
-    let (last_stop, last) = tries.ended.last().context("it is empty")?;
+    let (last_stop, _) = tries.ended.last().context("it is empty")?;
     // A late fault is reported only once, so a retry has worked only if all that was forwarded stands up as a whole.
     let is_whole = || {
         let mut gate = Gate::new(catalogs, options.clone());
@@ -93,7 +102,9 @@ pub fn score(
         Stop::Failed(_) => Ending::VendorError,
         Stop::Finished(_) if first.errors == 0 && is_whole() => Ending::Passed,
         Stop::Finished(_) if first.errors == 0 => Ending::Unpainted,
-        Stop::Finished(_) if last.errors == 0 && is_whole() => Ending::PassedOnRetry,
+        Stop::Finished(_) if tries.ended.len() > 1 && tries.is_shown && is_whole() => {
+            Ending::PassedOnRetry
+        }
         Stop::Finished(_) => Ending::Failed,
     };
     let trouble = match last_stop {
