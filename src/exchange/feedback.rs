@@ -8,7 +8,7 @@ use std::fmt::Write;
 use serde_json::{Value, json};
 
 use crate::{
-    Debt, Dialect, Fault, Gate, Owed, Turn,
+    Code, Debt, Dialect, Fault, Gate, Owed, Turn,
     dialect::Operation,
     fault::wording::{count, list, quote},
     gate::Manner,
@@ -63,7 +63,17 @@ impl Manner {
     }
 
     fn ask(&self, text: &mut String, owed: &[Debt]) {
-        *text += "Send only what is listed, corrected.";
+        *text += "Send only what it takes to put these right.";
+        let mut reasons = owed.iter().flat_map(|debt| &debt.reasons);
+        if reasons.any(|reason| reason.code == Some(Code::Truncated)) {
+            *text += " Your answer was cut off, so then send all that was to follow, such as data.";
+        }
+        if owed
+            .iter()
+            .any(|debt| matches!(debt.owed, Owed::Data { .. }))
+        {
+            *text += " A data update replaces all that is at its path, so keep in it what you wrote there later.";
+        }
         let is_component = |debt: &&Debt| matches!(debt.owed, Owed::Component { .. });
         let Some(surface) = owed
             .iter()

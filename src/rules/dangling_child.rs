@@ -33,7 +33,12 @@ impl Rule for DanglingChild {
             let objection = Objection::new(Code::DanglingChild, Visibility::InTree);
             let is_excused = end.surface.notes().has_id(id);
             let words = || describe(occurrence, id);
-            end.lacks(Code::DanglingChild, Some(child), Some(occurrence), words);
+            end.lacks(Code::DanglingChild, Some(child), Some(occurrence), || {
+                let parent = quote(graph.name(occurrence.component().node));
+                let mut words = words();
+                words.message = format!("in {parent}, {}", words.message);
+                words
+            });
             end.report_in(occurrence, objection.unless(is_excused), words);
         }
     }
