@@ -15,9 +15,9 @@ use super::{
     state_file::StateFile,
 };
 use crate::{
-    Event, Gate, Message, OnError, Turn,
+    Catalogs, Event, Exchange, Gate, Levels, Message, OnError, Options, Stop, Turn,
     carrier::Decoder,
-    tools::driver::{Watcher, drive},
+    tools::driver::{Watcher, drive_in, whole_turn},
     tools::feed::{Cutting, Feed},
     tools::recording::{self, Recorder},
     tools::report::{Format, Moment, Printer},
@@ -43,6 +43,14 @@ pub struct Args {
     /// Write what to tell the model for a retry. The file is empty if nothing is owed
     #[arg(long, value_name = "FILE")]
     feedback: Option<PathBuf>,
+
+    /// Write the text to put in the chat history: the prose, and the messages as they were forwarded
+    #[arg(long, value_name = "FILE")]
+    history: Option<PathBuf>,
+
+    /// The input answers the last feedback. Its prose, and what it only says again, are not passed on
+    #[arg(long, requires_all = ["state", "history"])]
+    retry: bool,
 
     /// Write the model's prose here as it arrives
     #[arg(long, value_name = "FILE")]
@@ -137,6 +145,10 @@ impl Watcher for Outlets<'_> {
             let feedback = turn.feedback().unwrap_or_default();
             files::replace(path, |file| Ok(file.write_all(feedback.as_bytes())?))?;
         }
+        if let Some(path) = &self.args.history {
+            let history = turn.history.as_deref().unwrap_or_default();
+            files::replace(path, |file| Ok(file.write_all(history.as_bytes())?))?;
+        }
         if self.args.format != Format::Text || turn.summary.errors + turn.summary.warnings > 0 {
             _ = self.printer.summary(&mut self.faults, &turn.summary);
             _ = self.faults.flush();
@@ -162,17 +174,23 @@ impl Outlets<'_> {
 
 pub fn run(args: &Args) -> anyhow::Result<Outcome> {
     files::ensure_apart(&Vec::from_iter(
-        [&args.state, &args.feedback, &args.text, &args.record]
-            .into_iter()
-            .flatten()
-            .map(PathBuf::as_path),
+        [
+            &args.state,
+            &args.feedback,
+            &args.history,
+            &args.text,
+            &args.record,
+        ]
+        .into_iter()
+        .flatten()
+        .map(PathBuf::as_path),
     ))?;
     let mut settings = args.gate.load(OnError::Salvage)?;
     let decoder = settings.decoder();
     settings.options.from = None;
     settings.options.require_messages = args.require_messages;
     // Better to fail now than once the renderer has had the turn.
-    for path in args.state.iter().chain(&args.feedback) {
+    for path in args.state.iter().chain(&args.feedback).chain(&args.history) {
         let has_folder = std::path::absolute(path)?.with_file_name("").is_dir();
         anyhow::ensure!(
             has_folder,
@@ -199,6 +217,10 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
         Some(state) => state.begin_turn()?,
         None => Gate::new(&settings.catalogs, settings.options),
     };
+    let earlier = args.history.as_deref().filter(|_| args.retry);
+    let exchange = earlier
+        .map(|path| take_up(path, &settings.catalogs, &gate))
+        .transpose()?;
     let mut outlets = Outlets {
         args,
         messages: BufWriter::new(io::stdout().lock()),
@@ -219,7 +241,7 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
     if let Some(path) = &args.record {
         outlets.recorder = Some(Recorder::begin(open(path)?)?);
     }
-    let error = match guard(gate, decoder, &mut outlets) {
+    let error = match guard(gate, exchange, decoder, &mut outlets) {
         Ok(()) => return Ok(Outcome::of(outlets.errors)),
         Err(error) => error,
     };
@@ -238,9 +260,28 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
     Ok(Outcome::Clean)
 }
 
+/// The exchange whose answers so far have left this history.
+fn take_up(history: &Path, catalogs: &Catalogs, gate: &Gate) -> anyhow::Result<Exchange> {
+    let history = files::read_text(history)?;
+    // Its messages have been forwarded, under whatever rules.
+    let options = Options {
+        stateless: true,
+        on_error: OnError::Reject,
+        levels: Levels::lenient(),
+        ..Options::default()
+    };
+    let turn = whole_turn(
+        &mut Gate::new(catalogs, options),
+        history.as_bytes(),
+        Stop::default(),
+    );
+    Ok(Exchange::after(gate, turn.events))
+}
+
 /// Takes one turn from standard input to its end.
 fn guard(
     mut gate: Gate,
+    mut exchange: Option<Exchange>,
     decoder: Option<Decoder>,
     outlets: &mut Outlets<'_>,
 ) -> anyhow::Result<()> {
@@ -249,7 +290,9 @@ fn guard(
         Some(_) => Cutting::Events,
         None => Cutting::AsRead,
     };
-    let mut feed = Feed::new(decoder, cutting, |cue| drive(&mut gate, outlets, cue));
+    let mut feed = Feed::new(decoder, cutting, |cue| {
+        drive_in(exchange.as_mut(), &mut gate, outlets, cue)
+    });
     Source::Stdin.read(&mut vec![0; sources::BUFFER], |bytes| feed.push(bytes))?;
     feed.finish()
 }

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::drawn::Drawn;
 use crate::{
-    Debt, Event, Gate, Message, Owed, Stop,
+    Debt, Event, Gate, Message, Owed, Stop, Turn,
     gate::{History, Resends},
 };
 
@@ -156,6 +156,16 @@ impl Exchange {
         self
     }
 
+    /// Takes up, for one last answer, an exchange that another process began. `earlier` are the events that it gave.
+    #[cfg(feature = "cli")]
+    pub(crate) fn after(gate: &Gate, earlier: Vec<Event>) -> Self {
+        let mut exchange = Self::new(0);
+        exchange.first_turn = Some(0);
+        exchange.sift(gate, &mut Answer::default(), earlier);
+        exchange.request.attempt += 1;
+        exchange
+    }
+
     /// What to ask the model for the next answer.
     pub fn request(&self) -> &Request {
         &self.request
@@ -175,14 +185,22 @@ impl Exchange {
     /// Ends an answer, and gives its last events and what is to follow. `stop` is as for [`Gate::end_turn_with`].
     #[must_use = "the events hold the stand-ins and the last faults"]
     pub fn end_answer(&mut self, gate: &mut Gate, stop: Stop) -> (Vec<Event>, Next) {
+        let (turn, next) = self.end_turn(gate, stop);
+        (turn.events, next)
+    }
+
+    /// [`Exchange::end_answer`], with the events in their turn.
+    pub(crate) fn end_turn(&mut self, gate: &mut Gate, stop: Stop) -> (Turn, Next) {
         let (mut answer, mut events) = self.resume(gate);
         let stopped_at = gate.stopped_at();
-        let turn = gate.end_turn_seeing(stop, &mut |text| answer.hear(text));
+        let mut turn = gate.end_turn_seeing(stop, &mut |text| answer.hear(text));
         answer
             .said
             .truncate(stopped_at.map_or(usize::MAX, |at| at as usize));
         events.extend(self.sift(gate, &mut answer, turn.events));
         events.extend(self.delete_superseded(gate, &mut answer));
+        turn.events = events;
+        turn.owed = gate.owed().to_vec();
 
         let attempts = self.request.attempt;
         let owed = self.owed(gate);
@@ -192,7 +210,7 @@ impl Exchange {
         let feedback = turn.manner.feedback(&owed);
         self.ask_again(&answer.said, feedback);
         if goes_on && !owed.is_empty() {
-            return (events, Next::Retry);
+            return (turn, Next::Retry);
         }
         let status = match owed.is_empty() && !is_vendors {
             true => Status::Shown,
@@ -203,11 +221,11 @@ impl Exchange {
             status,
             attempts,
             owed,
-            stop: turn.stop,
+            stop: turn.stop.clone(),
             history: std::mem::take(&mut self.history).finish(&turn.manner.form),
             reply: answer.prose.trim().to_owned(),
         };
-        (events, Next::Done(outcome))
+        (turn, Next::Done(outcome))
     }
 
     /// The answer that is being read, or else a new one, with the last events of any turn that was left open.

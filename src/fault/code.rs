@@ -176,6 +176,15 @@ impl Default for Levels {
 }
 
 impl Levels {
+    /// Allows all that can be allowed.
+    pub(crate) fn lenient() -> Self {
+        let mut levels = Self::default();
+        for &code in Code::ALL {
+            _ = levels.set(code, Level::Allow);
+        }
+        levels
+    }
+
     /// Holds a rule to a level.
     ///
     /// # Errors

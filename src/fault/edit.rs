@@ -40,6 +40,14 @@ pub enum Edit {
     Remove {
         key: Index,
     },
+    /// Takes a value out of a literal wrapper, if that is what the object is.
+    Strip {
+        object: Index,
+    },
+    /// Writes an object as a list of entries, each with a `key` and a `value`.
+    Entries {
+        object: Index,
+    },
     /// Puts the JSON that a string holds in its place.
     Unquote {
         value: Index,

@@ -3,7 +3,7 @@
 use super::{Judge, OnError, Options, transaction::Outcome};
 use crate::{
     dialect::Dialect,
-    fault::{Code, Debt, Level, Limits},
+    fault::{Debt, Levels, Limits},
     json::Document,
     state::{
         SurfaceId,
@@ -34,15 +34,13 @@ pub fn restore(judge: &mut Judge, text: &[u8]) -> Result<Vec<Debt>, StateError> 
         return Err(StateError::Mismatch(format!("it is {saved}, not {given}")));
     }
     let catalogs = &judge.reader.catalogs;
-    let mut lenient = Options {
+    let lenient = Options {
         protocol: stream.dialect,
         limits: NO_LIMITS,
+        levels: Levels::lenient(),
         on_error: OnError::Reject,
         ..Options::default()
     };
-    for &code in Code::ALL {
-        _ = lenient.levels.set(code, Level::Allow);
-    }
     let mut reader = Judge::new(catalogs.clone(), lenient);
     let dialect = reader.dialect();
     let catalog_ids = catalogs.ids(dialect);

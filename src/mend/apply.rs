@@ -9,6 +9,7 @@ use crate::{
     dialect::{MessageKind, Operation},
     fault::Edit,
     json::{self, Index, Kind, Tape, escape_segment},
+    protocol::intent::is_literal_wrapper,
 };
 
 /// A draft with one edit, and where the text that the edit put in lies.
@@ -48,6 +49,16 @@ pub fn apply(parsed: &Parsed, edit: &Edit) -> Option<Edited> {
         Edit::Remove { key } => {
             let (cut, nothing) = draft.cuts([parsed.member_span(key)]).pop()?;
             Some(replace(draft, cut, nothing))
+        }
+        Edit::Strip { object } => {
+            let key = tape
+                .keys(object)
+                .next()
+                .filter(|&key| is_alone(tape, key))?;
+            is_literal_wrapper(&tape.str(key)).then(|| unwrap(parsed, object, key))?
+        }
+        Edit::Entries { object } => {
+            Some(replace(draft, tape.span(object), entries(parsed, object)?))
         }
         Edit::Unquote { value } => {
             let span = tape.span(value);
@@ -155,6 +166,22 @@ fn unwrap(parsed: &Parsed, object: Index, key: Index) -> Option<Edited> {
     let span = tape.span(value);
     let members = parsed.draft.part(span.start + 1..span.end - 1);
     Some(replace(&parsed.draft, parsed.member_span(key), members))
+}
+
+/// Gives `None` for an object that may be a binding, or one entry already.
+fn entries(parsed: &Parsed, object: Index) -> Option<Draft> {
+    let tape = parsed.tape();
+    let mut list = parsed.draft.new_text(tape.span(object).start, "[");
+    for (at, key) in tape.keys(object).enumerate() {
+        if matches!(&*tape.str(key), "key" | "path") || is_literal_wrapper(&tape.str(key)) {
+            return None;
+        }
+        let opening = if at == 0 { r#"{"key":"# } else { r#",{"key":"# };
+        list.append(&between(opening, &parsed.value(key), r#","value":"#));
+        list.append(&between("", &parsed.value(key + 1), "}"));
+    }
+    list.write("]");
+    Some(list)
 }
 
 /// The contents of a string, with each character's origin.

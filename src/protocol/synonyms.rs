@@ -59,6 +59,7 @@ const KEYS: &[(&str, &str)] = &[
     ("key", "name id"),
     ("label", "text title caption name placeholder"),
     ("max", "maximum"),
+    ("maxallowedselections", "maxselections maxselected"),
     ("maxvalue", "maximum"),
     ("message", "error errormessage errortext"),
     ("min", "minimum"),
@@ -66,7 +67,10 @@ const KEYS: &[(&str, &str)] = &[
     ("name", "type id action actionid icon"),
     ("options", "items choices"),
     ("path", "databinding binding bind"),
-    ("selections", "value values selected"),
+    (
+        "selections",
+        "value values selected selection selectedvalues",
+    ),
     ("surfaceid", "id"),
     ("tabitems", "tabs items children"),
     ("tabs", "tabitems items children"),
@@ -79,7 +83,7 @@ const KEYS: &[(&str, &str)] = &[
     ("validationregexp", "pattern regex regexp"),
     (
         "value",
-        "id key checked selected selections template data contents datamodel",
+        "id key checked ischecked selected selections template data contents datamodel",
     ),
     ("variant", "usagehint textfieldtype type inputtype kind"),
 ];

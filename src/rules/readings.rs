@@ -1,14 +1,16 @@
-//! What a key that is not allowed may have been meant as, as edits for repair to try.
+//! What a key that is not allowed, or a value of the wrong type, may have been meant as, as edits for repair to try.
 //!
 //! A hint may name the likeliest reading. Repair must know of every one, so that it can tell when there are two.
 
 use crate::{
     catalog::role,
     fault::{Edit, Ground, wording::fold},
+    json::{Index, Kind, Tape},
     protocol::{
-        intent::{Intent, Member, UnknownKey},
+        intent::{Intent, Member, UnknownKey, is_literal_wrapper},
         synonyms,
     },
+    schema::{Shape, Shapes, Table, Tag},
 };
 
 pub fn of_key(unknown: &UnknownKey<'_>) -> Vec<Edit> {
@@ -92,4 +94,52 @@ fn takes_any_name((name, slot): &Member<'_>) -> bool {
         "component" | "componentId" | "path" | "@path" | "dataBinding"
     );
     !is_reference && !slot.tag.has(role::ID | role::URL | role::CHILD)
+}
+
+/// `shape` and `tag` are those of the value's place, which may be in a data update.
+pub fn of_value(
+    tape: Tape<'_>,
+    value: Index,
+    shapes: &Shapes,
+    shape: &Shape,
+    tag: Tag,
+    is_data: bool,
+) -> Vec<Edit> {
+    let key = value.checked_sub(1);
+    let key = key.filter(|&key| tape.kind(key) == Some(Kind::Key));
+    let is_under = |name: &[u8]| key.is_some_and(|key| tape.says(key, name));
+    let tables = shapes.branches(shape.object);
+    let wrap = |key: &str| Edit::Wrap {
+        value,
+        key: key.to_owned(),
+    };
+    match tape.token(value).kind {
+        // Without its path or its value, a data update would wipe or delete.
+        Kind::Null => Vec::from_iter(key.filter(|_| !is_data).map(|key| Edit::Remove { key })),
+        Kind::Object if is_under(b"context") => vec![Edit::Entries { object: value }],
+        Kind::Object => vec![Edit::Strip { object: value }],
+        Kind::String if is_under(b"components") || tag.has(role::COMPONENT) => {
+            vec![Edit::Unquote { value }]
+        }
+        // It may as well be a binding that has lost its wrapper.
+        Kind::String if looks_like_a_path(&tape.bytes(value)) => Vec::new(),
+        Kind::String if matches!(tables[..], [only] if is_event(only)) => vec![wrap("name")],
+        kind => tables
+            .iter()
+            .flat_map(|table| table.legal())
+            .filter(|(key, slot)| {
+                is_literal_wrapper(key) && shapes.shape(slot.shape).kinds.has(kind)
+            })
+            .map(|(key, _)| wrap(key))
+            .collect(),
+    }
+}
+
+fn is_event(table: &Table) -> bool {
+    table.declares(b"name") && table.declares(b"context")
+}
+
+fn looks_like_a_path(text: &[u8]) -> bool {
+    let is_in_path = |byte: &u8| !b" .".contains(byte);
+    text.len() > 1 && text.starts_with(b"/") && text.iter().all(is_in_path)
 }

@@ -3,16 +3,17 @@
 use super::{
     Context, Rule,
     phrases::{broken_keyword, object_form, shown},
+    readings,
 };
 use crate::{
     catalog::{Grammar, role},
     dialect::{Dialect, Operation},
     fault::{
-        Code, Edit, Explanation,
+        Code, Explanation,
         wording::{Words, words},
     },
     json::{Index, Kind, Tape},
-    protocol::{Misfit, Site, intent::is_literal_wrapper},
+    protocol::{Misfit, Site},
     schema::{Check, Kinds, Shape, Tag},
 };
 
@@ -34,7 +35,8 @@ impl Rule for WrongType {
             Misfit::Kind(token, shape, tag) => {
                 let is_data = context.does(Operation::Data);
                 context.report(code, token, || {
-                    let edits = readings(tape, token, grammar, shape, tag, is_data);
+                    let edits =
+                        readings::of_value(tape, token, &grammar.shapes, shape, tag, is_data);
                     wrong_kind(tape, token, grammar, shape, tag).offering(edits)
                 })
             }
@@ -102,49 +104,6 @@ fn wrong_kind(tape: Tape<'_>, token: Index, grammar: &Grammar, shape: &Shape, ta
         words.hint = format!("Write {form}.");
     }
     words
-}
-
-/// What a value of the wrong type may have been meant as.
-fn readings(
-    tape: Tape<'_>,
-    value: Index,
-    grammar: &Grammar,
-    shape: &Shape,
-    tag: Tag,
-    is_data: bool,
-) -> Vec<Edit> {
-    let kind = tape.token(value).kind;
-    let key = value.checked_sub(1);
-    let key = key.filter(|&key| tape.kind(key) == Some(Kind::Key));
-    if kind == Kind::Null {
-        // Without its path or its value, a data update would wipe or delete.
-        return Vec::from_iter(key.filter(|_| !is_data).map(|key| Edit::Remove { key }));
-    }
-    if kind == Kind::String {
-        let is_list = key.is_some_and(|key| tape.says(key, b"components"));
-        if is_list || tag.has(role::COMPONENT) {
-            return vec![Edit::Unquote { value }];
-        }
-        // It may as well be a binding that has lost its wrapper.
-        if looks_like_a_path(&tape.bytes(value)) {
-            return Vec::new();
-        }
-    }
-    let shapes = &grammar.shapes;
-    let tables = shapes.branches(shape.object);
-    let members = tables.iter().flat_map(|table| table.legal());
-    members
-        .filter(|(key, slot)| is_literal_wrapper(key) && shapes.shape(slot.shape).kinds.has(kind))
-        .map(|(key, _)| Edit::Wrap {
-            value,
-            key: key.to_owned(),
-        })
-        .collect()
-}
-
-fn looks_like_a_path(text: &[u8]) -> bool {
-    let is_in_path = |byte: &u8| !b" .".contains(byte);
-    text.len() > 1 && text.starts_with(b"/") && text.iter().all(is_in_path)
 }
 
 /// A call whose function returns what the property cannot use.

@@ -4,7 +4,7 @@
 //! their [`Watcher`].
 
 use super::feed::Cue;
-use crate::{Event, Gate, Stop, Turn};
+use crate::{Event, Exchange, Gate, Next, Stop, Turn};
 
 /// What a command does with the text that goes into a gate, and with what comes out.
 pub trait Watcher {
@@ -22,21 +22,46 @@ pub trait Watcher {
 
 /// Acts on one cue, and tells whether more of the turn is wanted.
 pub fn drive(gate: &mut Gate, watcher: &mut impl Watcher, cue: Cue<'_>) -> anyhow::Result<bool> {
+    drive_in(None, gate, watcher, cue)
+}
+
+/// [`drive`], for a turn that may be the last answer of an exchange.
+pub fn drive_in(
+    exchange: Option<&mut Exchange>,
+    gate: &mut Gate,
+    watcher: &mut impl Watcher,
+    cue: Cue<'_>,
+) -> anyhow::Result<bool> {
     match cue {
         Cue::Chunk(text, ms) => {
             watcher.text(text, ms)?;
-            let events = gate.push(text);
+            let events = match exchange {
+                Some(exchange) => exchange.push(gate, text),
+                None => gate.push(text),
+            };
             if !events.is_empty() {
                 watcher.events(gate, &events)?;
             }
         }
         Cue::Tool(tool) => gate.set_tool(Some(tool)),
         Cue::End(stop) => {
-            let turn = gate.end_turn_with(stop);
+            let turn = match exchange {
+                Some(exchange) => last_turn(exchange, gate, stop),
+                None => gate.end_turn_with(stop),
+            };
             watcher.end(gate, turn)?;
         }
     }
     Ok(!gate.has_stopped())
+}
+
+/// Ends an exchange's last answer. The turn has the history of them all.
+fn last_turn(exchange: &mut Exchange, gate: &mut Gate, stop: Stop) -> Turn {
+    let (mut turn, next) = exchange.end_turn(gate, stop);
+    if let Next::Done(outcome) = next {
+        turn.history = outcome.history;
+    }
+    turn
 }
 
 /// Checks an answer that is all at hand. The turn holds all its events.

@@ -67,6 +67,18 @@ fn the_slips_that_models_make_in_v0_8_are_mended() {
             r#""weight":1,"component":{"Text":{"text":{"literalString":"T"},"usageHint":"h1"}}"#,
         ),
         (
+            r#""component":{"Slider":{"value":{"path":"/n"},"min":{"literalNumber":1}}}"#,
+            r#""component":{"Slider":{"value":{"path":"/n"},"minValue":1}}"#,
+        ),
+        (
+            r#""component":{"Button":{"child":"a","action":"submit"}}"#,
+            r#""component":{"Button":{"child":"a","action":{"name":"submit"}}}"#,
+        ),
+        (
+            r#""component":{"Button":{"child":"a","action":{"name":"go","params":{"n":1,"who":{"path":"/w"}}}}}"#,
+            r#""component":{"Button":{"child":"a","action":{"name":"go","context":[{"key":"n","value":{"literalNumber":1}},{"key":"who","value":{"path":"/w"}}]}}}"#,
+        ),
+        (
             r#""component":{"Row":{"children":["a"],"alignment":null}}"#,
             r#""component":{"Row":{"children":{"explicitList":["a"]}}}"#,
         ),

@@ -11,7 +11,7 @@ use super::{
     Peer,
     screen::{Recipe, Writer},
 };
-use crate::{Catalogs, Code, Dialect, Event, Gate, Level, OnError, Options};
+use crate::{Catalogs, Dialect, Event, Gate, Levels, OnError, Options};
 
 /// About how long a built-in answer is, and how many a workload has.
 const ANSWER_BYTES: usize = 100_000;
@@ -158,14 +158,12 @@ impl Workload {
     /// The peer, and each answer as it needs it: the well-formed messages, a line each. Finding those costs it
     /// nothing. Of several catalogs, it gets the one under which most messages are valid.
     pub fn peer(&self) -> Option<(Peer, Vec<Vec<u8>>)> {
-        let mut lenient = Options {
+        let lenient = Options {
             stateless: true,
             on_error: OnError::Reject,
+            levels: Levels::lenient(),
             ..self.options.clone()
         };
-        for &code in Code::ALL {
-            _ = lenient.levels.set(code, Level::Allow);
-        }
         let as_lines = |answer: &Vec<u8>| {
             let mut lines = Vec::new();
             for event in Gate::new(&self.catalogs, lenient.clone()).push(answer) {
