@@ -10,6 +10,7 @@ mod edits;
 mod events;
 mod exchange;
 mod explanations;
+mod feedback;
 mod framing;
 mod guarding;
 mod hints;
