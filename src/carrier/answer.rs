@@ -35,6 +35,8 @@ pub struct Answer {
     /// What is ready for the gate.
     pub text: Vec<u8>,
     pub any_arguments: bool,
+    /// Another name that the render tool goes by.
+    pub render_tool: Option<Box<str>>,
     /// Whether there has been any text or call.
     pub has_content: bool,
     waiting: VecDeque<Waiting>,
@@ -185,7 +187,7 @@ impl Answer {
             ..
         } = &mut self.waiting[at]
         {
-            arguments.name_tool(&latest.name);
+            arguments.name_tool(&latest.name, self.render_tool.as_deref());
             arguments.push(call.arguments.as_bytes(), held);
         }
         self.release();

@@ -2,10 +2,12 @@
 //!
 //! The arguments may be a message or a list of messages, or have those under any top-level keys, as JSON or as strings
 //! of JSON. Each argument is looked at once. One that plainly starts with a message is passed on as it comes, and any
-//! other is judged when it is whole. The arguments of other tools give nothing.
+//! other is judged when it is whole. Those of the render tool are passed on whole, between marks. The arguments of other
+//! tools give nothing.
 
 use super::{
     MAX_NESTING, Stop,
+    decoded::{CLOSES, OPENS},
     tool::{Purpose, Tool},
 };
 use crate::{
@@ -16,8 +18,7 @@ use crate::{
 /// The most bytes of arguments that are kept to follow their structure.
 const MAX_BYTES: usize = 256 << 20;
 
-const NOT_MESSAGES: &str =
-    "gives components in place of messages, a form that emitgate does not read";
+const NOT_MESSAGES: &str = "gives components in place of messages, which only the render tool may";
 
 /// What is being done with the arguments.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -32,6 +33,10 @@ enum Progress {
     AfterQuoted(Index),
     /// Passing on everything.
     All,
+    /// Passing on the render tool's arguments.
+    Surface,
+    /// Past their end.
+    AfterSurface,
 }
 
 #[derive(Debug)]
@@ -70,9 +75,10 @@ impl Arguments {
     }
 
     /// Gives the tool's name, which may come after the first arguments.
-    pub fn name_tool(&mut self, name: &str) {
+    pub fn name_tool(&mut self, name: &str, render_tool: Option<&str>) {
         if self.tool.name != name {
             self.tool = Tool::named(name);
+            self.tool.renders |= render_tool == Some(name);
         }
     }
 
@@ -85,7 +91,7 @@ impl Arguments {
         if self.text.len() + more.len() > MAX_BYTES {
             self.step = Step::Error;
             match self.progress {
-                Progress::All => out.extend_from_slice(more),
+                Progress::All | Progress::Surface => out.extend_from_slice(more),
                 _ => self.give_up("has arguments of more than 256 MiB"),
             }
             return;
@@ -119,8 +125,13 @@ impl Arguments {
     pub fn end(&mut self, out: &mut Vec<u8>) -> Option<Stop> {
         match self.progress {
             Progress::All | Progress::Value(_) | Progress::Quoted(_) => out.push(b'\n'),
+            Progress::Surface => out.push(CLOSES),
             _ if self.is_whole() => {}
-            _ if self.tool.is_render_tool() && !self.has_found => self.give_up(NOT_MESSAGES),
+            _ if self.tool.renders && !self.has_found => {
+                self.open_surface(out);
+                self.pass_until(self.text.len(), out);
+                out.push(CLOSES);
+            }
             _ if self.tool.purpose == Purpose::Other && !self.has_found => {}
             _ if likeness::speaks_of_ui(&self.text[self.sent..]) => self.pass_broken(out),
             _ => {}
@@ -197,6 +208,16 @@ impl Arguments {
                 Some(Progress::AfterQuoted(key))
             }
             Progress::AfterQuoted(key) => self.after_quoted(key),
+            Progress::Surface if self.is_whole() => {
+                self.pass_until(self.start + self.lexer.pos(), out);
+                out.push(CLOSES);
+                Some(Progress::AfterSurface)
+            }
+            Progress::Surface => {
+                self.pass_until(self.text.len(), out);
+                None
+            }
+            Progress::AfterSurface => None,
         };
         self.progress = next.unwrap_or(self.progress);
         next.is_some()
@@ -230,6 +251,9 @@ impl Arguments {
         }
         if likeness::is_operation(tape, key) && !self.has_found {
             return Some(Progress::All);
+        }
+        if self.tool.renders && !self.has_found && tape.says(key, b"components") {
+            return self.open_surface(out);
         }
         let value = key + 1;
         if likeness::is_own_key(tape, key) {
@@ -272,6 +296,11 @@ impl Arguments {
         self.found(Progress::Value(key), self.start + span.start)
     }
 
+    fn open_surface(&mut self, out: &mut Vec<u8>) -> Option<Progress> {
+        out.push(OPENS);
+        self.found(Progress::Surface, self.start)
+    }
+
     fn found(&mut self, progress: Progress, from: usize) -> Option<Progress> {
         self.has_found = true;
         self.sent = from;
@@ -280,7 +309,7 @@ impl Arguments {
 
     /// Judges what could not be told from any one argument.
     fn judge_whole(&mut self, out: &mut Vec<u8>) {
-        if self.progress == Progress::All {
+        if matches!(self.progress, Progress::All | Progress::AfterSurface) {
             return;
         }
         let tape = self.tape();
@@ -296,6 +325,10 @@ impl Arguments {
             || likeness::has_versioned_item(tape, 0)
         {
             self.progress = Progress::All;
+            self.advance(out);
+        } else if self.tool.renders {
+            self.open_surface(out);
+            self.progress = Progress::Surface;
             self.advance(out);
         } else if self.tool.takes_bare_body(tape) {
             self.give_up(NOT_MESSAGES);

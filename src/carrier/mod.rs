@@ -6,6 +6,7 @@
 
 mod answer;
 mod arguments;
+mod decoded;
 mod event;
 
 mod part;
@@ -21,6 +22,7 @@ use serde::{Deserialize, Serialize};
 use crate::{fault::wording::quote, json::Lexer};
 use answer::Answer;
 pub(crate) use answer::Ending;
+pub use decoded::{Decoded, decoded};
 use event::Node;
 use part::Part;
 pub use stop::Stop;
@@ -108,7 +110,13 @@ impl Decoder {
         }
     }
 
-    /// Gives the model's text in these bytes.
+    /// Takes calls of this tool to be those of the render tool too.
+    pub fn with_tool(mut self, name: Option<&str>) -> Self {
+        self.events.answer.render_tool = name.map(Box::from);
+        self
+    }
+
+    /// Gives the model's text in these bytes, for [`decoded`] to take apart.
     pub fn push(&mut self, bytes: &[u8]) -> &[u8] {
         self.events.answer.text.clear();
         self.wire
@@ -122,11 +130,30 @@ impl Decoder {
             self.events.reader.provider,
             self.events.answer.any_arguments,
         );
+        let next = next.with_tool(self.events.answer.render_tool.as_deref());
         let Self { wire, mut events } = std::mem::replace(self, next);
         events.answer.text.clear();
         wire.end(&mut |piece| events.take(piece, true));
         events.end()
     }
+}
+
+/// What a [`Decoder`] would make of an answer that is one whole call.
+pub fn decode_call(
+    name: &str,
+    arguments: &str,
+    any_arguments: bool,
+    render_tool: Option<&str>,
+) -> Ending {
+    let mut answer = Answer::new(any_arguments);
+    answer.render_tool = render_tool.map(Box::from);
+    answer.take(Part::Call(part::Call {
+        name,
+        arguments,
+        ..part::Call::default()
+    }));
+    answer.stop(Stop::default());
+    answer.end()
 }
 
 impl Events {

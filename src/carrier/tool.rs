@@ -29,6 +29,8 @@ pub enum Purpose {
 pub struct Tool {
     pub name: String,
     pub purpose: Purpose,
+    /// Whether it is the render tool. A host may put its own name before that one's.
+    pub renders: bool,
 }
 
 impl Tool {
@@ -45,12 +47,8 @@ impl Tool {
         Self {
             name: name.to_owned(),
             purpose,
+            renders: name.ends_with(RENDER_TOOL),
         }
-    }
-
-    /// A host may put its own name before the tool's.
-    pub fn is_render_tool(&self) -> bool {
-        self.name.ends_with(RENDER_TOOL)
     }
 
     /// Whether whole arguments are components, or a message's body, with no message around them.
@@ -63,8 +61,7 @@ impl Tool {
                     .any(|item| tape.member(item, b"id").is_some())
             })
         };
-        self.is_render_tool()
-            || (names_surface && likeness::is_near_kind(&self.name))
+        (names_surface && likeness::is_near_kind(&self.name))
             || (likeness::has_components(tape, 0)
                 && (names_surface || (self.purpose == Purpose::Ui && has_ids())))
     }

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::Catalog;
 use crate::dialect::Dialect;
@@ -52,6 +52,16 @@ pub fn basic(dialect: Dialect) -> &'static Catalog {
         LazyLock::new(|| Catalog::built_in(Dialect::V1, json_file!("1.0/basic.json"))),
     ];
     &FILES[folder(dialect)]
+}
+
+/// A catalog with no id and no components, for a dialect in which nothing is allowed.
+pub fn empty() -> &'static Catalog {
+    static EMPTY: LazyLock<Catalog> = LazyLock::new(|| {
+        let mut catalog = Catalog::built_in(Dialect::V0_9, json!({ "components": {} }));
+        catalog.id.clear();
+        catalog
+    });
+    &EMPTY
 }
 
 pub fn ops() -> Value {

@@ -242,5 +242,6 @@ impl Grammar {
         self.vocabularies
             .iter()
             .position(|vocabulary| vocabulary.id.as_bytes() == id)
+            .filter(|_| !id.is_empty())
     }
 }

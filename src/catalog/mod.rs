@@ -4,6 +4,7 @@
 //! `link` makes its effective schema, `schema` compiles that, and `role` marks the children, bindings and calls.
 
 mod builtin;
+mod client;
 mod effective;
 mod file;
 mod function;
@@ -56,6 +57,9 @@ struct Inner {
     /// Further properties that refer to children, as pairs of component type and property.
     child_properties: Vec<(String, String)>,
     stand_ins: StandIns,
+    /// The dialects whose built-in catalog is not allowed.
+    without_basic: Vec<Dialect>,
+    clients: client::Clients,
     grammars: [OnceLock<Arc<Grammar>>; Dialect::ALL.len()],
     /// Set when a plain schema stands in for A2UI.
     plain: Option<(Arc<Grammar>, Arc<Value>)>,
@@ -285,7 +289,12 @@ impl Catalogs {
         let replaced = given
             .clone()
             .any(|catalog| catalog.id == dialect.basic_catalog_id());
-        given.chain((!replaced).then(|| builtin::basic(dialect)))
+        let last = match self.0.without_basic.contains(&dialect) {
+            false => (!replaced).then(|| builtin::basic(dialect)),
+            // A grammar is made of catalogs, so there must be one.
+            true => given.clone().next().is_none().then(builtin::empty),
+        };
+        given.chain(last)
     }
 
     #[cfg(feature = "cli")]
@@ -298,6 +307,7 @@ impl Catalogs {
             given,
             child_properties,
             stand_ins,
+            without_basic,
             plain,
             ..
         } = &*self.0;
@@ -305,6 +315,7 @@ impl Catalogs {
             given: given.clone(),
             child_properties: child_properties.clone(),
             stand_ins: stand_ins.clone(),
+            without_basic: without_basic.clone(),
             plain: plain.clone(),
             ..Inner::default()
         };

@@ -111,6 +111,15 @@ impl Watcher for Outlets<'_> {
         Ok(())
     }
 
+    fn in_call(&mut self, is_in_call: bool) -> anyhow::Result<()> {
+        let Some(recorder) = &mut self.recorder else {
+            return Ok(());
+        };
+        recorder
+            .set_in_call(is_in_call)
+            .context("cannot write the recording")
+    }
+
     /// A log of faults that cannot be written is no reason to keep messages from the renderer.
     fn events(&mut self, _: &Gate, events: &[Event]) -> anyhow::Result<()> {
         for event in events {

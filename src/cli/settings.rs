@@ -10,7 +10,10 @@ use std::{
 use anyhow::Context;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use super::config::{CatalogEntry, Config};
+use super::{
+    config::{CatalogEntry, Config},
+    files,
+};
 use crate::{
     CatalogFile, Catalogs, Code, Dialect, Framing, Level, Levels, OnError, Options, Provider,
     RuleError, carrier::Decoder, fault::wording::plain,
@@ -47,6 +50,20 @@ pub struct GateArgs {
     /// The input is this vendor's event stream
     #[arg(long, value_name = "VENDOR", help_heading = "Input", value_parser = vendor())]
     from: Option<Provider>,
+    /// Another name for the tool render_a2ui, whose arguments are a surface's id, components and data
+    #[arg(long, value_name = "NAME", help_heading = "Input")]
+    tool: Option<String>,
+    /// The catalog of that tool's surfaces [default: the first that is given, or else the basic one]
+    #[arg(long, value_name = "ID", help_heading = "Input")]
+    tool_catalog: Option<String>,
+    /// Allow only the catalogs that a client names or holds in these capabilities
+    #[arg(
+        long,
+        value_name = "FILE",
+        conflicts_with = "schema",
+        help_heading = "Catalogs"
+    )]
+    capabilities: Option<PathBuf>,
 
     /// After an error, forward all that is sound, drop the message, or hold back the whole answer
     /// [default: salvage where messages are forwarded, else reject]
@@ -147,9 +164,8 @@ pub struct Settings {
 
 impl Settings {
     pub fn decoder(&self) -> Option<Decoder> {
-        self.options
-            .from
-            .map(|from| Decoder::new(from, self.catalogs.is_plain()))
+        let decoder = Decoder::new(self.options.from?, self.catalogs.is_plain());
+        Some(decoder.with_tool(self.options.tool.as_deref()))
     }
 
     pub fn write_hashes(&self, out: &mut dyn Write) -> io::Result<()> {
@@ -250,10 +266,20 @@ impl GateArgs {
             settings.catalogs = Catalogs::schema(read_with_documents(path)?)?;
             settings.files.push(path.clone());
         }
+        if let Some(path) = &self.capabilities {
+            let read = || {
+                let capabilities = serde_json::from_str(&files::read_text(path)?)?;
+                anyhow::Ok(settings.catalogs.for_client(&capabilities)?)
+            };
+            settings.catalogs = read().with_context(|| path.display().to_string())?;
+            settings.files.push(path.clone());
+        }
         let options = &mut settings.options;
         options.stateless = self.stateless;
         options.continued = self.continued;
         options.from = self.from;
+        options.tool.clone_from(&self.tool);
+        options.tool_catalog.clone_from(&self.tool_catalog);
         options.on_error = self.on_error.unwrap_or(usual);
         options.repair = self.repair;
         options.progressive = self.progressive;

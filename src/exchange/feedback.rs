@@ -11,7 +11,7 @@ use crate::{
     Code, Debt, Dialect, Fault, Gate, Owed, Turn,
     dialect::Operation,
     fault::wording::{count, list, quote},
-    gate::Manner,
+    gate::{Manner, of_call},
 };
 
 /// The most debts that feedback describes. The ids of further components are only listed.
@@ -35,6 +35,9 @@ impl Gate {
 impl Manner {
     pub(super) fn feedback(&self, owed: &[Debt]) -> Option<String> {
         owed.first()?;
+        if self.form.is_call && owed.iter().any(is_for_the_host) {
+            return None;
+        }
         let is_held = owed.iter().any(|debt| debt.owed == Owed::Answer);
         let mut text = String::from(if is_held {
             "None of the UI in your last answer was applied. The screen is as it was before.\n"
@@ -46,7 +49,7 @@ impl Manner {
             .filter(|debt| debt.owed != Owed::Answer || !debt.reasons.is_empty())
             .partition(|debt| !is_merely_missing(debt, owed));
         for debt in described.iter().take(DESCRIBED) {
-            describe(&mut text, debt);
+            describe(&mut text, debt, self.form.is_call);
         }
         let others = described.iter().skip(DESCRIBED).chain(&others);
         name_the_rest(&mut text, &Vec::from_iter(others.copied()));
@@ -83,6 +86,14 @@ impl Manner {
             return;
         };
         let body = format!(r#"{{"surfaceId":{},"components":[…]}}"#, json!(surface));
+        if self.form.is_call {
+            _ = write!(
+                text,
+                " A component replaces the one with the same id and the others stay, so keep the ids, and give {body}. \
+                 Give \"data\" only if it is listed or was never sent."
+            );
+            return;
+        }
         let example = self.dialect.message(Operation::Components, &body);
         _ = write!(
             text,
@@ -99,13 +110,22 @@ fn is_merely_missing(debt: &Debt, owed: &[Debt]) -> bool {
     is_unwritten && (debt.reasons.is_empty() || owed.iter().any(|it| it.owed == Owed::Rest))
 }
 
-fn describe(text: &mut String, debt: &Debt) {
+/// Whether a debt of a call comes of the version or the catalog, which are not the model's to choose there.
+fn is_for_the_host(debt: &Debt) -> bool {
+    let is_of_message = matches!(debt.owed, Owed::Message { .. } | Owed::Answer);
+    let mut codes = debt.reasons.iter().filter_map(|reason| reason.code);
+    is_of_message && codes.any(|code| matches!(code, Code::UnknownCatalog | Code::BadVersion))
+}
+
+fn describe(text: &mut String, debt: &Debt, is_call: bool) {
     let surface = debt.surface.as_ref();
     let on = surface.map_or(String::new(), |id| {
         format!(" for the surface {}", quote(id))
     });
     let what = match &debt.owed {
         Owed::Component { id } => format!("The component {}{on}", quote(id)),
+        Owed::Data { .. } if is_call => format!("All the data{on}"),
+        Owed::Message { .. } if is_call => format!("The call{on}"),
         Owed::Data { path } if path.is_empty() => format!("A data update{on}"),
         Owed::Data { path } => format!("The data at {}{on}", quote(path)),
         Owed::Message { kind: Some(kind) } => format!("A whole {kind} message{on}"),
@@ -117,12 +137,18 @@ fn describe(text: &mut String, debt: &Debt) {
     _ = writeln!(text, "\n{what}:");
     match debt.written.as_deref() {
         None | Some("") => {}
+        // The envelope is the host's.
+        Some(written) if is_call && written.starts_with(r#"{"version""#) => {}
         Some(written) if debt.owed == Owed::Rest => {
             _ = writeln!(text, "It broke off in: {written}")
         }
         Some(written) => _ = writeln!(text, "You wrote: {written}"),
     }
     for reason in &debt.reasons {
+        let mut reason = reason.clone();
+        if is_call {
+            reason.message = of_call(&reason.message);
+        }
         _ = writeln!(text, "- {reason}");
     }
     if debt.reasons.is_empty() && debt.owed != Owed::Rest {

@@ -175,8 +175,25 @@ impl Exchange {
     /// the stream, and end the answer.
     #[must_use = "the events hold the prose, the messages and the faults"]
     pub fn push(&mut self, gate: &mut Gate, bytes: &[u8]) -> Vec<Event> {
+        self.push_with(gate, |gate, see| gate.push_slices(bytes, see))
+    }
+
+    /// Reads a whole tool call of an answer, as [`Gate::push_call`] does.
+    #[must_use = "the events hold the messages and the faults"]
+    pub fn push_call(&mut self, gate: &mut Gate, name: &str, arguments: &str) -> Vec<Event> {
+        self.push_with(gate, |gate, see| {
+            gate.push_call_seeing(name, arguments, see)
+        })
+    }
+
+    /// `push` gives the gate something, and shows the model's text in that to its second argument.
+    pub(crate) fn push_with(
+        &mut self,
+        gate: &mut Gate,
+        push: impl FnOnce(&mut Gate, &mut dyn FnMut(&[u8])) -> Vec<Event>,
+    ) -> Vec<Event> {
         let (mut answer, mut events) = self.resume(gate);
-        let new = gate.push_slices(bytes, &mut |text| answer.hear(text));
+        let new = push(gate, &mut |text| answer.hear(text));
         events.extend(self.sift(gate, &mut answer, new));
         self.answer = Some(answer);
         events
@@ -209,7 +226,7 @@ impl Exchange {
         let goes_on = attempts <= self.retries && !is_vendors && answer.has_made_progress(&owed);
         let feedback = turn.manner.feedback(&owed);
         self.ask_again(&answer.said, feedback);
-        if goes_on && !owed.is_empty() {
+        if goes_on && self.request.feedback.is_some() {
             return (turn, Next::Retry);
         }
         let status = match owed.is_empty() && !is_vendors {

@@ -12,6 +12,8 @@ pub struct Form {
     is_list: bool,
     is_fenced: bool,
     is_tagged: bool,
+    /// They were made of the arguments of the render tool.
+    pub is_call: bool,
     /// The tool whose arguments they were.
     pub tool: Option<String>,
 }

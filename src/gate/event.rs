@@ -2,6 +2,7 @@
 
 use std::{fmt, ops::Range};
 
+use super::places::Places;
 use crate::{
     dialect::{MessageKind, Operation},
     fault::{Fault, Position},
@@ -54,6 +55,16 @@ impl Message {
         Self::new(text, span, trial.tape(), &trial.envelope).edited()
     }
 
+    /// Gives it its span in the model's text.
+    pub(super) fn placed(self, places: &Places) -> Self {
+        let (span, is_of_call) = places.span(self.span());
+        Self {
+            span,
+            is_verbatim: self.is_verbatim && !is_of_call,
+            ..self
+        }
+    }
+
     /// The same message with other components.
     pub(crate) fn with_text(self, line: String) -> Self {
         Self { line, ..self }.edited()
@@ -70,7 +81,7 @@ impl Message {
     }
 
     /// Whether it is the model's own bytes, but for line breaks and indentation. It is not if it was repaired or
-    /// salvaged, is a piece of a message, or is one that the gate wrote to carry stand-ins.
+    /// salvaged, is a piece of a message, was made of a tool call, or is one that the gate wrote to carry stand-ins.
     pub fn is_verbatim(&self) -> bool {
         self.is_verbatim
     }

@@ -8,6 +8,7 @@
 //!
 //! The events never depend on how the bytes were cut.
 
+mod call;
 mod closing;
 mod destination;
 mod event;
@@ -24,6 +25,7 @@ mod outlet;
 mod outside;
 mod pieces;
 mod pipeline;
+mod places;
 mod probe;
 mod resends;
 mod restore;
@@ -41,6 +43,7 @@ use ledger::Ledger;
 pub use options::{OnError, Options};
 pub use outside::ObserveError;
 use pipeline::Pipeline;
+pub(crate) use places::of_call;
 pub(crate) use resends::Resends;
 pub use snapshot::Snapshot;
 pub(crate) use turn::Manner;
@@ -49,7 +52,7 @@ pub use turn::{Summary, Turn};
 pub(crate) use view::SurfaceView;
 
 use crate::{
-    carrier::{Decoder, Ending, Stop},
+    carrier::{self, Decoded, Decoder, Ending, Stop},
     catalog::Catalogs,
     dialect::Dialect,
     fault::Debt,
@@ -84,7 +87,10 @@ pub struct Gate {
 impl Gate {
     /// Starts a conversation with no surfaces.
     pub fn new(catalogs: &Catalogs, options: Options) -> Self {
-        let decoder = |provider| Box::new(Decoder::new(provider, catalogs.is_plain()));
+        let decoder = |provider| {
+            let decoder = Decoder::new(provider, catalogs.is_plain());
+            Box::new(decoder.with_tool(options.tool.as_deref()))
+        };
         Self {
             decoder: options.from.map(decoder),
             pipeline: Pipeline::new(Judge::new(catalogs.clone(), options)),
@@ -107,7 +113,11 @@ impl Gate {
     #[must_use = "the events hold the faults and the accepted messages"]
     #[inline]
     pub fn push(&mut self, bytes: &[u8]) -> Vec<Event> {
-        if bytes.len() > SLICE || self.decoder.is_some() || self.has_stopped() {
+        if bytes.len() > SLICE
+            || self.decoder.is_some()
+            || self.has_stopped()
+            || self.pipeline.is_in_call()
+        {
             return self.push_slices(bytes, &mut |_| {});
         }
         self.pipeline.push_token(bytes)
@@ -120,13 +130,55 @@ impl Gate {
             if self.has_stopped() {
                 break;
             }
-            let text = match &mut self.decoder {
-                Some(decoder) => decoder.push(slice),
-                None => slice,
-            };
-            see(text);
-            self.pipeline.push(text);
+            match &mut self.decoder {
+                Some(decoder) => take_all(&mut self.pipeline, decoder.push(slice), see),
+                None => {
+                    see(slice);
+                    self.pipeline.take(Decoded::Text(slice));
+                }
+            }
         }
+        self.pipeline.take_events()
+    }
+
+    /// Reads a whole tool call, by its tool's name and the JSON text of its arguments, as it would one in a vendor's
+    /// stream. A call that holds no UI gives nothing.
+    ///
+    /// ```
+    /// # use emitgate::{Catalogs, Gate, Options};
+    /// let mut gate = Gate::new(&Catalogs::builtin(), Options::default());
+    /// let arguments = r#"{"surfaceId":"s","components":[{"id":"root","component":"Divider"}]}"#;
+    /// assert_eq!(gate.push_call("render_a2ui", arguments).len(), 2);
+    /// ```
+    #[must_use = "the events hold the faults and the accepted messages"]
+    pub fn push_call(&mut self, name: &str, arguments: &str) -> Vec<Event> {
+        self.push_call_seeing(name, arguments, &mut |_| {})
+    }
+
+    pub(crate) fn push_call_seeing(
+        &mut self,
+        name: &str,
+        arguments: &str,
+        see: &mut dyn FnMut(&[u8]),
+    ) -> Vec<Event> {
+        let pipeline = &mut self.pipeline;
+        let tool = pipeline.judge.options().tool.as_deref();
+        let ending = carrier::decode_call(name, arguments, !pipeline.judge.is_a2ui(), tool);
+        if !ending.text.is_empty() && pipeline.has_begun() {
+            take_all(pipeline, b"\n", see);
+        }
+        take_all(pipeline, &ending.text, see);
+        if !matches!(ending.stop, Stop::Finished(_)) {
+            pipeline.unread_call.get_or_insert(ending.stop);
+        }
+        pipeline.form.tool = ending.tool.or(pipeline.form.tool.take());
+        pipeline.take_events()
+    }
+
+    /// Says that the text from here on is the arguments of the render tool, or no longer is.
+    #[cfg(feature = "_recording")]
+    pub(crate) fn set_in_call(&mut self, is_in_call: bool) -> Vec<Event> {
+        self.pipeline.take(Decoded::InCall(is_in_call));
         self.pipeline.take_events()
     }
 
@@ -150,8 +202,7 @@ impl Gate {
             return self.pipeline.end_turn(stop);
         };
         let Ending { text, stop, tool } = decoder.end();
-        see(&text);
-        self.pipeline.push(&text);
+        take_all(&mut self.pipeline, &text, see);
         self.set_tool(tool);
         self.pipeline.end_turn(stop)
     }
@@ -173,7 +224,7 @@ impl Gate {
     /// # Errors
     /// If text has been pushed since the last turn ended.
     pub fn save(&self) -> Result<String, StateError> {
-        if self.pipeline.framer.has_begun() {
+        if self.pipeline.has_begun() {
             return Err(StateError::InTurn);
         }
         let judge = &self.pipeline.judge;
@@ -199,5 +250,15 @@ impl Gate {
         let debts = restore::restore(&mut gate.pipeline.judge, saved.as_ref())?;
         gate.pipeline.outlet.ledger = Ledger::with(debts);
         Ok(gate)
+    }
+}
+
+/// Gives the pipeline what a decoder has given, and shows its text to `see`.
+fn take_all(pipeline: &mut Pipeline, text: &[u8], see: &mut dyn FnMut(&[u8])) {
+    for decoded in carrier::decoded(text) {
+        if let Decoded::Text(text) = decoded {
+            see(text);
+        }
+        pipeline.take(decoded);
     }
 }

@@ -49,6 +49,10 @@ pub struct Options {
     pub faults_only: bool,
     /// The input is this vendor's event stream, not plain model text.
     pub from: Option<Provider>,
+    /// Another name for the tool `render_a2ui`, whose arguments are a surface's id, components and data.
+    pub tool: Option<String>,
+    /// The id of the catalog that its surfaces have. By default that is the first that was given, or else the basic one.
+    pub tool_catalog: Option<String>,
     /// What is forwarded after an error.
     pub on_error: OnError,
     /// Mend punctuation, quotes, and the names and places of keys, where exactly one reading gives a valid message.

@@ -1,6 +1,8 @@
 //! The way out of the gate: every event is counted here, and may be held back or be the last.
 
-use super::{Event, Message, Options, Summary, history::History, ledger::Ledger, turn::Fate};
+use super::{
+    Event, Message, Options, Summary, history::History, ledger::Ledger, places::Places, turn::Fate,
+};
 use crate::{
     dialect::Operation,
     fault::{Code, Debt, Fault, Owed, Reason},
@@ -24,6 +26,7 @@ pub struct Outlet {
     /// Whether the turn stops at an error that leaves no hope for it.
     pub may_cancel: bool,
     pub history: History,
+    pub places: Places,
     holds: bool,
     fails_fast: bool,
     is_faults_only: bool,
@@ -43,6 +46,7 @@ impl Outlet {
             stopped_at: None,
             may_cancel: false,
             history: History::default(),
+            places: Places::default(),
             holds: options.holds(),
             fails_fast: options.fail_fast,
             is_faults_only: options.faults_only,
@@ -98,7 +102,10 @@ impl Outlet {
     }
 
     /// Hands on a message, which pays no debt.
-    pub fn send(&mut self, message: Message) {
+    pub fn send(&mut self, mut message: Message) {
+        if !self.places.is_empty() {
+            message = message.placed(&self.places);
+        }
         if self.is_waiting {
             self.waiting_bytes += message.as_str().len() as u64;
         }
@@ -123,7 +130,7 @@ impl Outlet {
         };
         let later = self.waiting.split_off(last + 1);
         self.waiting.retain(|message| !is_part(message));
-        self.waiting.push(whole);
+        self.waiting.push(whole.placed(&self.places));
         self.waiting.extend(later);
     }
 
@@ -160,6 +167,13 @@ impl Outlet {
 
     /// Hands on a fault that repair cannot take back.
     pub fn publish(&mut self, fault: Fault) {
+        if let Some(fault) = self.places.fault(fault) {
+            self.publish_placed(fault);
+        }
+    }
+
+    /// The same for one that is placed in the model's text already.
+    pub fn publish_placed(&mut self, fault: Fault) {
         if self.stopped_at.is_none() {
             let stops = self.fails_fast || (self.may_cancel && self.is_hopeless(&fault));
             self.stopped_at = (stops && fault.is_error()).then_some(fault.known_at);
@@ -177,11 +191,15 @@ impl Outlet {
 
     /// Publishes an error that is in no message, and for which something is owed.
     pub fn publish_owing(&mut self, fault: Fault, owed: Owed) {
+        self.owe(&fault, owed);
+        self.publish(fault);
+    }
+
+    pub fn owe(&mut self, fault: &Fault, owed: Owed) {
         if self.stopped_at.is_none() {
             let debt = Debt::new(owed, fault.surface.clone());
-            self.ledger.add(debt.because([Reason::of(&fault)]));
+            self.ledger.add(debt.because([Reason::of(fault)]));
         }
-        self.publish(fault);
     }
 
     /// Publishes the faults that were held.

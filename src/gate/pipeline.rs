@@ -1,11 +1,11 @@
 //! The driver: it asks the framer what comes next in the model's text, and acts on that.
 
 use super::{
-    Event, Judge, Manner, Resends, Turn, closing::Closing, late, locate, outlet::Outlet,
-    outside::OutsideWrite,
+    Event, Judge, Manner, Resends, Turn, call::Call, closing::Closing, late, locate,
+    outlet::Outlet, outside::OutsideWrite, places::Places,
 };
 use crate::{
-    carrier::Stop,
+    carrier::{Decoded, Stop},
     fault::{Code, Debt, Fault, Owed, Position, Severity},
     frame::{Flaw, Form, Found, Framer, Subject, SyntaxFault},
     rules::{Ending, run},
@@ -21,6 +21,12 @@ pub struct Pipeline {
     /// That of the last message.
     pub form: Form,
     pub deferred: Vec<OutsideWrite>,
+    /// The call of the render tool that is being read. It is taken out while it feeds the pipeline.
+    call: Option<Box<Call>>,
+    is_in_call: bool,
+    has_broken_call: bool,
+    /// Why a call that was pushed by itself could not be read.
+    pub unread_call: Option<Stop>,
 }
 
 impl Pipeline {
@@ -38,6 +44,10 @@ impl Pipeline {
             is_cut: false,
             form: Form::default(),
             deferred: Vec::new(),
+            call: None,
+            is_in_call: false,
+            has_broken_call: false,
+            unread_call: None,
         }
     }
 
@@ -46,7 +56,41 @@ impl Pipeline {
         self.outlet.stopped_at.is_some()
     }
 
-    pub fn push(&mut self, text: &[u8]) {
+    pub fn take(&mut self, decoded: Decoded<'_>) {
+        // What follows a call that has broken off must not seem to be part of it.
+        if std::mem::take(&mut self.has_broken_call) {
+            self.read_text(b"\n");
+        }
+        match (decoded, self.call.take()) {
+            (Decoded::Text(text), None) => self.read_text(text),
+            (Decoded::Text(text), Some(mut call)) => {
+                call.push(self, text);
+                self.call = Some(call);
+            }
+            (Decoded::InCall(is_in_call), open) => {
+                if let Some(call) = open {
+                    call.end(self, false);
+                    self.has_broken_call = self.judge.reader.is_open();
+                }
+                self.is_in_call = is_in_call;
+                if is_in_call {
+                    self.form.is_call = true;
+                    self.call = Some(Box::new(Call::begin(self)));
+                }
+            }
+        }
+    }
+
+    #[inline]
+    pub fn is_in_call(&self) -> bool {
+        self.is_in_call
+    }
+
+    pub fn has_begun(&self) -> bool {
+        self.framer.has_begun() || self.is_in_call || !self.outlet.places.is_empty()
+    }
+
+    pub fn read_text(&mut self, text: &[u8]) {
         self.framer.feed(text);
         self.read();
     }
@@ -55,7 +99,7 @@ impl Pipeline {
         self.outlet.take_events()
     }
 
-    /// [`Pipeline::push`] and its events, for text that most often only takes a message a little further.
+    /// [`Pipeline::read_text`] and its events, for text that most often only takes a message a little further.
     #[inline]
     pub fn push_token(&mut self, text: &[u8]) -> Vec<Event> {
         self.framer.feed(text);
@@ -116,6 +160,7 @@ impl Pipeline {
                     self.make_deferred_writes();
                 }
                 self.framer.note_form(&mut self.form);
+                self.form.is_call = self.is_in_call;
                 self.judge.open(self.framer.origin());
             }
             Found::Unwrapped(text) => {
@@ -167,8 +212,17 @@ impl Pipeline {
     }
 
     pub fn end_turn(&mut self, stop: Stop) -> Turn {
+        let unread = self
+            .unread_call
+            .take()
+            .filter(|_| matches!(stop, Stop::Finished(_)));
+        let stop = unread.unwrap_or(stop);
         let stopped_early = self.has_stopped();
-        self.is_cut = !matches!(stop, Stop::Finished(_));
+        let is_cut = !matches!(stop, Stop::Finished(_));
+        if let Some(call) = self.call.take() {
+            call.end(self, is_cut);
+        }
+        self.is_cut = is_cut;
         self.framer.end();
         self.read();
         // Fail-fast has stopped within a message. How much more of it was judged depends on the
@@ -187,6 +241,9 @@ impl Pipeline {
         late::end_turn(&mut self.judge, &mut self.outlet, end, self.is_cut);
         self.framer.reset();
         self.is_cut = false;
+        self.is_in_call = false;
+        self.has_broken_call = false;
+        self.outlet.places = Places::default();
         self.set_resends(None);
         self.make_deferred_writes();
         let events = self.outlet.take_events();
@@ -217,7 +274,7 @@ impl Pipeline {
 
     /// Whether a write from outside would be undone with a message or a turn that is still open.
     pub fn must_defer_writes(&self) -> bool {
-        self.judge.reader.is_open() || (self.judge.options().holds() && self.framer.has_begun())
+        self.judge.reader.is_open() || (self.judge.options().holds() && self.has_begun())
     }
 
     fn make_deferred_writes(&mut self) {

@@ -7,7 +7,7 @@ use crate::{dialect::Operation, fault::Position};
 
 impl Gate {
     pub(crate) fn is_in_turn(&self) -> bool {
-        self.pipeline.framer.has_begun()
+        self.pipeline.has_begun()
     }
 
     /// The number that the debts of the next turn will have.

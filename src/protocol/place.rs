@@ -95,19 +95,17 @@ pub(super) fn resolve(host: &mut Lowering<'_, impl Listener>, token: Index) -> C
     if let Some(index) = grammar.catalog_index(id) {
         return CatalogRef::Known(index);
     }
-    let is_alias = grammar
-        .dialect
-        .basic_catalog_aliases()
-        .iter()
-        .any(|alias| alias.as_bytes() == id);
+    let mut aliases = grammar.dialect.basic_catalog_aliases().iter();
+    let basic = grammar.catalog_index(grammar.dialect.basic_catalog_id().as_bytes());
+    let basic = basic.filter(|_| aliases.any(|alias| alias.as_bytes() == id));
+    let is_alias = basic.is_some();
     host.fact(Fact::Catalog(CatalogId {
         token,
         id,
         is_alias,
     }));
-    if is_alias {
-        let basic = grammar.catalog_index(grammar.dialect.basic_catalog_id().as_bytes());
-        basic.map_or(CatalogRef::Unknown, CatalogRef::Known)
+    if let Some(basic) = basic {
+        CatalogRef::Known(basic)
     } else if host
         .listener
         .findings()

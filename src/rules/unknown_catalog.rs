@@ -65,8 +65,12 @@ fn loaded(grammar: &Grammar) -> String {
     let ids: Vec<_> = grammar
         .vocabularies
         .iter()
+        .filter(|vocabulary| !vocabulary.id.is_empty())
         .map(|vocabulary| format!("\"{}\"", vocabulary.id))
         .collect();
+    if ids.is_empty() {
+        return "the messages in a version that has a catalog".to_owned();
+    }
     list(&ids, "or", 5)
 }
 

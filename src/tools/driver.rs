@@ -13,6 +13,11 @@ pub trait Watcher {
         Ok(())
     }
 
+    /// The text from here on is the arguments of the render tool, or no longer is.
+    fn in_call(&mut self, _is_in_call: bool) -> anyhow::Result<()> {
+        Ok(())
+    }
+
     /// What the last text has made certain. It is never empty.
     fn events(&mut self, gate: &Gate, events: &[Event]) -> anyhow::Result<()>;
 
@@ -32,25 +37,36 @@ pub fn drive_in(
     watcher: &mut impl Watcher,
     cue: Cue<'_>,
 ) -> anyhow::Result<bool> {
-    match cue {
-        Cue::Chunk(text, ms) => {
+    let events = match (cue, exchange) {
+        (Cue::Chunk(text, ms), exchange) => {
             watcher.text(text, ms)?;
-            let events = match exchange {
+            match exchange {
                 Some(exchange) => exchange.push(gate, text),
                 None => gate.push(text),
-            };
-            if !events.is_empty() {
-                watcher.events(gate, &events)?;
             }
         }
-        Cue::Tool(tool) => gate.set_tool(Some(tool)),
-        Cue::End(stop) => {
+        (Cue::InCall(is_in_call), exchange) => {
+            watcher.in_call(is_in_call)?;
+            match exchange {
+                Some(exchange) => exchange.push_with(gate, |gate, _| gate.set_in_call(is_in_call)),
+                None => gate.set_in_call(is_in_call),
+            }
+        }
+        (Cue::Tool(tool), _) => {
+            gate.set_tool(Some(tool));
+            Vec::new()
+        }
+        (Cue::End(stop), exchange) => {
             let turn = match exchange {
                 Some(exchange) => last_turn(exchange, gate, stop),
                 None => gate.end_turn_with(stop),
             };
             watcher.end(gate, turn)?;
+            Vec::new()
         }
+    };
+    if !events.is_empty() {
+        watcher.events(gate, &events)?;
     }
     Ok(!gate.has_stopped())
 }

@@ -2,12 +2,18 @@
 //!
 //! It decodes a vendor's stream, cuts the text, and sends no more of a turn once the listener has had enough.
 
-use crate::{Stop, carrier::Decoder, exchange::stopped_early};
+use crate::{
+    Stop,
+    carrier::{self, Decoded, Decoder},
+    exchange::stopped_early,
+};
 
 /// What a gate is to do next.
 pub enum Cue<'a> {
     /// Model text, never empty, and when it came if that is known.
     Chunk(&'a [u8], Option<f64>),
+    /// The chunks from here on are the arguments of the render tool, or no longer are.
+    InCall(bool),
     /// The turn's messages were in the arguments of this tool.
     Tool(String),
     /// The turn ends, for this reason.
@@ -55,10 +61,10 @@ impl<F: FnMut(Cue<'_>) -> anyhow::Result<bool>> Feed<F> {
     pub fn push(&mut self, bytes: &[u8]) -> anyhow::Result<bool> {
         match (&mut self.decoder, self.cutter.cutting) {
             (None, _) => self.cutter.cut(bytes, None, false)?,
-            (Some(decoder), Cutting::AsRead) => self.cutter.cut(decoder.push(bytes), None, true)?,
+            (Some(decoder), Cutting::AsRead) => self.cutter.cut_decoded(decoder.push(bytes))?,
             (Some(decoder), _) => {
                 for line in bytes.split_inclusive(|&byte| byte == b'\n') {
-                    self.cutter.cut(decoder.push(line), None, true)?;
+                    self.cutter.cut_decoded(decoder.push(line))?;
                 }
             }
         }
@@ -68,7 +74,7 @@ impl<F: FnMut(Cue<'_>) -> anyhow::Result<bool>> Feed<F> {
     /// The bytes have ended, and the turn with them.
     pub fn finish(mut self) -> anyhow::Result<()> {
         let ending = self.decoder.as_mut().map(Decoder::end).unwrap_or_default();
-        self.chunk(&ending.text, None)?;
+        self.cutter.cut_decoded(&ending.text)?;
         if let Some(tool) = ending.tool {
             (self.cutter.listen)(Cue::Tool(tool))?;
         }
@@ -78,6 +84,11 @@ impl<F: FnMut(Cue<'_>) -> anyhow::Result<bool>> Feed<F> {
     /// Takes a chunk that is model text already.
     pub fn chunk(&mut self, text: &[u8], ms: Option<f64>) -> anyhow::Result<()> {
         self.cutter.cut(text, ms, true)
+    }
+
+    /// Takes the start or the end of a call of the render tool.
+    pub fn set_in_call(&mut self, is_in_call: bool) -> anyhow::Result<()> {
+        self.cutter.set_in_call(is_in_call)
     }
 
     /// Ends the turn for this reason, unless the listener has given it up before.
@@ -106,6 +117,22 @@ struct Cutter<F> {
 }
 
 impl<F: FnMut(Cue<'_>) -> anyhow::Result<bool>> Cutter<F> {
+    fn cut_decoded(&mut self, text: &[u8]) -> anyhow::Result<()> {
+        for decoded in carrier::decoded(text) {
+            match decoded {
+                Decoded::Text(text) => self.cut(text, None, true)?,
+                Decoded::InCall(is_in_call) => self.set_in_call(is_in_call)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn set_in_call(&mut self, is_in_call: bool) -> anyhow::Result<()> {
+        self.flush(None)?;
+        self.wants_more = self.wants_more && (self.listen)(Cue::InCall(is_in_call))?;
+        Ok(())
+    }
+
     fn send(&mut self, text: &[u8], ms: Option<f64>) -> anyhow::Result<()> {
         if self.wants_more && !text.is_empty() {
             self.wants_more = (self.listen)(Cue::Chunk(text, ms))?;
@@ -156,7 +183,7 @@ mod tests {
         let mut feed = Feed::new(None, cutting, |cue| {
             match cue {
                 Cue::Chunk(text, _) => chunks.push(String::from_utf8_lossy(text).into_owned()),
-                Cue::Tool(_) => {}
+                Cue::InCall(_) | Cue::Tool(_) => {}
                 Cue::End(stop) => ending = Some(stop),
             }
             Ok(chunks.len() < wanted)

@@ -166,9 +166,7 @@ fn ui_in_a_form_that_is_not_read_is_an_error_and_later_calls_are_still_read() {
     let bare = r#"{"surfaceId":"t","components":[{"id":"root","component":"Text"}]}"#;
     let deep = format!(r#"{{"input":{{"messages":{}}}}}"#, list());
     for (name, arguments) in [
-        ("render_a2ui", bare),
         ("paint", bare),
-        ("render_a2ui", "{\"comp"),
         ("showUI", &deep),
         ("displaySurface", &deep),
         (
@@ -197,11 +195,11 @@ fn the_model_gets_feedback_on_a_call_that_is_not_read() {
     let options = options(|options| options.from = Some(Provider::OpenAi));
     let mut gate = Gate::new(&Catalogs::builtin(), options);
     let bare = r#"{"surfaceId":"t","components":[{"id":"root","component":"Text"}]}"#;
-    let stream = chat(&[call("a", "render_a2ui", bare), call("b", "send", &list())]);
+    let stream = chat(&[call("a", "paint", bare), call("b", "send", &list())]);
     assert_eq!(gate.push(stream.as_bytes()).len(), 2);
     let feedback = gate.end_turn().feedback().unwrap();
     for part in [
-        "\"render_a2ui\"",
+        "\"paint\"",
         "Send whole A2UI messages",
         "All else has been applied",
     ] {

@@ -3,6 +3,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod capabilities;
 mod carriers;
 mod catalogs;
 mod chunking;
@@ -20,6 +21,7 @@ mod model;
 mod outside;
 mod patterns;
 mod providers;
+mod render_tool;
 mod rendering;
 mod repair;
 mod repair_keys;

@@ -224,7 +224,7 @@ impl<'a> Asker<'a> {
         let mut feed = Feed::new(Some(decoder), Cutting::Events, |cue| {
             match cue {
                 Cue::Chunk(text, _) => keep(text)?,
-                Cue::Tool(_) => {}
+                Cue::InCall(_) | Cue::Tool(_) => {}
                 Cue::End(reason) => stop = reason,
             }
             Ok(true)

@@ -49,7 +49,8 @@ impl Tries {
     fn take(&mut self, exchange: &mut Exchange, gate: &mut Gate, cue: Cue<'_>) {
         match cue {
             Cue::Chunk(text, _) => self.add(exchange.push(gate, text)),
-            Cue::Tool(_) => {}
+            // `eval` offers no tools.
+            Cue::InCall(_) | Cue::Tool(_) => {}
             Cue::End(stop) => {
                 let (events, next) = exchange.end_answer(gate, stop.clone());
                 self.add(events);

@@ -22,7 +22,7 @@ pub use super::feed::{Cue, Cutting};
 use crate::Stop;
 
 const FORMAT: &str = "emitgate-recording";
-const VERSION: u64 = 1;
+const VERSION: u64 = 2;
 
 #[derive(Default, Serialize, Deserialize)]
 struct Line<'a> {
@@ -38,6 +38,9 @@ struct Line<'a> {
     /// A chunk that is not whole characters.
     #[serde(skip_serializing_if = "Option::is_none")]
     bytes: Option<Cow<'a, [u8]>>,
+    /// Whether the chunks that follow are the arguments of the render tool. Version 1 lacks it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    call: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
     end: Option<Stop>,
 }
@@ -77,6 +80,14 @@ impl<W: Write> Recorder<W> {
             Err(_) => line.bytes = Some(bytes.into()),
         }
         self.write(&line)
+    }
+
+    /// Writes that the arguments of the render tool start or end here.
+    pub fn set_in_call(&mut self, is_in_call: bool) -> io::Result<()> {
+        self.write(&Line {
+            call: Some(is_in_call),
+            ..Line::default()
+        })
     }
 
     /// Writes why the turn ended, and hands the writer back.

@@ -119,6 +119,9 @@ impl<F: FnMut(Cue<'_>) -> anyhow::Result<bool>> Player<F> {
         if let Content::Recording(progress) = &mut self.content {
             progress.in_turn = line.end.is_none();
         }
+        if let Some(is_in_call) = line.call {
+            self.feed.set_in_call(is_in_call)?;
+        }
         let text = line.text.as_deref().map(str::as_bytes);
         let chunk = text.or(line.bytes.as_deref()).unwrap_or_default();
         self.feed.chunk(chunk, line.ms)?;
