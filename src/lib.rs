@@ -45,7 +45,7 @@ mod tools;
 #[doc(hidden)]
 pub mod cli;
 
-pub use carrier::{Provider, Stop};
+pub use carrier::{A2aVersion, Provider, Stop};
 #[doc(hidden)]
 pub use catalog::Recipe;
 pub use catalog::{CatalogError, CatalogFile, Catalogs, StandIns};

@@ -17,11 +17,30 @@ impl<'a> Node<'a> {
         if lexer.run_through(text) != Step::Done {
             return None;
         }
+        Some(Self::lexed(lexer, text))
+    }
+
+    /// The value at the start of `text`, which the lexer has read to its end.
+    pub fn lexed(lexer: &'a Lexer, text: &'a [u8]) -> Self {
         let tokens = lexer.tokens();
-        Some(Self {
+        Self {
             tape: Tape { text, tokens },
             at: 0,
-        })
+        }
+    }
+
+    /// The value under a key of Google's, which its Python packages spell in either way.
+    #[inline]
+    pub fn either(self, camel_case: &str, snake_case: &str) -> Option<Self> {
+        self.get([camel_case]).or_else(|| self.get([snake_case]))
+    }
+
+    /// [`Node::text`] of that value.
+    #[inline]
+    pub fn either_text(self, camel_case: &str, snake_case: &str) -> Cow<'a, str> {
+        self.either(camel_case, snake_case)
+            .map(|value| value.text([]))
+            .unwrap_or_default()
     }
 
     /// The value under each of these keys in turn, unless it is null.

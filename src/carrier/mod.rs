@@ -4,6 +4,7 @@
 //! text, a tool call with its name and id, a stop. `answer` puts the text, and the messages that `arguments` finds in
 //! the calls, one after another for the gate. Reasoning is dropped.
 
+mod a2a_part;
 mod answer;
 mod arguments;
 mod decoded;
@@ -20,6 +21,7 @@ use std::{fmt, str::FromStr};
 use serde::{Deserialize, Serialize};
 
 use crate::{fault::wording::quote, json::Lexer};
+pub use a2a_part::A2aVersion;
 use answer::Answer;
 pub(crate) use answer::Ending;
 pub use decoded::{Decoded, decoded};
@@ -44,7 +46,7 @@ pub enum Provider {
     OpenAiResponses,
     /// `anthropic`: the Messages API.
     Anthropic,
-    /// `gemini`: `streamGenerateContent` with `alt=sse`.
+    /// `gemini`: `generateContent` and `streamGenerateContent`.
     Gemini,
     /// `ollama`: `/api/chat` and `/api/generate`.
     Ollama,
@@ -79,13 +81,14 @@ impl FromStr for Provider {
 #[derive(Debug)]
 pub struct Decoder {
     wire: Wire,
+    /// Reads the data of server-sent events.
+    lexer: Lexer,
     events: Events,
 }
 
 /// What the events so far have come to.
 #[derive(Debug)]
 struct Events {
-    lexer: Lexer,
     reader: Reader,
     answer: Answer,
     /// Whether any event was the vendor's own.
@@ -98,7 +101,6 @@ impl Decoder {
     /// With `any_arguments`, every tool call's arguments are text. Otherwise only the A2UI in them is.
     pub fn new(provider: Provider, any_arguments: bool) -> Self {
         let events = Events {
-            lexer: Lexer::new(MAX_NESTING),
             reader: Reader::new(provider),
             answer: Answer::new(any_arguments),
             has_own: false,
@@ -106,6 +108,7 @@ impl Decoder {
         };
         Self {
             wire: Wire::new(provider == Provider::Ollama),
+            lexer: Lexer::new(MAX_NESTING),
             events,
         }
     }
@@ -119,8 +122,9 @@ impl Decoder {
     /// Gives the model's text in these bytes, for [`decoded`] to take apart.
     pub fn push(&mut self, bytes: &[u8]) -> &[u8] {
         self.events.answer.text.clear();
-        self.wire
-            .push(bytes, &mut |piece| self.events.take(piece, false));
+        self.wire.push(bytes, &mut |piece| {
+            self.events.take(&mut self.lexer, piece, false)
+        });
         &self.events.answer.text
     }
 
@@ -131,9 +135,13 @@ impl Decoder {
             self.events.answer.any_arguments,
         );
         let next = next.with_tool(self.events.answer.render_tool.as_deref());
-        let Self { wire, mut events } = std::mem::replace(self, next);
+        let Self {
+            wire,
+            mut lexer,
+            mut events,
+        } = std::mem::replace(self, next);
         events.answer.text.clear();
-        wire.end(&mut |piece| events.take(piece, true));
+        wire.end(&mut |piece| events.take(&mut lexer, piece, true));
         events.end()
     }
 }
@@ -157,16 +165,17 @@ pub fn decode_call(
 }
 
 impl Events {
-    fn take(&mut self, piece: Piece<'_>, is_last: bool) {
+    fn take(&mut self, lexer: &mut Lexer, piece: Piece<'_>, is_last: bool) {
         // Text that follows a lost event could join up into something that the model never wrote.
         if self.answer.has_failed() {
             return;
         }
         match piece {
-            Piece::Data(data) => self.read_data(data.trim_ascii(), is_last),
+            Piece::Event(event) => self.read_event(event),
+            Piece::Data(data) => self.read_data(lexer, data.trim_ascii(), is_last),
             Piece::Error(data) => {
-                let message = Node::parse(&mut self.lexer, data)
-                    .map(|error| error.error().unwrap_or(error.message()));
+                let message =
+                    Node::parse(lexer, data).map(|error| error.error().unwrap_or(error.message()));
                 self.fail(
                     message
                         .unwrap_or_else(|| String::from_utf8_lossy(data.trim_ascii()).into_owned()),
@@ -178,38 +187,35 @@ impl Events {
     }
 
     /// Data holds several events if the server leaves out the blank lines between them.
-    fn read_data(&mut self, mut data: &[u8], is_last: bool) {
+    fn read_data(&mut self, lexer: &mut Lexer, mut data: &[u8], is_last: bool) {
         while !data.is_empty() && !self.answer.has_failed() {
-            let Some(length) = self.read_json(data) else {
+            let Some(root) = Node::parse(lexer, data) else {
                 return self.read_word(data, is_last);
             };
-            data = data[length..].trim_ascii_start();
+            let single = if root.is_array() { None } else { Some(root) };
+            for event in root.items().chain(single) {
+                self.read_event(event);
+            }
+            data = data[root.raw().len()..].trim_ascii_start();
         }
     }
 
-    /// Reads the event, or the list of events, that `data` starts with, and gives its length.
-    fn read_json(&mut self, data: &[u8]) -> Option<usize> {
-        let root = Node::parse(&mut self.lexer, data)?;
-        let single = if root.is_array() { None } else { Some(root) };
-        for event in root.items().chain(single) {
-            let mut is_unknown = false;
-            let is_own = self.reader.read(event, &mut |part| {
-                is_unknown |= matches!(part, Part::Unknown);
-                self.answer.take(part);
-            });
-            self.has_own |= is_own;
-            if is_unknown || !is_own {
-                self.unknown.get_or_insert_with(|| quote(event.raw()));
-            }
-            if !is_own && let Some(speaker) = vendors::speaker(event) {
-                let reason = format!(
-                    "the events are in the form of {speaker}, not of {}",
-                    self.reader.provider
-                );
-                self.answer.stop(Stop::Failed(reason));
-            }
+    fn read_event(&mut self, event: Node<'_>) {
+        let mut is_unknown = false;
+        let is_own = self.reader.read(event, &mut |part| {
+            is_unknown |= matches!(part, Part::Unknown);
+            self.answer.take(part);
+        });
+        self.has_own |= is_own;
+        if is_unknown || !is_own {
+            self.note_unknown(event.raw());
         }
-        Some(root.raw().len())
+        if !is_own && let Some(speaker) = vendors::speaker(event) {
+            self.fail(format!(
+                "the events are in the form of {speaker}, not of {}",
+                self.reader.provider
+            ));
+        }
     }
 
     /// Reads data that is not JSON.

@@ -4,6 +4,7 @@ use std::{fmt, ops::Range};
 
 use super::places::Places;
 use crate::{
+    carrier::A2aVersion,
     dialect::{MessageKind, Operation},
     fault::{Fault, Position},
     json::{self, Tape},
@@ -99,6 +100,13 @@ impl Message {
     /// The JSON text as bytes, without copying it.
     pub fn into_bytes(self) -> Vec<u8> {
         self.line.into_bytes()
+    }
+
+    /// The JSON text of an A2A data part that holds it, with the MIME type that its own version calls for.
+    ///
+    /// From v0.9 on A2UI's data is a list, but A2A 0.3 takes only an object, so there it is always the message alone.
+    pub fn to_a2a_part(&self, version: A2aVersion) -> String {
+        version.part(&self.line)
     }
 
     /// The key that says what it does, such as `updateComponents`. JSON that is checked against a

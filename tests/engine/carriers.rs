@@ -8,19 +8,19 @@ use crate::common::{
     vendor::{End, stream},
 };
 
-fn messages() -> [String; 2] {
+pub fn messages() -> [String; 2] {
     [
         CREATE.to_owned(),
         show(r#"{"id":"root","component":"Text","text":"Hi"}"#),
     ]
 }
 
-fn list() -> String {
+pub fn list() -> String {
     format!("[{}]", messages().join(","))
 }
 
 /// Reads a stream whole and byte by byte, which must agree.
-fn read(provider: Provider, stream: &str) -> Outcome {
+pub fn read(provider: Provider, stream: &str) -> Outcome {
     let options = options(|options| options.from = Some(provider));
     let whole = check_with(&Catalogs::builtin(), &options, stream);
     assert_eq!(
@@ -33,7 +33,7 @@ fn read(provider: Provider, stream: &str) -> Outcome {
     whole
 }
 
-fn sse(events: &[Value]) -> String {
+pub fn sse(events: &[Value]) -> String {
     events
         .iter()
         .map(|event| format!("data: {event}\n\n"))
@@ -61,13 +61,13 @@ fn gemini(parts: &[Value]) -> String {
 }
 
 #[track_caller]
-fn assert_delivered(outcome: &Outcome) {
+pub fn assert_delivered(outcome: &Outcome) {
     assert_eq!(outcome.faults, []);
     assert_eq!(outcome.messages, messages());
 }
 
 #[track_caller]
-fn assert_provider_error(outcome: &Outcome, words: &str) {
+pub fn assert_provider_error(outcome: &Outcome, words: &str) {
     assert_eq!(outcome.codes(), [Code::ProviderError]);
     assert!(
         outcome.faults[0].message.contains(words),

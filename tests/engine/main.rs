@@ -35,4 +35,5 @@ mod streams;
 mod turns;
 mod undoing;
 mod verdicts;
+mod whole_replies;
 mod wrapping;

@@ -33,7 +33,18 @@ pub fn read(event: Node<'_>, out: Out<'_>) -> bool {
         }
         "message_delta" => finish(&event.text(["delta", "stop_reason"]), out),
         "message_stop" => out(Part::Stop(Stop::default())),
+        "message" if event.get(["content"]).is_some() => {
+            for block in event.list(["content"]) {
+                start_block(block, "", out);
+            }
+            finish(&event.text(["stop_reason"]), out);
+            out(Part::Stop(Stop::default()));
+        }
         "ping" => {}
+        // The SDK's `messages.stream` says each delta again in an event of its own.
+        "text" | "input_json" | "thinking" | "signature" | "citation" => {
+            return event.get(["snapshot"]).is_some();
+        }
         _ => return false,
     }
     true

@@ -1,4 +1,4 @@
-//! Gemini's `streamGenerateContent`.
+//! Gemini's `generateContent` and `streamGenerateContent`, whose events have the form of a whole reply.
 
 use serde_json::json;
 
@@ -18,13 +18,11 @@ pub struct PartialCall {
 
 pub fn read(event: Node<'_>, partial: &mut PartialCall, out: Out<'_>) -> bool {
     let Some(candidates) = event.get(["candidates"]) else {
-        if let Some(reason) = event.get(["promptFeedback", "blockReason"]) {
+        let feedback = event.either("promptFeedback", "prompt_feedback");
+        if let Some(reason) = feedback.and_then(|it| it.either("blockReason", "block_reason")) {
             out(Part::Stop(Stop::Refused(reason.text([]).into_owned())));
         }
-        return event
-            .get(["promptFeedback"])
-            .or(event.get(["usageMetadata"]))
-            .is_some();
+        return feedback.is_some() || event.either("usageMetadata", "usage_metadata").is_some();
     };
     let Some(candidate) = first(candidates, out) else {
         return true;
@@ -33,8 +31,17 @@ pub fn read(event: Node<'_>, partial: &mut PartialCall, out: Out<'_>) -> bool {
         .list(["content", "parts"])
         .filter(|part| part.text(["thought"]) != "true")
     {
-        match (part.get(["text"]), part.get(["functionCall"])) {
-            (None, None) if part.get(["thoughtSignature"]).is_none() => out(Part::Unknown),
+        match (
+            part.get(["text"]),
+            part.either("functionCall", "function_call"),
+        ) {
+            (None, None)
+                if part
+                    .either("thoughtSignature", "thought_signature")
+                    .is_none() =>
+            {
+                out(Part::Unknown)
+            }
             (_, call) => {
                 out(Part::Text(&part.text(["text"])));
                 if let Some(call) = call {
@@ -43,7 +50,7 @@ pub fn read(event: Node<'_>, partial: &mut PartialCall, out: Out<'_>) -> bool {
             }
         }
     }
-    if let Some(stop) = Stop::of_reason(&candidate.text(["finishReason"])) {
+    if let Some(stop) = Stop::of_reason(&candidate.either_text("finishReason", "finish_reason")) {
         if matches!(stop, Stop::Finished(_)) {
             partial.close(out);
         }
@@ -55,8 +62,9 @@ pub fn read(event: Node<'_>, partial: &mut PartialCall, out: Out<'_>) -> bool {
 fn read_call(call: Node<'_>, partial: &mut PartialCall, out: Out<'_>) {
     let name = call.text(["name"]);
     let is_other_tool = !name.is_empty() && name != partial.tool.name;
-    let goes_on = call.get(["partialArgs"]).is_some()
-        || (name.is_empty() && call.text(["willContinue"]) == "true");
+    let arguments = call.either("partialArgs", "partial_args");
+    let goes_on = arguments.is_some()
+        || (name.is_empty() && call.either_text("willContinue", "will_continue") == "true");
     if is_other_tool || !goes_on {
         partial.close(out);
     }
@@ -74,14 +82,14 @@ fn read_call(call: Node<'_>, partial: &mut PartialCall, out: Out<'_>) {
             out,
         );
     }
-    for argument in call.list(["partialArgs"]) {
+    for argument in arguments.into_iter().flat_map(Node::items) {
         partial.read(argument, out);
     }
 }
 
 impl PartialCall {
     fn read(&mut self, argument: Node<'_>, out: Out<'_>) {
-        let path = argument.text(["jsonPath"]);
+        let path = argument.either_text("jsonPath", "json_path");
         let keys: Vec<_> = path
             .split(['$', '.', '[', ']', '\'', '"'])
             .filter(|key| !key.is_empty())
@@ -92,7 +100,8 @@ impl PartialCall {
                 "came as partialArgs, which are read only as a string of JSON",
             )));
         }
-        let (&[key], Some(text)) = (&keys[..], argument.get(["stringValue"])) else {
+        let (&[key], Some(text)) = (&keys[..], argument.either("stringValue", "string_value"))
+        else {
             return;
         };
         if self.open.as_deref() != Some(key) {

@@ -27,11 +27,7 @@ pub struct Streamed {
 
 pub fn read_chat(event: Node<'_>, streamed: &mut Streamed, out: Out<'_>) -> bool {
     let Some(choices) = event.get(["choices"]) else {
-        let is_error = event.text(["object"]) == "error";
-        if is_error {
-            out(Part::Stop(Stop::Failed(event.message())));
-        }
-        return is_error;
+        return read_choiceless(event, streamed, out);
     };
     let Some(choice) = first(choices, out) else {
         return true;
@@ -53,16 +49,38 @@ pub fn read_chat(event: Node<'_>, streamed: &mut Streamed, out: Out<'_>) -> bool
         read_calls(message, out);
     }
     finish(&choice.text(["finish_reason"]), out);
+    let is_whole = choice.get(["delta"]).is_none() && choice.get(["message"]).is_some();
+    if is_whole && event.text(["object"]) == "chat.completion" {
+        out(Part::Stop(Stop::default()));
+    }
     true
+}
+
+fn read_choiceless(event: Node<'_>, streamed: &mut Streamed, out: Out<'_>) -> bool {
+    if event.text(["object"]) == "error" {
+        out(Part::Stop(Stop::Failed(event.message())));
+        return true;
+    }
+    // The SDK's `completions.stream` wraps each event, and then says it again in others of its own.
+    match (&*event.text(["type"]), event.get(["chunk"])) {
+        ("chunk", Some(chunk)) => read_chat(chunk, streamed, out),
+        (kind, _) => ["content.", "refusal.", "tool_calls.", "logprobs."]
+            .iter()
+            .any(|start| kind.starts_with(start)),
+    }
 }
 
 /// Tells whether there was any.
 fn read_content(message: Node<'_>, out: Out<'_>) -> bool {
-    let refusal = message.text(["refusal"]);
+    let mut refusal = message.text(["refusal"]);
+    let content = message.get(["content"]);
+    for part in content.into_iter().flat_map(Node::items) {
+        refusal += part.text(["refusal"]);
+    }
     if !refusal.is_empty() {
         out(Part::Refusal(&refusal));
     }
-    let text = match message.get(["content"]) {
+    let text = match content {
         // Some compatible servers send a list of parts, with the thinking among them.
         Some(parts) if parts.is_array() => parts
             .items()
@@ -136,25 +154,12 @@ pub fn read_response(event: Node<'_>, streamed: &mut Streamed, out: Out<'_>) -> 
                 arguments: &arguments_of(event),
             });
         }
-        "response.completed" => {
-            read_output(event, streamed, out);
-            out(Part::Stop(Stop::Finished("completed".to_owned())));
+        kind @ ("response.completed" | "response.incomplete" | "response.failed") => {
+            let response = event.get(["response"]).unwrap_or(event);
+            end_response(response, &kind["response.".len()..], streamed, out);
         }
-        "response.incomplete" => {
-            read_output(event, streamed, out);
-            finish(
-                &event.text(["response", "incomplete_details", "reason"]),
-                out,
-            );
-            out(Part::Stop(Stop::Cut("incomplete".to_owned())));
-        }
-        "response.failed" => {
-            out(Part::Stop(Stop::Failed(
-                event
-                    .get(["response"])
-                    .and_then(Node::error)
-                    .unwrap_or_default(),
-            )));
+        "" if event.text(["object"]) == "response" => {
+            end_response(event, &event.text(["status"]), streamed, out);
         }
         "error" => out(Part::Stop(Stop::Failed(event.message()))),
         "response.output_text.done" if !streamed.text && !event.text(["text"]).is_empty() => {
@@ -178,9 +183,24 @@ fn arguments_of(call: Node<'_>) -> std::borrow::Cow<'_, str> {
         .map_or_else(|| call.text(["input"]), |arguments| arguments.text([]))
 }
 
-/// Reads from the last event whatever did not come in deltas.
-fn read_output(event: Node<'_>, streamed: &Streamed, out: Out<'_>) {
-    for item in event.list(["response", "output"]) {
+/// Reads a whole reply, which the last event of a stream also holds.
+fn end_response(response: Node<'_>, status: &str, streamed: &Streamed, out: Out<'_>) {
+    if status == "failed" {
+        return out(Part::Stop(Stop::Failed(
+            response.error().unwrap_or_default(),
+        )));
+    }
+    read_output(response, streamed, out);
+    if matches!(status, "completed" | "") {
+        return out(Part::Stop(Stop::Finished(status.to_owned())));
+    }
+    finish(&response.text(["incomplete_details", "reason"]), out);
+    out(Part::Stop(Stop::Cut(status.to_owned())));
+}
+
+/// Reads whatever did not come in deltas.
+fn read_output(response: Node<'_>, streamed: &Streamed, out: Out<'_>) {
+    for item in response.list(["output"]) {
         if !streamed.text && item.text(["type"]) == "message" {
             read_content(item, out);
         } else if !streamed.calls && is_call(item) {
