@@ -35,8 +35,10 @@ impl Stop {
         Self::Cut("the stream ended before its last event".to_owned())
     }
 
-    /// What a vendor's reason for stopping means, if it is one. The vendors' words do not clash.
-    pub(super) fn of_reason(reason: &str) -> Option<Self> {
+    /// What a vendor's reason for stopping means, such as `length` or `end_turn`. The vendors' words do not clash.
+    ///
+    /// A word that is not known counts as a cut. An empty one, as in the middle of a stream, gives `None`.
+    pub fn of_reason(reason: &str) -> Option<Self> {
         let stop = match reason.to_ascii_lowercase().as_str() {
             "" | "null" | "none" | "finish_reason_unspecified" => return None,
             "stop" | "stop_sequence" | "stop_word" | "end" | "end_turn" | "end_of_turn"

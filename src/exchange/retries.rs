@@ -11,6 +11,8 @@ use crate::{
 
 /// The most of an answer that is given back to the model as what it said.
 const MAX_SAID_BYTES: usize = 4 << 20;
+/// The most bytes of a first answer's messages that wait to be noted.
+const MAX_UNNOTED_BYTES: usize = 1 << 20;
 
 /// Takes one request from the user through up to `retries + 1` answers, until nothing is owed.
 ///
@@ -48,6 +50,10 @@ pub struct Exchange {
     answer: Option<Answer>,
     resends: Resends,
     drawn: Drawn,
+    /// Messages of the first answer that `resends` and `drawn` have not had. Most first answers are also the last, so
+    /// these are parsed only when there is need.
+    unnoted: Vec<Message>,
+    unnoted_bytes: usize,
     history: History,
 }
 
@@ -59,6 +65,7 @@ struct Answer {
     said: Vec<u8>,
     /// Its prose, if it is a retry.
     prose: String,
+    /// Whether it has changed the screen, if it is a retry.
     has_forwarded: bool,
 }
 
@@ -145,6 +152,8 @@ impl Exchange {
             answer: None,
             resends: Resends::default(),
             drawn: Drawn::default(),
+            unnoted: Vec::new(),
+            unnoted_bytes: 0,
             history: History::default(),
         }
     }
@@ -229,10 +238,14 @@ impl Exchange {
         if goes_on && self.request.feedback.is_some() {
             return (turn, Next::Retry);
         }
-        let status = match owed.is_empty() && !is_vendors {
-            true => Status::Shown,
-            false if self.drawn.shows_any(&owed) => Status::Partial,
-            false => Status::Failed,
+        let status = if owed.is_empty() && !is_vendors {
+            Status::Shown
+        } else {
+            self.note_first_answer(gate);
+            match self.drawn.shows_any(&owed) {
+                true => Status::Partial,
+                false => Status::Failed,
+            }
         };
         let outcome = Outcome {
             status,
@@ -254,6 +267,7 @@ impl Exchange {
         if gate.is_in_turn() {
             events = gate.end_turn_with(super::abandoned()).events;
         }
+        self.note_first_answer(gate);
         self.first_turn.get_or_insert(gate.turn_number());
         let owed_before = self.owed(gate);
         for debt in &owed_before {
@@ -295,25 +309,40 @@ impl Exchange {
         for event in events {
             match event {
                 Event::Text(prose) if self.request.attempt > 1 => answer.prose += &prose,
+                Event::Message(message) if self.request.attempt == 1 => {
+                    self.unnoted_bytes += message.as_str().len();
+                    self.unnoted.push(message.clone());
+                    kept.push(Event::Message(message));
+                }
                 Event::Message(message) => {
-                    let message = self.sift_message(gate, message);
+                    let message = self.sift_message(gate, message, self.request.attempt - 1);
                     answer.has_forwarded |= message.is_some();
                     kept.extend(message.map(Event::Message));
                 }
                 event => kept.push(event),
             }
         }
+        if self.unnoted_bytes > MAX_UNNOTED_BYTES {
+            self.note_first_answer(gate);
+        }
         self.history.add(&kept);
         kept
     }
 
-    fn sift_message(&mut self, gate: &Gate, message: Message) -> Option<Message> {
+    fn note_first_answer(&mut self, gate: &Gate) {
+        self.unnoted_bytes = 0;
+        for message in std::mem::take(&mut self.unnoted) {
+            self.sift_message(gate, message, 0);
+        }
+    }
+
+    /// `answer` counts from 0.
+    fn sift_message(&mut self, gate: &Gate, message: Message, answer: u32) -> Option<Message> {
         let value: Value = serde_json::from_str(message.as_str()).unwrap_or_default();
         let body = &value[message.kind().unwrap_or_default()];
         self.resends.note(&message, body);
         let dialect = gate.manner().dialect;
-        self.drawn
-            .sift(message, body, self.request.attempt - 1, dialect)
+        self.drawn.sift(message, body, answer, dialect)
     }
 
     fn delete_superseded(&mut self, gate: &mut Gate, answer: &mut Answer) -> Vec<Event> {
@@ -355,17 +384,29 @@ impl Answer {
         self.said.extend_from_slice(&text[..text.len().min(room)]);
     }
 
-    /// Whether it has paid a debt, has made another mistake than before in one, or was cut before it could.
+    /// Whether it has paid a debt, has made another mistake than before, or was cut before it could.
     /// A second cut must have got further than the first.
     fn has_made_progress(&self, owed: &[Debt]) -> bool {
-        let stands = |old: &Debt| {
-            let is_same = |new: &Debt| {
-                (&new.owed, &new.surface, &new.reasons) == (&old.owed, &old.surface, &old.reasons)
-            };
-            owed.iter().any(is_same)
+        let before = &self.owed_before;
+        let is_among = |debt: &Debt, debts: &[Debt]| {
+            debts.iter().any(|it| {
+                it.owed == debt.owed && it.surface == debt.surface && it.reasons == debt.reasons
+            })
         };
         let is_cut = |debts: &[Debt]| debts.iter().any(|debt| debt.owed == Owed::Rest);
-        let may_go_further = is_cut(owed) && (self.has_forwarded || !is_cut(&self.owed_before));
-        self.owed_before.is_empty() || !self.owed_before.iter().all(stands) || may_go_further
+        let has_paid = before.iter().any(|old| !is_among(old, owed));
+        let has_new_mistake = owed
+            .iter()
+            .any(|new| new.owed != Owed::Rest && !is_among(new, before));
+        let may_go_further = is_cut(owed) && (self.has_forwarded || !is_cut(before));
+        let has_resumed = is_cut(before) && self.ends_like_json();
+        before.is_empty() || has_paid || has_new_mistake || may_go_further || has_resumed
+    }
+
+    /// A model may go on from the very byte at which it was cut. That reads as prose, but it has not given up.
+    fn ends_like_json(&self) -> bool {
+        let prose = self.prose.trim_end().trim_end_matches("</a2ui-json>");
+        let prose = prose.trim_end_matches('`').trim_end();
+        prose.ends_with(['}', ']'])
     }
 }

@@ -26,6 +26,8 @@ struct Scripts {
 struct Script {
     name: String,
     answers: Vec<String>,
+    #[serde(default)]
+    stops: Vec<String>,
     status: String,
     meant: Option<String>,
     retries_forward: usize,
@@ -59,6 +61,11 @@ fn gate(on_error: OnError) -> Gate {
 }
 
 fn run(gate: &mut Gate, answers: &[String], chunk: usize) -> Run {
+    run_with_stops(gate, answers, &[], chunk)
+}
+
+fn run_with_stops(gate: &mut Gate, answers: &[String], stops: &[String], chunk: usize) -> Run {
+    let mut stops = stops.iter().filter_map(|word| Stop::of_reason(word));
     let mut exchange = Exchange::default();
     let mut messages = Vec::new();
     let mut prose = String::new();
@@ -71,7 +78,7 @@ fn run(gate: &mut Gate, answers: &[String], chunk: usize) -> Run {
             events.extend(exchange.push(gate, chunk));
         }
         was_cancelled |= gate.has_stopped();
-        let (last, next) = exchange.end_answer(gate, Stop::default());
+        let (last, next) = exchange.end_answer(gate, stops.next().unwrap_or_default());
         let mut seen = crate::common::Outcome::default();
         seen.add(events.into_iter().chain(last));
         prose += &seen.text;
@@ -108,7 +115,7 @@ fn each_way_of_answering_feedback_ends_as_its_script_says() {
         let name = &script.name;
         let answers: Vec<_> = script.answers.iter().map(|it| all.answer(it)).collect();
         let mut gate = gate(OnError::Salvage);
-        let whole = run(&mut gate, &answers, usize::MAX);
+        let whole = run_with_stops(&mut gate, &answers, &script.stops, usize::MAX);
         let Run { outcome, .. } = &whole;
         assert_eq!(json!(outcome.status), script.status, "{name}");
         assert_eq!(outcome.attempts as usize, answers.len(), "{name}");
@@ -124,7 +131,8 @@ fn each_way_of_answering_feedback_ends_as_its_script_says() {
         if let Some(meant) = &script.meant {
             assert_eq!(shown, screen(&all.answer(meant)), "{name}");
         }
-        let by_bytes = run(&mut self::gate(OnError::Salvage), &answers, 1);
+        let mut gate = self::gate(OnError::Salvage);
+        let by_bytes = run_with_stops(&mut gate, &answers, &script.stops, 1);
         assert_eq!(by_bytes.messages, whole.messages, "{name}");
         assert_eq!(by_bytes.requests, whole.requests, "{name}");
     }
