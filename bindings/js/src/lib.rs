@@ -1,6 +1,6 @@
-//! The gate for WebAssembly. Options and results cross as JSON, and `index.ts` gives them their types.
+//! The gate for WebAssembly. Options and results cross as JSON, and the TypeScript gives them their types.
 
-use emitgate::{CatalogFile, Event, Fault, Recipe};
+use emitgate::{CatalogFile, Event, Fault, Next, Recipe, Stop};
 use serde_json::json;
 use wasm_bindgen::prelude::*;
 
@@ -39,19 +39,50 @@ impl Gate {
     }
 
     pub fn push_bytes(&mut self, bytes: &[u8]) -> Option<String> {
-        Some(self.0.push(bytes))
-            .filter(|events| !events.is_empty())
-            .map(|events| lines(&events))
+        let events = self.0.push(bytes);
+        self.news(&events)
     }
 
-    /// The turn on one line, and then its events.
-    pub fn end_turn(&mut self, stop: Option<String>) -> Result<String, JsError> {
-        let turn = self.0.end_turn_with(
-            stop.map(|stop| serde_json::from_str(&stop))
-                .transpose()?
-                .unwrap_or_default(),
-        );
-        Ok(format!("{}{}", json!(turn), lines(&turn.events)))
+    /// Most chunks give none: there is no event, and the gate reads on.
+    fn news(&self, events: &[Event]) -> Option<String> {
+        if events.is_empty() && !self.0.has_stopped() {
+            return None;
+        }
+        Some(lines(events))
+    }
+
+    /// The last events, the rest of the turn as JSON, and any history, which is too long to escape.
+    pub fn end_turn(&mut self, stop: Option<String>) -> Result<Vec<String>, JsError> {
+        let mut turn = self.0.end_turn_with(read_stop(stop)?);
+        let history = turn.history.take();
+        let mut ending = vec![lines(&turn.events), json!(turn).to_string()];
+        ending.extend(history);
+        Ok(ending)
+    }
+
+    pub fn observe(&mut self, message: &str) -> Result<(), JsError> {
+        Ok(self.0.observe(&serde_json::from_str(message)?)?)
+    }
+
+    pub fn set_data(&mut self, surface: &str, path: &str, value: &str) -> Result<(), JsError> {
+        let value = serde_json::from_str(value)?;
+        Ok(self.0.set_data(surface, path, &value)?)
+    }
+
+    pub fn surface(&self, id: &str) -> String {
+        json!(self.0.surface(id)).to_string()
+    }
+
+    pub fn surfaces(&self) -> Vec<String> {
+        self.0.surfaces()
+    }
+
+    pub fn owed(&self) -> String {
+        json!(self.0.owed()).to_string()
+    }
+
+    pub fn feedback(&self) -> Option<String> {
+        self.0.feedback()
     }
 
     pub fn has_stopped(&self) -> bool {
@@ -65,6 +96,59 @@ impl Gate {
     pub fn save(&self) -> Result<String, JsError> {
         Ok(self.0.save()?)
     }
+}
+
+#[wasm_bindgen]
+pub struct Exchange(emitgate::Exchange);
+
+#[wasm_bindgen]
+impl Exchange {
+    /// `retries` is text, since a number would be made to fit in silence.
+    #[wasm_bindgen(constructor)]
+    pub fn new(retries: &str) -> Result<Self, JsError> {
+        match retries.parse() {
+            Ok(retries) => Ok(Self(emitgate::Exchange::new(retries))),
+            Err(_) => Err(JsError::new("retries is a count from 0")),
+        }
+    }
+
+    pub fn request(&self) -> String {
+        json!(self.0.request()).to_string()
+    }
+
+    pub fn push_text(&mut self, gate: &mut Gate, text: &str) -> Option<String> {
+        self.push_bytes(gate, text.as_bytes())
+    }
+
+    pub fn push_bytes(&mut self, gate: &mut Gate, bytes: &[u8]) -> Option<String> {
+        let events = self.0.push(&mut gate.0, bytes);
+        gate.news(&events)
+    }
+
+    /// The last events and, unless a retry is to follow, the outcome as JSON and any history.
+    pub fn end_answer(
+        &mut self,
+        gate: &mut Gate,
+        stop: Option<String>,
+    ) -> Result<Vec<String>, JsError> {
+        let (events, next) = self.0.end_answer(&mut gate.0, read_stop(stop)?);
+        let mut ending = vec![lines(&events)];
+        if let Next::Done(mut outcome) = next {
+            let history = outcome.history.take();
+            ending.push(json!(outcome).to_string());
+            ending.extend(history);
+        }
+        Ok(ending)
+    }
+}
+
+fn read_stop(stop: Option<String>) -> serde_json::Result<Stop> {
+    stop.map_or(Ok(Stop::default()), |stop| serde_json::from_str(&stop))
+}
+
+#[wasm_bindgen]
+pub fn stop_of(reason: &str) -> String {
+    json!(Stop::of_reason(reason)).to_string()
 }
 
 #[wasm_bindgen]

@@ -78,7 +78,8 @@ export interface Stop {
 
 /** A fault without its place, since the text that it was in may be gone from the model's history. */
 export interface Reason {
-  code: string;
+  /** There is none for an error that the renderer has reported. */
+  code: string | null;
   message: string;
   hint: string | null;
 }
@@ -113,6 +114,50 @@ export interface Turn {
   owed: Debt[];
   /** What to tell the model for a retry, or null if nothing is owed. */
   feedback: string | null;
+  /** The text to put in the chat: the prose, and the messages as they were forwarded. None past 1 MiB or under `faultsOnly`. */
+  history: string | null;
+}
+
+/** What the renderer holds for one surface, as far as the gate knows. */
+export interface Snapshot {
+  id: string;
+  catalog: string | null;
+  /** The id of its root, which may not have come. A v0.8 surface has none until it is named. */
+  root: string | null;
+  /** Its components as they were forwarded, by id. */
+  components: Record<string, Record<string, unknown>>;
+  data: unknown;
+}
+
+/** A piece of an answer: text, bytes, why the model stopped, nothing, or under `from` an event of that vendor's SDK. */
+export type Chunk = string | ArrayBufferView | Stop | object | null | undefined;
+
+/** What to ask the model. */
+export interface Request {
+  /** Which answer this asks for, from 1. */
+  attempt: number;
+  /** What to add to the end of the chat: each earlier answer, and the feedback on it. There are none at first. */
+  messages: { role: "assistant" | "user"; content: string }[];
+  /** The last feedback alone, for a framework that keeps the chat itself. */
+  feedback: string | null;
+  /** Aborted if the answer is given up before its end. Pass it on to `fetch` or to an SDK. */
+  signal: AbortSignal;
+}
+
+/** How an exchange has ended. */
+export interface Outcome {
+  event: "outcome";
+  /** Whether the screen has all that the model meant, some of it, or none. */
+  status: "shown" | "partial" | "failed";
+  attempts: number;
+  /** What its answers still owe. */
+  owed: Debt[];
+  /** Why the last answer ended. */
+  stop: Stop;
+  /** The one text to put in the chat for all its answers. */
+  history: string | null;
+  /** The prose of the last answer if that was a retry, which no event holds. It may say why the model gave up. */
+  reply: string;
 }
 
 /** A catalog with more to be said of it than its JSON. */

@@ -20,7 +20,7 @@ const peer = (text) => text.trim().split("\n").filter((line) => isValid(JSON.par
 if (process.argv[2]) {
   console.log(peer(readFileSync(process.argv[2], "utf8")));
 } else {
-  const { Gate, check } = await import("emitgate");
+  const { Gate, check, exchange, guard: guardStream } = await import("emitgate");
   const text = readdirSync(join(spec, "examples")).flatMap((name) => json(`examples/${name}`).messages).map((message) => `${JSON.stringify(message)}\n`).join("");
   const tokens = text.match(/.{1,4}/gsu);
   const guard = (chunks, gate = new Gate()) => {
@@ -45,4 +45,22 @@ if (process.argv[2]) {
     }
   }
   for (const [name, ms] of Object.entries(best)) console.log(`${name}: ${(text.length / ms / 1e3).toFixed(0)} MB/s, ${(best.peer / ms).toFixed(2)} times the peer`);
+
+  const streamed = (chunks) => ({
+    guard: () => ReadableStream.from(chunks).pipeThrough(guardStream()),
+    exchange: () => exchange(() => ReadableStream.from(chunks)),
+  });
+  for (const [title, chunks] of Object.entries({ whole: [text], "4 characters": tokens })) {
+    const least = { guard: Infinity, exchange: Infinity };
+    for (let round = 0; round < 100; round++) {
+      for (const [name, start] of Object.entries(streamed(chunks))) {
+        const started = performance.now();
+        let count = 0;
+        for await (const { event } of start()) count += event === "message";
+        if (count !== messages) throw new Error(`${name} refused a message`);
+        least[name] = Math.min(least[name], performance.now() - started);
+      }
+    }
+    console.log(`exchange, ${title}: ${least.exchange.toFixed(2)} ms, ${(least.exchange / least.guard).toFixed(2)} times the time of guard`);
+  }
 }

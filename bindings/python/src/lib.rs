@@ -2,7 +2,7 @@
 
 use std::{fmt::Display, fs, path::PathBuf};
 
-use emitgate::{CatalogFile, Event, Fault, Recipe};
+use emitgate::{CatalogFile, Event, Fault, Next, Recipe, Stop};
 use pyo3::{
     exceptions::PyValueError,
     prelude::*,
@@ -35,6 +35,35 @@ fn rows(events: Vec<Event>) -> Vec<Row> {
         }
     };
     events.into_iter().map(row).collect()
+}
+
+/// The end of a turn or of an exchange: the last events, the rest as JSON, and the history, which is too long to escape.
+type Ending = (Vec<Row>, Option<String>, Option<String>);
+
+/// Gives a chunk to `push`. Most give `None`, which means that there is no event and that the gate reads on.
+fn feed(
+    gate: &mut emitgate::Gate,
+    chunk: &Bound<'_, PyAny>,
+    push: impl Send + FnOnce(&mut emitgate::Gate, &[u8]) -> Vec<Event>,
+) -> PyResult<Option<Vec<Row>>> {
+    let bytes = match chunk.cast::<PyString>() {
+        Ok(text) => text.to_str()?.as_bytes(),
+        Err(_) => chunk.cast::<PyBytes>()?.as_bytes(),
+    };
+    let events = if bytes.len() < LARGE {
+        push(gate, bytes)
+    } else {
+        chunk.py().detach(|| push(gate, bytes))
+    };
+    if events.is_empty() && !gate.has_stopped() {
+        return Ok(None);
+    }
+    Ok(Some(rows(events)))
+}
+
+fn read_stop(stop: Option<&str>) -> PyResult<Stop> {
+    stop.map_or(Ok(Stop::default()), serde_json::from_str)
+        .map_err(invalid)
 }
 
 #[pyclass(frozen)]
@@ -73,27 +102,41 @@ impl Gate {
         }
     }
 
-    fn push(&mut self, chunk: &Bound<'_, PyAny>) -> PyResult<Vec<Row>> {
-        let bytes = match chunk.cast::<PyString>() {
-            Ok(text) => text.to_str()?.as_bytes(),
-            Err(_) => chunk.cast::<PyBytes>()?.as_bytes(),
-        };
-        let mut push = || rows(self.0.push(bytes));
-        Ok(if bytes.len() < LARGE {
-            push()
-        } else {
-            chunk.py().detach(push)
-        })
+    fn push(&mut self, chunk: &Bound<'_, PyAny>) -> PyResult<Option<Vec<Row>>> {
+        feed(&mut self.0, chunk, emitgate::Gate::push)
     }
 
-    fn end_turn(&mut self, stop: Option<&str>) -> PyResult<(Vec<Row>, String)> {
-        let stop = stop
-            .map(serde_json::from_str)
-            .transpose()
-            .map_err(invalid)?;
-        let turn = self.0.end_turn_with(stop.unwrap_or_default());
-        let rest = json!(turn).to_string();
-        Ok((rows(turn.events), rest))
+    fn end_turn(&mut self, stop: Option<&str>) -> PyResult<Ending> {
+        let mut turn = self.0.end_turn_with(read_stop(stop)?);
+        let history = turn.history.take();
+        let rest = serde_json::to_string(&turn).map_err(invalid)?;
+        Ok((rows(turn.events), Some(rest), history))
+    }
+
+    fn observe(&mut self, message: &str) -> PyResult<()> {
+        let message = serde_json::from_str(message).map_err(invalid)?;
+        self.0.observe(&message).map_err(invalid)
+    }
+
+    fn set_data(&mut self, surface: &str, path: &str, value: &str) -> PyResult<()> {
+        let value = serde_json::from_str(value).map_err(invalid)?;
+        self.0.set_data(surface, path, &value).map_err(invalid)
+    }
+
+    fn surface(&self, id: &str) -> String {
+        json!(self.0.surface(id)).to_string()
+    }
+
+    fn surfaces(&self) -> Vec<String> {
+        self.0.surfaces()
+    }
+
+    fn owed(&self) -> String {
+        json!(self.0.owed()).to_string()
+    }
+
+    fn feedback(&self) -> Option<String> {
+        self.0.feedback()
     }
 
     fn has_stopped(&self) -> bool {
@@ -107,6 +150,48 @@ impl Gate {
     fn save(&self) -> PyResult<String> {
         self.0.save().map_err(invalid)
     }
+}
+
+#[pyclass]
+struct Exchange {
+    exchange: emitgate::Exchange,
+    gate: Py<Gate>,
+}
+
+#[pymethods]
+impl Exchange {
+    #[new]
+    fn new(gate: Py<Gate>, retries: i64) -> PyResult<Self> {
+        let retries = u32::try_from(retries).map_err(|_| invalid("retries is a count from 0"))?;
+        let exchange = emitgate::Exchange::new(retries);
+        Ok(Self { exchange, gate })
+    }
+
+    fn request(&self) -> String {
+        json!(self.exchange.request()).to_string()
+    }
+
+    fn push(&mut self, chunk: &Bound<'_, PyAny>) -> PyResult<Option<Vec<Row>>> {
+        let exchange = &mut self.exchange;
+        let mut gate = self.gate.try_borrow_mut(chunk.py())?;
+        feed(&mut gate.0, chunk, |gate, bytes| exchange.push(gate, bytes))
+    }
+
+    /// There is no outcome if a retry is to follow.
+    fn end_answer(&mut self, python: Python<'_>, stop: Option<&str>) -> PyResult<Ending> {
+        let mut gate = self.gate.try_borrow_mut(python)?;
+        let (events, next) = self.exchange.end_answer(&mut gate.0, read_stop(stop)?);
+        let Next::Done(mut outcome) = next else {
+            return Ok((rows(events), None, None));
+        };
+        let history = outcome.history.take();
+        Ok((rows(events), Some(json!(outcome).to_string()), history))
+    }
+}
+
+#[pyfunction]
+fn stop_of(reason: &str) -> String {
+    json!(Stop::of_reason(reason)).to_string()
 }
 
 /// A catalog or schema on disk, with the files beside it that it refers to.
@@ -134,5 +219,5 @@ fn validation_failed(fault: &str, protocol: &str) -> PyResult<String> {
 #[pymodule]
 mod _native {
     #[pymodule_export]
-    use super::{Catalogs, Gate, read, validation_failed};
+    use super::{Catalogs, Exchange, Gate, read, stop_of, validation_failed};
 }

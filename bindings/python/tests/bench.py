@@ -56,3 +56,14 @@ runs = {
     "every rule": (lambda: emitgate.check(text), 200),
 }
 compare("whole text", len(text), "byte", runs)
+
+for title, chunks in {
+    "whole text": [text],
+    "4 characters": [text[at : at + 4] for at in range(0, len(text), 4)],
+}.items():
+    assert list(emitgate.exchange(lambda _, chunks=chunks: chunks))[-1].attempts == 1
+    runs = {
+        "peer": (lambda chunks=chunks: list(emitgate.guard(chunks)), 200),
+        "exchange": (lambda chunks=chunks: list(emitgate.exchange(lambda _: chunks)), 200),
+    }
+    compare(f"{title}, with guard as the peer", len(text), "byte", runs)

@@ -1,7 +1,8 @@
 """Checks a language model's A2UI output as it streams, and lets through only what a renderer can safely apply."""
 
 from ._catalogs import Catalog, Catalogs, StandIns
-from ._events import Debt, Event, Fault, Message, Reason, Remedy, Report, Stop, Summary, Text, Turn
+from ._events import Debt, Event, Fault, Message, Reason, Remedy, Report, Snapshot, Stop, Summary, Text, Turn
+from ._exchange import Outcome, Request, exchange, exchange_async
 from ._gate import Gate, check
 from ._guard import guard
 
@@ -13,14 +14,19 @@ __all__ = [
     "Fault",
     "Gate",
     "Message",
+    "Outcome",
     "Reason",
     "Remedy",
     "Report",
+    "Request",
+    "Snapshot",
     "StandIns",
     "Stop",
     "Summary",
     "Text",
     "Turn",
     "check",
+    "exchange",
+    "exchange_async",
     "guard",
 ]

@@ -87,12 +87,21 @@ class Stop:
     stop: Literal["finished", "cut", "refused", "failed"]
     reason: str = ""
 
+    @staticmethod
+    def of(reason: str | None) -> "Stop | None":
+        """What a vendor's own word means, such as "length" or "end_turn". With no word there is no Stop."""
+        fields = json.loads(_native.stop_of(reason)) if reason else None
+        return Stop(**fields) if fields else None
+
 
 @dataclass(frozen=True, slots=True)
 class Reason:
-    """A fault without its place, since the text that it was in may be gone from the model's history."""
+    """A fault without its place, since the text that it was in may be gone from the model's history.
 
-    code: str
+    It has no `code` if it is an error that the renderer has reported.
+    """
+
+    code: str | None
     message: str
     hint: str | None
 
@@ -116,13 +125,28 @@ class Debt:
 
 @dataclass(frozen=True, slots=True)
 class Turn:
-    """The end of one answer. `feedback` asks the model for what is `owed`, and is None if nothing is."""
+    """The end of one answer. `feedback` asks the model for what is `owed`, and is None if nothing is.
+
+    `history` is the text to put in the chat: the prose, and the messages as they were forwarded.
+    """
 
     events: list[Event]
     summary: Summary
     stop: Stop
     feedback: str | None
     owed: list[Debt] = field(default_factory=list)
+    history: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Snapshot:
+    """What the renderer holds for one surface, as far as the gate knows. `components` are by id."""
+
+    id: str
+    catalog: str | None
+    root: str | None
+    components: dict[str, Any]
+    data: Any
 
 
 @dataclass(frozen=True, slots=True)
@@ -150,6 +174,14 @@ def _debt(fields: dict[str, Any]) -> Debt:
     return Debt(reasons=reasons, **fields)
 
 
+def to_debts(debts: list[dict[str, Any]]) -> list[Debt]:
+    return [_debt(debt) for debt in debts]
+
+
+def stop_json(stop: Stop | None) -> str | None:
+    return json.dumps(asdict(stop)) if stop else None
+
+
 def to_events(rows: list["_native._Row"]) -> list[Event]:
     return [
         Message(text, kind, surface, verbatim) if sort == 0 else Text(text) if sort == 1 else _fault(text)
@@ -157,7 +189,7 @@ def to_events(rows: list["_native._Row"]) -> list[Event]:
     ]
 
 
-def to_turn(rows: list["_native._Row"], text: str) -> Turn:
+def to_turn(rows: list["_native._Row"], text: str, history: str | None) -> Turn:
     turn = json.loads(text)
-    owed = [_debt(debt) for debt in turn["owed"]]
-    return Turn(to_events(rows), Summary(**turn["summary"]), Stop(**turn["stop"]), turn["feedback"], owed)
+    summary = Summary(**turn["summary"])
+    return Turn(to_events(rows), summary, Stop(**turn["stop"]), turn["feedback"], to_debts(turn["owed"]), history)

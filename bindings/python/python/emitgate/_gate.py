@@ -2,12 +2,11 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
 from typing import Any, Literal
 
 from . import _native
 from ._catalogs import Catalog, Catalogs, Source
-from ._events import Event, Fault, Report, Stop, Turn, to_events, to_turn
+from ._events import Debt, Event, Fault, Report, Snapshot, Stop, Turn, stop_json, to_debts, to_events, to_turn
 
 AnyCatalogs = Catalogs | Sequence[Source | Catalog] | Source | Catalog
 _BUILT_IN = Catalogs()
@@ -80,9 +79,36 @@ class Gate:
     def end_turn(self, stop: Stop | None = None) -> Turn:
         """Closes one answer, and keeps the surfaces for the next. Pass `stop` if it was cut, refused or failed."""
         self._reader = None
-        rows, text = self._gate.end_turn(json.dumps(asdict(stop)) if stop else None)
-        self.last_turn = to_turn(rows, text)
+        self.last_turn = to_turn(*self._gate.end_turn(stop_json(stop)))
         return self.last_turn
+
+    def observe(self, message: Mapping[str, Any] | str) -> None:
+        """Takes note of a client's `action`, `error` or data model. A message that it has refused is now owed."""
+        self._gate.observe(message if isinstance(message, str) else json.dumps(dict(message), allow_nan=False))
+
+    def set_data(self, surface: str, path: str, value: Any) -> None:
+        """Takes note of a value that you have written to a surface's data yourself. Nothing is forwarded."""
+        self._gate.set_data(surface, path, json.dumps(value, allow_nan=False))
+
+    def surface(self, id: str) -> Snapshot | None:
+        """A copy of a surface's components and data, if there is such a surface."""
+        fields = json.loads(self._gate.surface(id))
+        return Snapshot(**fields) if fields else None
+
+    @property
+    def surfaces(self) -> list[str]:
+        """The ids of the surfaces, sorted."""
+        return self._gate.surfaces()
+
+    @property
+    def owed(self) -> list[Debt]:
+        """What the model must still send for the screen to be the one that it meant."""
+        return to_debts(json.loads(self._gate.owed()))
+
+    @property
+    def feedback(self) -> str | None:
+        """A prompt that asks for what is owed now, or None if nothing is."""
+        return self._gate.feedback()
 
     @property
     def stopped(self) -> bool:

@@ -1,0 +1,155 @@
+// The gate, and the catalogs that it checks against.
+import * as native from "../wasm/emitgate.js";
+import { Feeder, toEvents } from "./crossing.js";
+import type { Catalog, CatalogOptions, Debt, Event, Fault, Protocol, Settings, Snapshot, Stop, Summary, Turn } from "./types.js";
+
+export interface Options extends Settings, CatalogOptions {
+  /** Your own catalogs. Pass a `Catalogs` to compile them once for many gates. */
+  catalogs?: Catalogs | readonly Catalog[];
+  /** What `Gate.save` gave, to take up that conversation. */
+  state?: string;
+}
+
+const compiled = new WeakMap<Catalogs, native.Catalogs>();
+
+/** What the streams need of a gate, and its users do not. */
+export const insides = new WeakMap<Gate, { gate: native.Gate; knowsVendor: boolean }>();
+
+function file(catalog: Catalog | boolean, name: string): unknown {
+  if (catalog === "ops") return JSON.parse(native.Catalogs.ops());
+  if (typeof catalog === "string") throw new TypeError(`${name} is text: parse it first`);
+  return { name, documents: {}, ...(typeof catalog === "object" && "json" in catalog ? catalog : { json: catalog }) };
+}
+
+function compile(catalogs: readonly Catalog[], { schema, childProperties = {}, standIns }: CatalogOptions): native.Catalogs {
+  if (!Array.isArray(catalogs)) throw new TypeError("catalogs is an array of catalogs, or a Catalogs");
+  const files = catalogs.map((catalog, at) => file(catalog, `catalogs[${at}]`));
+  const plain = schema === undefined ? null : file(schema, "schema");
+  return new native.Catalogs(JSON.stringify({ files, schema: plain, child_properties: childProperties, stand_ins: standIns }));
+}
+
+/** The built-in catalogs and your own, compiled once. It throws if one is not valid. */
+export class Catalogs {
+  declare private readonly brand: never;
+
+  constructor(catalogs: readonly Catalog[] = [], options: CatalogOptions = {}) {
+    compiled.set(this, compile(catalogs, options));
+  }
+}
+
+/** A gate or catalogs in the place of the options would read as no options at all. */
+export function plain<T>(options: T): T {
+  if (options instanceof Catalogs) throw new TypeError("give it as an option: { catalogs }");
+  if (options instanceof Gate) throw new TypeError("give it as an option of guard or exchange: { gate }");
+  return options;
+}
+
+function snakeCase(object: object): object {
+  const rename = (key: string) => key.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
+  return Object.fromEntries(Object.entries(object).map(([key, value]) => [rename(key), value]));
+}
+
+/** Checks one conversation, as its text arrives. Its memory is given back when it is collected. */
+export class Gate {
+  readonly #gate: native.Gate;
+  readonly #feeder: Feeder;
+
+  constructor(options: Options = {}) {
+    const { catalogs = [], schema, childProperties, standIns, state, limits = {}, ...settings } = plain(options);
+    const shared = catalogs instanceof Catalogs ? compiled.get(catalogs) : undefined;
+    if (shared && (schema !== undefined || childProperties || standIns)) {
+      throw new Error("give schema, childProperties and standIns to Catalogs");
+    }
+    const inUse = shared ?? compile(catalogs as readonly Catalog[], { schema, childProperties, standIns });
+    try {
+      this.#gate = new native.Gate(inUse, JSON.stringify({ ...snakeCase(settings), limits: snakeCase(limits) }), state);
+    } finally {
+      if (!shared) inUse.free();
+    }
+    this.#feeder = new Feeder(this.#gate);
+    insides.set(this, { gate: this.#gate, knowsVendor: Boolean(settings.from) });
+  }
+
+  /** Reads the next piece of the model's answer, and gives what it makes certain. */
+  push(chunk: string | ArrayBufferView): Event[] {
+    return this.#feeder.push(chunk) ?? [];
+  }
+
+  /** Closes one answer, and keeps the surfaces for the next. Pass `stop` if you know that it was cut, refused or failed. */
+  endTurn(stop?: Stop): Turn {
+    const held = this.#feeder.flush();
+    const [lines, turn, history = null] = this.#gate.end_turn(stop && JSON.stringify(stop));
+    return { ...JSON.parse(turn), history, events: held.concat(toEvents(lines)) };
+  }
+
+  /** Takes note of a client's `action`, `error` or data model. A message that it has refused is now owed. */
+  observe(message: object | string): void {
+    this.#gate.observe(typeof message === "string" ? message : JSON.stringify(message ?? null));
+  }
+
+  /** Takes note of a value that you have written to a surface's data yourself. Nothing is forwarded. */
+  setData(surface: string, path: string, value: unknown): void {
+    this.#gate.set_data(surface, path, JSON.stringify(value) ?? "null");
+  }
+
+  /** A copy of a surface's components and data, if there is such a surface. */
+  surface(id: string): Snapshot | undefined {
+    return JSON.parse(this.#gate.surface(id)) ?? undefined;
+  }
+
+  /** The ids of the surfaces, sorted. */
+  get surfaces(): string[] {
+    return this.#gate.surfaces();
+  }
+
+  /** What the model must still send for the screen to be the one that it meant. */
+  get owed(): Debt[] {
+    return JSON.parse(this.#gate.owed());
+  }
+
+  /** A prompt that asks for what is owed now, or null if nothing is. */
+  get feedback(): string | null {
+    return this.#gate.feedback() ?? null;
+  }
+
+  /** Whether `failFast` has stopped this turn. */
+  get stopped(): boolean {
+    return this.#gate.has_stopped();
+  }
+
+  /** The version of the protocol that was set, or that the stream has shown. */
+  get protocol(): Protocol | undefined {
+    return this.#gate.protocol() as Protocol | undefined;
+  }
+
+  /** The conversation so far, for the `state` option. Call it between turns. */
+  save(): string {
+    return this.#gate.save();
+  }
+
+  /** Gives its memory back now. That helps only in a long loop that never yields. */
+  free(): void {
+    this.#gate.free();
+  }
+}
+
+/** Checks one whole answer, as `emitgate check` does. It only judges, so `onError` is `reject` by default. */
+export function check(text: string | ArrayBufferView, options: Options = {}): { faults: Fault[]; summary: Summary } {
+  const gate = new Gate({ requireMessages: true, ...plain(options), onError: options.onError ?? "reject", faultsOnly: true });
+  try {
+    const [early, { events, summary }] = [gate.push(text), gate.endTurn()];
+    return { faults: early.concat(events) as Fault[], summary };
+  } finally {
+    gate.free();
+  }
+}
+
+/** What a vendor's own word for why an answer ended means, such as `length` or `end_turn`. With no word there is no stop. */
+export function stopOf(reason: string | null | undefined): Stop | undefined {
+  return reason ? (JSON.parse(native.stop_of(reason)) ?? undefined) : undefined;
+}
+
+/** A fault as the protocol's own `VALIDATION_FAILED` message. */
+export function validationFailed(fault: Fault, protocol: Protocol = "v0.9"): object {
+  return JSON.parse(native.validation_failed(JSON.stringify(fault), protocol));
+}
