@@ -57,6 +57,8 @@ pub const DATE: Tag = Tag(1 << 24);
 pub const DECIMAL: Tag = Tag(1 << 25);
 /// An argument that a check tests, which is whatever the user has typed.
 pub const TESTED: Tag = Tag(1 << 26);
+/// v0.8's object for a list of children or a template.
+pub const CHILDREN: Tag = Tag(1 << 27);
 
 /// The arguments that are more than their type says: the function, the argument and its role.
 pub const ARGUMENTS: [(&str, &str, Tag); 7] = [
@@ -144,6 +146,8 @@ fn of_properties(properties: &Map<String, Value>) -> Tag {
         && properties.contains_key("componentId")
     {
         TEMPLATE
+    } else if properties.len() == 2 && is(["explicitList", "template"], &[]) {
+        CHILDREN
     } else {
         Tag::NONE
     }

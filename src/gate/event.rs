@@ -71,6 +71,17 @@ impl Message {
         Self { line, ..self }.edited()
     }
 
+    /// One that the gate has put together from what it has judged already, at this offset of the turn.
+    pub(super) fn joined(text: &[u8], at: u64, kind: Option<&'static str>, surface: &str) -> Self {
+        Self {
+            line: String::from_utf8(json::one_line(text)).unwrap_or_default(),
+            span: at..at,
+            kind,
+            surface: Some(surface.into()),
+            is_verbatim: false,
+        }
+    }
+
     /// Says that the gate has had a hand in it.
     pub(super) fn edited(mut self) -> Self {
         self.is_verbatim = false;

@@ -1,4 +1,4 @@
-//! Stand-ins for the children and the root that never came.
+//! Stand-ins for the children and the root that never came, and v0.8's surfaces sent whole.
 
 use serde_json::Value;
 
@@ -43,9 +43,8 @@ pub fn fill(
             return false;
         };
         if dialect.keeps_children_with_parents() {
-            let graph = judge.conversation()[id].graph();
-            let all = graph.definitions().map(|it| graph.json(it, b""));
-            outlet.send_in_place(Message::own(&list(dialect, &name, all), &trial, end));
+            let name = judge.conversation()[id].name();
+            judge.transaction.split.insert(name);
         } else {
             outlet.send(Message::own(trial.tape().text, &trial, end));
         }
@@ -62,6 +61,25 @@ pub fn fill(
         outlet.ledger.add(debt);
     }
     true
+}
+
+/// The official v0.8 processor refuses a parent without its children. So where an edit has parted them, one message with
+/// all of the surface's components takes the place of those that wait.
+pub fn rejoin(judge: &mut Judge, outlet: &mut Outlet, end: Position) {
+    let dialect = judge.dialect();
+    for name in std::mem::take(&mut judge.transaction.split) {
+        let conversation = &judge.transaction.conversation;
+        let graph = conversation.find(name.as_bytes());
+        let graph = graph.map(|id| conversation[id].graph());
+        let Some(graph) = graph.filter(|graph| graph.definitions().next().is_some()) else {
+            outlet.take_back_components(&name);
+            continue;
+        };
+        let all = graph.definitions().map(|it| graph.json(it, b""));
+        let text = list(dialect, &json(name.as_bytes()), all);
+        let kind = dialect.kind_for(Operation::Components);
+        outlet.send_in_place(Message::joined(&text, end.offset, kind, &name));
+    }
 }
 
 fn plan(judge: &Judge, id: SurfaceId, mut holes: Vec<Hole>) -> Option<Filling> {
@@ -108,7 +126,7 @@ fn plan(judge: &Judge, id: SurfaceId, mut holes: Vec<Hole>) -> Option<Filling> {
             .push(Debt::new(owed, Some(surface.name())).because(reason));
     }
     // Its processor would refuse the whole message for any child that is missing, on the screen or not.
-    if dialect.keeps_children_with_parents() && !filling.components.is_empty() {
+    if dialect.keeps_children_with_parents() {
         let references = graph.definitions().flat_map(|it| graph.references(it));
         let mut others: Vec<_> = references.filter_map(Reference::child).collect();
         others.retain(|node| {

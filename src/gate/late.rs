@@ -42,6 +42,7 @@ pub fn end_turn(judge: &mut Judge, outlet: &mut Outlet, end: Position, is_cut: b
         }
         faults.append(&mut found);
     }
+    holes::rejoin(judge, outlet, end);
     if !outlet.has_forwarded_none() {
         outlet.ledger.review(judge.conversation());
     }

@@ -291,6 +291,11 @@ impl<'a> Mender<'a> {
         if self.judge.close(tape) != Outcome::Accepted {
             return self.owe_all(trial, &[]);
         }
+        let keeps_together = trial.envelope.dialect.keeps_children_with_parents();
+        if keeps_together && self.judge.options().salvages() && !trial.holds_its_children() {
+            let surface = trial.envelope.surface(tape);
+            self.judge.transaction.split.extend(surface);
+        }
         let span = self.origin.offset..self.origin.offset + self.written.len() as u64;
         let message = self.without_pieces(trial).map(|draft| {
             let message = Message::new(draft.text(), span, tape, &trial.envelope);

@@ -121,17 +121,20 @@ impl Outlet {
 
     /// Sends a message with all the components of its surface, in the place of those that wait with some of them.
     pub fn send_in_place(&mut self, whole: Message) {
+        match self.take_back_components(whole.surface().unwrap_or_default()) {
+            Some(place) => self.waiting.insert(place, whole.placed(&self.places)),
+            None => self.send(whole),
+        }
+    }
+
+    /// Drops the messages that wait with components of a surface, and gives the place that the last has left.
+    pub fn take_back_components(&mut self, surface: &str) -> Option<usize> {
         let is_part = |message: &Message| {
-            message.operation() == Some(Operation::Components)
-                && message.surface() == whole.surface()
+            message.operation() == Some(Operation::Components) && message.surface() == Some(surface)
         };
-        let Some(last) = self.waiting.iter().rposition(is_part) else {
-            return self.send(whole);
-        };
-        let later = self.waiting.split_off(last + 1);
+        let later = self.waiting.iter().rev().position(is_part)?;
         self.waiting.retain(|message| !is_part(message));
-        self.waiting.push(whole.placed(&self.places));
-        self.waiting.extend(later);
+        Some(self.waiting.len() - later)
     }
 
     /// Has messages wait from now on, or lets them go. Under hold they wait in any case.

@@ -3,6 +3,8 @@
 //! `listener` makes the changes. A piece that has been sent is kept at once, by the same steps as a
 //! whole message, and the transaction then goes on from there.
 
+use std::collections::BTreeSet;
+
 use super::{
     Options,
     destination::{Assumptions, Destination},
@@ -61,6 +63,8 @@ pub struct Transaction {
     pub awaited: Vec<(Id, Id)>,
     /// In a retry, what the earlier answers have done.
     pub resends: Option<Box<Resends>>,
+    /// In v0.8, the surfaces in which an edit has parted a parent from its child. They are sent whole when the turn ends.
+    pub split: BTreeSet<String>,
 }
 
 impl Transaction {
@@ -84,6 +88,7 @@ impl Transaction {
             pieces: None,
             awaited: Vec::new(),
             resends: None,
+            split: BTreeSet::new(),
             ready: Vec::new(),
         }
     }
@@ -183,7 +188,7 @@ impl Transaction {
         }
     }
 
-    /// Whether any of those children has still not come.
+    /// Whether any of those children has still not come, or has been parted from its parent.
     #[inline]
     pub fn awaits_children(&mut self) -> bool {
         while let Some((surface, id)) = self.awaited.last() {
@@ -193,7 +198,7 @@ impl Transaction {
             }
             self.awaited.pop();
         }
-        false
+        !self.split.is_empty()
     }
 
     /// Keeps the changes so far, with the staged components from `first` on, which lie within the

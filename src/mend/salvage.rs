@@ -309,9 +309,9 @@ impl Round<'_, '_> {
         let id = tape.raw(id);
         let mut candidates = Vec::new();
         let is_faulty = |token: Index| {
-            errors
-                .iter()
-                .any(|error| error.token == token && error.code == Code::Cycle)
+            errors.iter().any(|error| {
+                error.token == token && matches!(error.code, Code::Cycle | Code::DanglingChild)
+            })
         };
         let tokens = object..tape.token(object).next;
         let template = tokens.clone().find(|&at| is_template(tape, at));

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use hashbrown::HashSet;
+
 use super::Draft;
 use crate::{
     catalog::Grammar,
@@ -91,6 +93,18 @@ impl Trial {
 
     pub fn components(&self) -> impl Iterator<Item = Index> {
         self.envelope.components(self.tape())
+    }
+
+    /// Whether each child that it names is one of its own components.
+    pub fn holds_its_children(&self) -> bool {
+        let tape = self.tape();
+        let ids = self
+            .components()
+            .filter_map(|it| tape.string_member(it, b"id"));
+        let ids: HashSet<_> = ids.map(|id| tape.bytes(id)).collect();
+        self.children
+            .iter()
+            .all(|&child| ids.contains(&tape.bytes(child)))
     }
 
     /// Where in the draft an error lies.

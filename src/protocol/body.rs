@@ -101,7 +101,7 @@ fn write(host: &mut Lowering<'_, impl Listener>, body: Index) -> Write {
     let value = match dialect {
         Dialect::V0_8 => tape
             .member(body, b"contents")
-            .and_then(|contents| entries_value(host, contents)),
+            .and_then(|contents| entries_value(host, contents, &path)),
         // From 1.0 on, writing `null` deletes.
         _ => value_token
             .filter(|&value| !dialect.is_v1() || tape.token(value).kind != Kind::Null)
@@ -117,12 +117,19 @@ fn write(host: &mut Lowering<'_, impl Listener>, body: Index) -> Write {
 }
 
 /// The data that v0.8's `contents` spells out. Its keys and strings are only now seen as such.
-fn entries_value(host: &mut Lowering<'_, impl Listener>, contents: Index) -> Option<Document> {
+fn entries_value(
+    host: &mut Lowering<'_, impl Listener>,
+    contents: Index,
+    path: &[u8],
+) -> Option<Document> {
     if let Some(entry) = entries::too_deep(host.tape, contents) {
         host.misfit(Misfit::DeepEntry(entry, entries::MAX_DEPTH));
     }
     let document = entries::entries_as_json(host.tape, contents, host.max_nesting)?;
     let tape = document.tape();
+    if path::is_top(path) && tape.token(0).kind != Kind::Object {
+        host.misfit(Misfit::NoMap(contents));
+    }
     for (index, token) in (0..).zip(tape.tokens) {
         if token.kind == Kind::Key {
             host.fact(Fact::Key(Key {

@@ -21,7 +21,7 @@ pub(super) struct OpenComponent {
     /// 0 between components.
     pub object: Index,
     has_id: bool,
-    type_name: Option<Index>,
+    pub type_name: Option<Index>,
     /// The catalog that it names itself.
     own_catalog: Option<CatalogRef>,
     /// The catalog that it is being matched against.

@@ -27,6 +27,7 @@ pub mod synonyms;
 mod template;
 pub mod text;
 pub mod url;
+mod wrapped;
 
 pub use operation::*;
 pub use reader::{Envelope, Reader, StreamDialect};

@@ -365,4 +365,6 @@ pub enum Misfit<'a> {
     Template(Index, Malformed<'a>),
     /// An entry of data that lies inside this many others.
     DeepEntry(Index, usize),
+    /// These entries stand for something that is no map, and are to be all the data.
+    NoMap(Index),
 }

@@ -127,16 +127,21 @@ pub fn from_dotted(path: &[u8]) -> Vec<u8> {
     let relative = path
         .strip_prefix(b"./")
         .unwrap_or(if path == b"." { b"" } else { path });
-    relative
-        .iter()
-        .map(|&byte| {
-            if matches!(byte, b'.' | b'[' | b']') {
-                b'/'
-            } else {
-                byte
+    let mut pointer = relative.to_vec();
+    for (at, &byte) in relative.iter().enumerate() {
+        if byte == b'.' {
+            pointer[at] = b'/';
+        } else if byte == b'[' {
+            // Brackets around anything but an index are part of a key.
+            let inside = relative[at + 1..].iter();
+            let end = at + 1 + inside.take_while(|it| it.is_ascii_digit()).count();
+            if end > at + 1 && relative.get(end) == Some(&b']') {
+                pointer[at] = b'/';
+                pointer[end] = b'/';
             }
-        })
-        .collect()
+        }
+    }
+    pointer
 }
 
 /// The path that a component reads. A lone dot is the template's item.

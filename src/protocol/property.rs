@@ -2,7 +2,7 @@
 
 use super::{
     Call, DataPath, Fact, Link, Listener, Misfit, Reading, Text, TextRole, Usage, expression,
-    lowering::Lowering, path, place, reader::Seen, spelling, template, text,
+    lowering::Lowering, path, place, reader::Seen, spelling, template, text, wrapped,
 };
 use crate::{
     catalog::{Caller, Vocabulary, role},
@@ -107,6 +107,8 @@ pub(super) fn object(host: &mut Lowering<'_, impl Listener>, object: Index, tabl
         } else {
             loose_call(host, object, slot, 0)
         }
+    } else if table.has(role::CHILDREN) && host.dialect().wraps_values() {
+        wrapped::children(host, object);
     } else if slot.has(role::BINDING) && !host.progress.explained.has_refused_key(object) {
         loose_object(host, object, slot, 0);
     }
@@ -117,6 +119,9 @@ fn binding(host: &mut Lowering<'_, impl Listener>, object: Index, mut slot: Tag)
     let tape = host.tape;
     let is_path = |key: &Token| key.says(tape.text, b"path") || key.says(tape.text, b"@path");
     let Some((_, value)) = tape.members(object).find(|(key, _)| is_path(key)) else {
+        if host.dialect().wraps_values() && tape.kind(object + 1) == Some(Kind::Close) {
+            wrapped::empty_value(host, object);
+        }
         return;
     };
     if tape.token(value).kind != Kind::String {

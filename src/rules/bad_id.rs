@@ -1,12 +1,14 @@
 //! An id that the schema allows, and renderers or SDKs refuse.
 
-use super::{ComponentName, Context, Rule};
+use super::{ComponentName, Context, Lookup, Rule};
 use crate::{
+    dialect::Operation,
     fault::{
         Code, Explanation, Severity,
         wording::{quote, words},
     },
     protocol::expression::is_identifier,
+    state::Graph,
 };
 
 pub struct BadId;
@@ -14,7 +16,8 @@ pub struct BadId;
 impl Rule for BadId {
     const EXPLANATION: Explanation = Explanation::new(
         "On 1.0 the official SDKs want a component's id to be an identifier (UAX #31): letters, digits and underscores, \
-         not starting with a digit. The schema and other renderers take any string. An empty id is an error in every version.",
+         not starting with a digit. The schema and other renderers take any string. An empty id is an error in every version, \
+         and so from v0.9 on is an empty id for a new surface.",
         create!("1.0"),
         show!(
             "1.0",
@@ -25,6 +28,18 @@ impl Rule for BadId {
             r#"{"id":"root","component":"Card","child":"tide_table"},{"id":"tide_table","component":"Divider"}"#
         ),
     );
+
+    #[inline]
+    fn surface(context: &mut Context<'_>, lookup: Lookup<'_>) {
+        if lookup.id.is_empty() && context.does(Operation::Create) {
+            context.report_as(Code::BadId, Severity::Error, lookup.token, || {
+                words(
+                    "renderers ignore every update to a surface whose id is empty.",
+                    "Give it a name.",
+                )
+            });
+        }
+    }
 
     #[inline(always)]
     fn component_id(context: &mut Context<'_>, name: ComponentName<'_>) {
@@ -37,6 +52,23 @@ impl Rule for BadId {
             check_identifier(context, name);
         }
     }
+}
+
+/// Whether a component with this id would be an error.
+pub(super) fn refuses(context: &Context<'_>, id: &[u8]) -> bool {
+    let is_no_identifier = || !str::from_utf8(id).is_ok_and(is_identifier);
+    id.is_empty() || (demands_identifiers(context) && is_no_identifier())
+}
+
+/// A quick look for such an id in a surface, which is wrong only in saying yes.
+#[inline]
+pub(super) fn may_refuse_any(context: &Context<'_>, graph: &Graph) -> bool {
+    demands_identifiers(context)
+        || (context.findings.is_on(Code::BadId) && graph.find(b"").is_some())
+}
+
+fn demands_identifiers(context: &Context<'_>) -> bool {
+    context.dialect().wants_identifiers() && context.findings.levels.rejects(Code::BadId)
 }
 
 fn check_identifier(context: &mut Context<'_>, name: ComponentName<'_>) {

@@ -42,6 +42,9 @@ impl Rule for Constraint {
             let message = format!("entries nest more than {most} deep, which the official v0.8 processor refuses.");
             words(message, "Send the inner entries in an update of their own, with a \"path\" that leads to them.")
         }),
+        Misfit::NoMap(entries) => context.report(code, entries, || {
+            words("the whole data model must be a map, so the value under \".\" is lost.", "Give that entry a key, or the update a \"path\".")
+        }),
         _ => {}
     }
     }

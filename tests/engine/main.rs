@@ -27,6 +27,7 @@ mod repair;
 mod repair_keys;
 mod repair_syntax;
 mod salvage;
+mod salvage_renderer;
 mod script_urls;
 mod silence;
 mod state;

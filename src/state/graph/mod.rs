@@ -161,6 +161,13 @@ impl Graph {
         (0..self.nodes.len() as NodeId).filter_map(|node| self.definition(node))
     }
 
+    /// The same, from the one that was recorded last.
+    pub fn latest_definitions(&self) -> impl Iterator<Item = &Component> {
+        let ids = (0..self.components.len() as ComponentId).rev();
+        let ids = ids.filter(|&id| self.definition_id(self.component(id).node) == Some(id));
+        ids.map(|id| self.component(id))
+    }
+
     /// Whether a component has ever had this node as a child.
     #[inline]
     pub fn is_held(&self, node: NodeId) -> bool {
