@@ -113,3 +113,12 @@ test("a spoilt conversation is forwarded safely, in any chunks, and with nothing
   assert.ok(counts.foreseen < ROUNDS / 50, "few conversations escape the renderer's verdict");
   assert.ok(counts.bare > ROUNDS / 100, "the same answers do make it throw without the guard");
 });
+
+test("a key, string or number that the model did not write is noticed", () => {
+  const update = (component) => ({ version: "v0.9", updateComponents: { surfaceId: "s", components: [component] } });
+  const sources = new Sources({ version: "v0.9" });
+  sources.add(JSON.stringify(update({ id: "a", component: "Slider", label: "High tide", max: 10 })));
+  const edited = update({ id: "a", component: "Slider", label: "High", max: 1, min: "10" });
+  assert.deepEqual(sources.inventedIn(edited), ["High", 1, "min", "10"]);
+  assert.deepEqual(sources.inventedIn(update({ id: "a", component: "Column", children: ["a", "b"] })), ["b"]);
+});
