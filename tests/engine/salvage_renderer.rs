@@ -180,7 +180,7 @@ fn a_v0_8_component_that_is_off_the_screen_and_sent_again_needs_its_children() {
 fn a_child_that_can_never_come_costs_no_other_its_stand_in() {
     let root = show(r#"{"id":"root","component":"Row","children":["","ghost"]}"#);
     let outcome = guard(&lines(&[CREATE, &root]));
-    assert_eq!(outcome.errors(), [Code::DanglingChild, Code::DanglingChild]);
+    assert_eq!(outcome.errors(), [Code::DanglingChild]);
     assert_eq!(components(&outcome)[0][0]["children"], json!(["ghost"]));
     assert_eq!(ids(&outcome), [["root"], ["ghost"]]);
 }

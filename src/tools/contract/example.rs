@@ -119,7 +119,9 @@ impl Contract {
         let wanted = if is_conditional {
             usize::MAX
         } else {
-            usize::from(least.keys().all(|key| role::is_common_key(key)) && depth < 3)
+            let is_bare = least.keys().all(|key| role::is_common_key(key));
+            // v0.8's object for a literal or a path may not be empty, however deep it lies.
+            usize::from(is_bare && (depth < 3 || form.has_role(role::BINDING)))
         };
         let mut optional: Vec<_> = optional.collect();
         optional.sort_by_key(|key| !key.starts_with("literal"));
