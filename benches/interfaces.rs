@@ -1,5 +1,8 @@
 //! The same answers through each mode of the guard and each vendor's stream.
 
+#[allow(dead_code, reason = "only whole answers are timed")]
+#[path = "../tests/common/agent.rs"]
+mod agent;
 mod common;
 #[allow(dead_code, reason = "only whole answers are timed")]
 #[path = "../tests/common/vendor.rs"]
@@ -35,6 +38,15 @@ fn modes_and_vendors(criterion: &mut Criterion) {
         time("guard", text, &|_| ());
         time("repair", text, &|options| options.repair = true);
         time("progressive", text, &|options| options.progressive = true);
+        for (name, provider, events) in [
+            ("a2a", Provider::A2a, agent::status_stream(text)),
+            ("a2a-artifact", Provider::A2a, agent::artifact_stream(text)),
+            ("adk", Provider::Adk, agent::adk_stream(text)),
+        ] {
+            time(name, &agent::sse(&events), &|options| {
+                options.from = Some(provider)
+            });
+        }
         for provider in Provider::ALL {
             time(
                 &provider.to_string(),

@@ -162,7 +162,7 @@ pub fn catalog(bytes: &[u8]) {
 }
 
 pub fn vendors(bytes: &[u8]) {
-    for provider in Provider::ALL {
+    for provider in Provider::ALL.into_iter().chain(Provider::FRAMEWORKS) {
         assert_passes_again(
             &either_way(
                 &Catalogs::builtin(),

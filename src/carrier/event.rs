@@ -2,7 +2,10 @@
 
 use std::borrow::Cow;
 
-use crate::json::{Index, Kind, Lexer, Step, Tape};
+use crate::{
+    frame::likeness,
+    json::{Index, Kind, Lexer, Step, Tape},
+};
 
 /// A value in an event.
 #[derive(Clone, Copy)]
@@ -78,6 +81,16 @@ impl<'a> Node<'a> {
             || tape
                 .keys(at)
                 .any(|key| is_filled(key + 1) && !is_known(key))
+    }
+
+    /// Whether it is plainly a message or a list of them.
+    pub fn holds_messages(self) -> bool {
+        likeness::holds_messages(self.tape, self.at)
+    }
+
+    /// Whether the gate would take it for a message, if only for a faulty one.
+    pub fn is_meant_as_message(self) -> bool {
+        likeness::is_message(self.tape, self.at) || self.holds_messages()
     }
 
     pub fn is_array(self) -> bool {

@@ -50,10 +50,14 @@ pub enum Provider {
     Gemini,
     /// `ollama`: `/api/chat` and `/api/generate`.
     Ollama,
+    /// `a2a`: an agent's reply or event stream in the Agent2Agent protocol, 0.3 or 1.0.
+    A2a,
+    /// `adk`: the events of Google's Agent Development Kit.
+    Adk,
 }
 
 impl Provider {
-    /// Every provider.
+    /// The vendors of models.
     pub const ALL: [Self; 5] = [
         Self::OpenAi,
         Self::OpenAiResponses,
@@ -61,6 +65,9 @@ impl Provider {
         Self::Gemini,
         Self::Ollama,
     ];
+
+    /// The frameworks, which carry a model's answer and cannot be asked for one.
+    pub const FRAMEWORKS: [Self; 2] = [Self::A2a, Self::Adk];
 }
 
 impl fmt::Display for Provider {
@@ -241,7 +248,8 @@ impl Events {
     }
 
     /// An empty answer is believed only if all of its stream was understood.
-    fn end(self) -> Ending {
+    fn end(mut self) -> Ending {
+        self.reader.end(&mut |part| self.answer.take(part));
         let provider = self.reader.provider;
         let is_empty = !self.answer.has_content;
         let ending = self.answer.end();

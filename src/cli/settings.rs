@@ -148,6 +148,8 @@ fn vendor() -> impl TypedValueParser<Value = Provider> {
         "anthropic",
         "gemini",
         "ollama",
+        "a2a",
+        "adk",
     ])
     .try_map(|name| name.parse())
 }

@@ -3,6 +3,7 @@
 #![allow(dead_code, reason = "each program uses a part")]
 
 #[cfg(feature = "cli")]
+pub mod agent;
 pub mod cases;
 pub mod edits;
 pub mod guarded;

@@ -3,6 +3,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod agents;
 mod capabilities;
 mod carriers;
 mod catalogs;

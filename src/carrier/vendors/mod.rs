@@ -2,6 +2,7 @@
 //!
 //! Each vendor's `read` tells whether the event is in its form at all.
 
+mod agent;
 mod anthropic;
 mod gemini;
 mod ollama;
@@ -16,6 +17,8 @@ type Out<'a> = &'a mut dyn FnMut(Part<'_>);
 #[derive(Debug)]
 pub struct Reader {
     pub provider: Provider,
+    /// Only A2A and ADK have one.
+    agent: Option<Box<agent::Agent>>,
     streamed: openai::Streamed,
     partial: gemini::PartialCall,
 }
@@ -24,6 +27,7 @@ impl Reader {
     pub fn new(provider: Provider) -> Self {
         Self {
             provider,
+            agent: agent::Agent::of(provider).map(Box::new),
             streamed: openai::Streamed::default(),
             partial: gemini::PartialCall::default(),
         }
@@ -41,6 +45,17 @@ impl Reader {
             Provider::Anthropic => anthropic::read(event, out),
             Provider::Gemini => gemini::read(event, &mut self.partial, out),
             Provider::Ollama => ollama::read(event, out),
+            Provider::A2a | Provider::Adk => self
+                .agent
+                .as_mut()
+                .is_some_and(|agent| agent.read(event, out)),
+        }
+    }
+
+    /// Gives what was held back, when there are no more events.
+    pub fn end(&mut self, out: Out<'_>) {
+        if let Some(agent) = &mut self.agent {
+            agent.end(out);
         }
     }
 }

@@ -62,8 +62,13 @@ impl FromStr for Model {
             .find("@http")
             .map_or((rest, None), |at| (&rest[..at], Some(&rest[at + 1..])));
         ensure!(!name.is_empty(), "the model has no name");
+        let provider = vendor.parse()?;
+        ensure!(
+            Provider::ALL.contains(&provider),
+            "{provider} is a framework, which cannot be asked: name the model's vendor"
+        );
         Ok(Self {
-            provider: vendor.parse()?,
+            provider,
             name: name.to_owned(),
             base: base.map(Url::parse).transpose()?,
         })
@@ -93,7 +98,7 @@ impl Model {
                 "https://generativelanguage.googleapis.com",
                 "GEMINI_API_KEY",
             ),
-            Provider::Ollama => ("http://localhost:11434", "OLLAMA_API_KEY"),
+            _ => ("http://localhost:11434", "OLLAMA_API_KEY"),
         }
     }
 
@@ -223,7 +228,7 @@ impl Model {
                     "generationConfig": { "maxOutputTokens": max_tokens, "temperature": temperature },
                 }),
             ),
-            Provider::Ollama => (
+            _ => (
                 "api/chat".into(),
                 json!({
                     "model": model,
