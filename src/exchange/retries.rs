@@ -184,7 +184,15 @@ impl Exchange {
     /// the stream, and end the answer.
     #[must_use = "the events hold the prose, the messages and the faults"]
     pub fn push(&mut self, gate: &mut Gate, bytes: &[u8]) -> Vec<Event> {
-        self.push_with(gate, |gate, see| gate.push_slices(bytes, see))
+        let Some(answer) = &mut self.answer else {
+            return self.push_with(gate, |gate, see| gate.push_slices(bytes, see));
+        };
+        // Most tokens give no event, and then the answer need not be moved.
+        let events = gate.push_seeing(bytes, |text| answer.hear(text));
+        if events.is_empty() {
+            return events;
+        }
+        self.push_with(gate, |_, _| events)
     }
 
     /// Reads a whole tool call of an answer, as [`Gate::push_call`] does.

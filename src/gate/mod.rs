@@ -113,17 +113,24 @@ impl Gate {
     #[must_use = "the events hold the faults and the accepted messages"]
     #[inline]
     pub fn push(&mut self, bytes: &[u8]) -> Vec<Event> {
+        self.push_seeing(bytes, |_| {})
+    }
+
+    /// [`Gate::push`], which also shows the model's text to `see`.
+    #[inline]
+    pub(crate) fn push_seeing(&mut self, bytes: &[u8], mut see: impl FnMut(&[u8])) -> Vec<Event> {
         if bytes.len() > SLICE
             || self.decoder.is_some()
             || self.has_stopped()
             || self.pipeline.is_in_call()
         {
-            return self.push_slices(bytes, &mut |_| {});
+            return self.push_slices(bytes, &mut see);
         }
+        see(bytes);
         self.pipeline.push_token(bytes)
     }
 
-    /// [`Gate::push`], which also shows the model's text to `see`.
+    /// The same, for any bytes in any state.
     #[inline(never)]
     pub(crate) fn push_slices(&mut self, bytes: &[u8], see: &mut dyn FnMut(&[u8])) -> Vec<Event> {
         for slice in bytes.chunks(SLICE) {
