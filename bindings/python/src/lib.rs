@@ -2,7 +2,7 @@
 
 use std::{fmt::Display, fs, path::PathBuf};
 
-use emitgate::{CatalogFile, Event, Fault, Next, Recipe, Stop};
+use emitgate::{A2aVersion, CatalogFile, Event, Fault, Next, Recipe, Stop};
 use pyo3::{
     exceptions::PyValueError,
     prelude::*,
@@ -81,6 +81,13 @@ impl Catalogs {
                 .map_err(invalid)
         })
     }
+
+    fn for_client(&self, python: Python<'_>, capabilities: &str) -> PyResult<Self> {
+        python.detach(|| {
+            let capabilities = serde_json::from_str(capabilities).map_err(invalid)?;
+            self.0.for_client(&capabilities).map(Self).map_err(invalid)
+        })
+    }
 }
 
 #[pyclass]
@@ -104,6 +111,10 @@ impl Gate {
 
     fn push(&mut self, chunk: &Bound<'_, PyAny>) -> PyResult<Option<Vec<Row>>> {
         feed(&mut self.0, chunk, emitgate::Gate::push)
+    }
+
+    fn push_call(&mut self, name: &str, arguments: &str) -> Vec<Row> {
+        rows(self.0.push_call(name, arguments))
     }
 
     fn end_turn(&mut self, stop: Option<&str>) -> PyResult<Ending> {
@@ -177,6 +188,11 @@ impl Exchange {
         feed(&mut gate.0, chunk, |gate, bytes| exchange.push(gate, bytes))
     }
 
+    fn push_call(&mut self, python: Python<'_>, name: &str, arguments: &str) -> PyResult<Vec<Row>> {
+        let mut gate = self.gate.try_borrow_mut(python)?;
+        Ok(rows(self.exchange.push_call(&mut gate.0, name, arguments)))
+    }
+
     /// There is no outcome if a retry is to follow.
     fn end_answer(&mut self, python: Python<'_>, stop: Option<&str>) -> PyResult<Ending> {
         let mut gate = self.gate.try_borrow_mut(python)?;
@@ -187,6 +203,12 @@ impl Exchange {
         let history = outcome.history.take();
         Ok((rows(events), Some(json!(outcome).to_string()), history))
     }
+}
+
+#[pyfunction]
+fn a2a_part(message: &str, version: &str) -> PyResult<String> {
+    let version: A2aVersion = serde_json::from_value(json!(version)).map_err(invalid)?;
+    Ok(version.part(message))
 }
 
 #[pyfunction]
@@ -219,5 +241,5 @@ fn validation_failed(fault: &str, protocol: &str) -> PyResult<String> {
 #[pymodule]
 mod _native {
     #[pymodule_export]
-    use super::{Catalogs, Exchange, Gate, read, stop_of, validation_failed};
+    use super::{Catalogs, Exchange, Gate, a2a_part, read, stop_of, validation_failed};
 }

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from os import PathLike
 from typing import Any
 
@@ -64,6 +64,11 @@ class Catalogs:
     JSON Schema. `child_properties` names, for each component type, plain strings that refer to children.
     """
 
+    _recipe: str
+    # The capabilities that have narrowed what the recipe gives.
+    _clients: list[str]
+    _compiled: _native.Catalogs
+
     def __init__(
         self,
         *catalogs: Source | Catalog,
@@ -81,9 +86,28 @@ class Catalogs:
         }
         self.__setstate__(json.dumps(recipe))
 
-    def __getstate__(self) -> str:
-        return self._recipe
+    def for_client(self, capabilities: Mapping[str, Any] | str) -> "Catalogs":
+        """The catalogs that a client can draw: those of these that it names, and those that it holds inline.
 
-    def __setstate__(self, recipe: str) -> None:
-        self._recipe = recipe
-        self._compiled = _compile(recipe)
+        `capabilities` may also be the A2A metadata that holds them. The latest results are kept, so call it for each
+        request. It raises ValueError if no catalog is left, or if an inline one cannot be used.
+        """
+        text = capabilities if isinstance(capabilities, str) else json.dumps(dict(capabilities))
+        catalogs = Catalogs.__new__(Catalogs)
+        catalogs._recipe = self._recipe
+        catalogs._clients = [*self._clients, text]
+        catalogs._compiled = self._compiled.for_client(text)
+        return catalogs
+
+    @cached_property
+    def _is_a2ui(self) -> bool:
+        return json.loads(self._recipe)["schema"] is None
+
+    def __getstate__(self) -> str | list[str]:
+        return [self._recipe, *self._clients] if self._clients else self._recipe
+
+    def __setstate__(self, saved: str | list[str]) -> None:
+        self._recipe, *self._clients = [saved] if isinstance(saved, str) else saved
+        self._compiled = _compile(self._recipe)
+        for capabilities in self._clients:
+            self._compiled = self._compiled.for_client(capabilities)

@@ -24,6 +24,11 @@ class Message:
     surface: str | None = field(default=None, compare=False)
     verbatim: bool = field(default=True, compare=False)
 
+    def to_a2a_part(self, version: Literal["0.3", "1.0"] = "0.3") -> dict[str, Any]:
+        """The message as a data part for that version of A2A, with the MIME type that its own version calls for."""
+        part: dict[str, Any] = json.loads(_native.a2a_part(self.json, version))
+        return part
+
 
 @dataclass(frozen=True, slots=True)
 class Text:

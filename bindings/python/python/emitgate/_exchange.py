@@ -78,7 +78,7 @@ class _Answers(Reading):
     def __init__(self, gate: Gate, retries: int) -> None:
         super().__init__(gate)
         self._exchange = _native.Exchange(gate._gate, retries)
-        self.push = self._exchange.push
+        self.reader = self._exchange
         self.outcome: Outcome | None = None
 
     def request(self) -> Request:

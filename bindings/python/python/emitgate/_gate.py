@@ -2,13 +2,16 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any, Literal
 
 from . import _native
 from ._catalogs import Catalog, Catalogs, Source
+from ._chunks import Call, Parsed, event_text, message_text
 from ._events import Debt, Event, Fault, Report, Snapshot, Stop, Turn, stop_json, to_debts, to_events, to_turn
 
 AnyCatalogs = Catalogs | Sequence[Source | Catalog] | Source | Catalog
+From = Literal["openai", "openai-responses", "anthropic", "gemini", "ollama", "a2a", "adk", "ag-ui", "ai-sdk"]
 _BUILT_IN = Catalogs()
 
 
@@ -16,6 +19,7 @@ class Gate:
     """Checks one conversation, as its text arrives. It pickles between turns.
 
     `from_` names the vendor whose event stream the input is. `state` is what `save` gave, to take up that conversation.
+    `tool` is another name for the tool `render_a2ui`, and `tool_catalog` the id of its surfaces' catalog.
     `on_error` is what is forwarded after an error: all that is sound, every other message, or nothing of the turn.
     A mistake in the catalogs, options or state raises ValueError.
     """
@@ -26,7 +30,9 @@ class Gate:
         *,
         protocol: Literal["v0.8", "v0.9", "v1.0-draft", "v1.0-sdk", "1.0"] | None = None,
         framing: Literal["auto", "jsonl"] = "auto",
-        from_: Literal["openai", "openai-responses", "anthropic", "gemini", "ollama"] | None = None,
+        from_: From | None = None,
+        tool: str | None = None,
+        tool_catalog: str | None = None,
         stateless: bool = False,
         continued: bool = False,
         on_error: Literal["salvage", "reject", "hold"] = "salvage",
@@ -49,6 +55,8 @@ class Gate:
             "protocol": protocol,
             "framing": framing,
             "from": from_,
+            "tool": tool,
+            "tool_catalog": tool_catalog,
             "stateless": stateless,
             "continued": continued,
             "on_error": on_error,
@@ -71,10 +79,28 @@ class Gate:
         self.last_turn: Turn | None = None
         self._reader: object = None
 
-    def push(self, chunk: str | bytes) -> list[Event]:
-        """Reads the next piece of the model's answer, and gives what it makes certain."""
-        rows = self._gate.push(chunk)
+    def push(self, chunk: str | bytes | Call | Parsed) -> list[Event]:
+        """Reads the next piece of the model's answer, and gives what it makes certain.
+
+        Under `from_`, an SDK's object or a dict is that vendor's event or whole reply. Otherwise it is a message.
+        """
+        rows = self._gate.push(chunk) if type(chunk) is str else self._give(chunk, self._gate)
         return to_events(rows) if rows else []
+
+    def push_call(self, name: str, arguments: str | Mapping[str, Any] | Sequence[Any]) -> list[Event]:
+        """Reads a whole tool call, whose arguments may be JSON text. A call that holds no UI gives nothing."""
+        return self.push(Call(name, arguments))
+
+    def _give(self, chunk: Any, reader: "_native.Gate | _native.Exchange") -> "list[_native._Row] | None":
+        if isinstance(chunk, str | bytes):
+            return reader.push(chunk)
+        if isinstance(chunk, Call):
+            return reader.push_call(chunk.name, chunk.text)
+        return reader.push(event_text(chunk) if self._has_vendor else message_text(chunk, self._catalogs._is_a2ui))
+
+    @cached_property
+    def _has_vendor(self) -> bool:
+        return json.loads(self._options)["from"] is not None
 
     def end_turn(self, stop: Stop | None = None) -> Turn:
         """Closes one answer, and keeps the surfaces for the next. Pass `stop` if it was cut, refused or failed."""
@@ -125,7 +151,7 @@ class Gate:
         return self._gate.save()
 
 
-def check(text: str | bytes, catalogs: AnyCatalogs = _BUILT_IN, **options: Any) -> Report:
+def check(text: str | bytes | Call | Parsed, catalogs: AnyCatalogs = _BUILT_IN, **options: Any) -> Report:
     """Checks one whole answer, as `emitgate check` does. The options are those of Gate, but `on_error` is "reject"."""
     gate = Gate(catalogs, **{"require_messages": True, "faults_only": True, "on_error": "reject", **options})
     early, turn = gate.push(text), gate.end_turn()

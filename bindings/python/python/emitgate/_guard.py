@@ -18,7 +18,7 @@ def guard(
 ) -> Generator[Event, None, None] | AsyncGenerator[Event, None]:
     """The events of one turn, from a gate of yours or from a new one with these options.
 
-    A chunk is text, bytes, a Stop that says why the model stopped, or under `from_` an event of that vendor's SDK.
+    A chunk is whatever `Gate.push` takes, or a Stop that says why the model stopped.
     However it ends, the turn is settled and is `gate.last_turn`. An error in `chunks` is raised after the last faults.
     `chunks` is closed if its reader stops early, and under `fail_fast` at the first error.
     """

@@ -4,12 +4,11 @@ However the reading ends, the turn is settled, and a stream that has not come to
 the events are given, since their reader may be slow or may never come back.
 """
 
-import json
-from collections.abc import AsyncGenerator, AsyncIterable, Callable, Generator, Iterable, Mapping
-from functools import cached_property
-from typing import Any, Protocol
+from collections.abc import AsyncGenerator, AsyncIterable, Generator, Iterable
+from typing import Any
 
 from . import _native, _upstream
+from ._chunks import Call, Parsed, is_object
 from ._events import Event, Stop, to_events
 from ._gate import Gate
 
@@ -18,13 +17,7 @@ _BROKEN = Stop("cut", "the connection failed")
 _ABANDONED = Stop("cut", "the reader stopped")
 
 
-class VendorEvent(Protocol):
-    """An event or a whole reply, as the vendors' SDKs give it."""
-
-    def model_dump_json(self, *, by_alias: bool, exclude_unset: bool) -> str: ...
-
-
-Chunk = str | bytes | Stop | VendorEvent | Mapping[str, Any] | None
+Chunk = str | bytes | Stop | Call | Parsed | None
 Answer = Iterable[Chunk] | Chunk
 
 
@@ -33,7 +26,7 @@ class Reading:
 
     def __init__(self, gate: Gate) -> None:
         self.gate = gate
-        self.push: Callable[[str | bytes], list[_native._Row] | None] = gate._gate.push
+        self.reader: _native.Gate | _native.Exchange = gate._gate
         self.stop: Stop | None = None
 
     def begin(self) -> None:
@@ -49,24 +42,11 @@ class Reading:
         if self.gate._reader is self:
             self.gate.end_turn(_ABANDONED)
 
-    def text_of(self, chunk: Any) -> str | bytes:
-        """What the gate is to read of a chunk."""
-        if isinstance(chunk, str | bytes):
-            return chunk
+    def give(self, chunk: Chunk) -> "list[_native._Row] | None":
         if chunk is None or isinstance(chunk, Stop):
             self.stop = chunk or self.stop
-            return ""
-        if not _is_vendors(chunk):
-            raise TypeError(f"a chunk is str, bytes, a Stop or a vendor's event, not {type(chunk).__name__}")
-        if not self._knows_vendor:
-            raise TypeError(f'to read a {type(chunk).__name__}, name its vendor, as in from_="openai"')
-        if isinstance(chunk, Mapping):
-            return json.dumps(dict(chunk)) + "\n"
-        return f"{chunk.model_dump_json(by_alias=True, exclude_unset=True)}\n"
-
-    @cached_property
-    def _knows_vendor(self) -> bool:
-        return json.loads(self.gate._options)["from"] is not None
+            return None
+        return self.gate._give(chunk, self.reader)
 
 
 def gate_of(gate: Gate | None, options: dict[str, Any]) -> Gate:
@@ -75,23 +55,19 @@ def gate_of(gate: Gate | None, options: dict[str, Any]) -> Gate:
     return gate or Gate(**options)
 
 
-def _is_vendors(value: Any) -> bool:
-    return hasattr(value, "model_dump_json") or isinstance(value, Mapping)
-
-
 def _chunks_of(answer: Any) -> Any:
-    is_whole = answer is None or isinstance(answer, str | bytes | Stop) or _is_vendors(answer)
+    is_whole = answer is None or isinstance(answer, str | bytes | Stop | Call) or is_object(answer)
     return [answer] if is_whole else answer
 
 
 def read(answer: Answer, reading: Reading) -> Generator[Event, None, None]:
     chunks = _chunks_of(answer)
     streams = _upstream.layers(chunks)
-    push = reading.push
+    push = reading.reader.push
     reading.begin()
     try:
         for chunk in chunks:
-            rows = push(chunk if type(chunk) is str else reading.text_of(chunk))
+            rows = push(chunk) if type(chunk) is str else reading.give(chunk)
             if rows is None:
                 continue
             has_stopped = reading.gate.stopped
@@ -121,11 +97,11 @@ async def _each(chunks: Iterable[Chunk]) -> AsyncGenerator[Chunk, None]:
 async def read_async(answer: AsyncIterable[Chunk] | Answer, reading: Reading) -> AsyncGenerator[Event, None]:
     chunks = _chunks_of(answer)
     streams = _upstream.layers(chunks)
-    push = reading.push
+    push = reading.reader.push
     reading.begin()
     try:
         async for chunk in chunks if isinstance(chunks, AsyncIterable) else _each(chunks):
-            rows = push(chunk if type(chunk) is str else reading.text_of(chunk))
+            rows = push(chunk) if type(chunk) is str else reading.give(chunk)
             if rows is None:
                 continue
             has_stopped = reading.gate.stopped
