@@ -20,6 +20,9 @@ const CHILDREN: &str = "$children";
 const TEXTS: &str = "text paragraph label typography span markdown note callout alert banner badge";
 const CONTAINERS: &str = "column vstack stack vbox container box view group section list row";
 const TEXT_KEYS: &str = "text content message body label title value caption description";
+/// Parts of the names of containers that show their children only in turn, or when asked.
+const HIDING: &str =
+    "accordion tab modal dialog carousel collaps expan drawer popover menu tooltip dropdown step";
 /// The choices that say least, for a required key that has a list of them.
 const QUIET_CHOICES: &str = "neutral default body info vertical column";
 
@@ -147,7 +150,8 @@ impl Grammar {
         let mut candidates = Vec::new();
         for (name, found) in vocabulary.components.iter() {
             let tables = role::property_tables(&self.shapes, found.shape, name, self.dialect);
-            let Some(&table) = tables.first() else {
+            let hides = HIDING.split(' ').any(|part| fold(name).contains(part));
+            let Some(&table) = tables.first().filter(|_| !hides) else {
                 continue;
             };
             let members: Vec<_> = self.shapes.table(table).legal().collect();
@@ -181,7 +185,18 @@ impl Grammar {
             slot.tag.has(role::INPUT) || (slot.required && role::is_behaviour(key, slot))
         };
         let is_pressed = members.iter().any(|(key, _)| *key == "action");
-        if members.iter().any(acts) || (is_pressed && !is_container) {
+        // Words in such a key would be looked up, and not shown.
+        let is_looked_up = |(key, slot): &(&str, &Slot)| {
+            slot.required
+                && ["Id", "Key", "Token", "Ref"]
+                    .iter()
+                    .any(|end| key.ends_with(end))
+                && *key != "catalogId"
+        };
+        if members.iter().any(acts)
+            || members.iter().any(is_looked_up)
+            || (is_pressed && !is_container)
+        {
             return None;
         }
         let own = members

@@ -133,10 +133,11 @@ impl Drawn {
                     .iter()
                     .filter(|id| new.components.contains_key(**id))
                     .count();
-                // After a cut, a new surface may be the next one that the answer was to have.
                 let is_alike = 2 * shared > ids.len();
+                // A small one may be an apology, and after a cut it may be the next that the answer was to have.
+                let is_as_large = !was_cut && 4 * new.components.len() >= 3 * old.components.len();
                 let is_replaced =
-                    is_alike || (old.created_in.is_some() && (ids.is_empty() || !was_cut));
+                    is_alike || (old.created_in.is_some() && (ids.is_empty() || is_as_large));
                 if is_replaced {
                     let is_worse = count(after, new_id) > count(before, old_id);
                     return Some(if is_worse { new_id } else { old_id }.clone());
@@ -171,11 +172,7 @@ impl Surface {
         surface: &'a str,
         owed: &'a [Debt],
     ) -> impl Iterator<Item = &'a String> {
-        self.components.keys().filter(move |id| {
-            !owed.iter().any(|debt| {
-                let is_it = matches!(&debt.owed, Owed::Component { id: owed } if owed == *id);
-                is_it && !debt.is_shown && debt.surface.as_deref() == Some(surface)
-            })
-        })
+        let is_sound = move |id: &&String| !owed.iter().any(|it| it.stands_in_for(surface, id));
+        self.components.keys().filter(is_sound)
     }
 }

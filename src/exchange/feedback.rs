@@ -42,7 +42,7 @@ impl Manner {
         let mut text = String::from(if is_held {
             "None of the UI in your last answer was applied. The screen is as it was before.\n"
         } else {
-            "Some of the UI that you sent was not applied. It is listed below. All else has been applied.\n"
+            "Some of the UI that you sent is wrong or missing. It is listed below. All else has been applied.\n"
         });
         let (described, others): (Vec<&Debt>, Vec<&Debt>) = owed
             .iter()
@@ -129,10 +129,11 @@ fn describe(text: &mut String, debt: &Debt, is_call: bool) {
         Owed::Data { path } if path.is_empty() => format!("A data update{on}"),
         Owed::Data { path } => format!("The data at {}{on}", quote(path)),
         Owed::Message { kind: Some(kind) } => format!("A whole {kind} message{on}"),
+        Owed::Message { kind: None } if debt.is_for_a_component() => format!("A component{on}"),
         Owed::Message { kind: None } => format!("A message{on}"),
         Owed::Rest if surface.is_some() => format!("The rest of the components{on}"),
         Owed::Rest => "The rest of the answer".to_owned(),
-        Owed::Answer => "The answer was stopped at its first message".to_owned(),
+        Owed::Answer => "The answer".to_owned(),
     };
     _ = writeln!(text, "\n{what}:");
     match debt.written.as_deref() {

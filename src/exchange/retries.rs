@@ -281,7 +281,7 @@ impl Exchange {
         for debt in &owed_before {
             self.distrust(debt);
         }
-        self.resends.next_answer();
+        self.resends.next_answer(&owed_before);
         let attempt = self.request.attempt;
         let resends = (attempt > 1).then(|| self.resends.clone());
         gate.begin_answer(resends, self.may_cancel && attempt <= self.retries);

@@ -11,6 +11,9 @@ use super::{
 const MAX_WRITTEN_CHARS: usize = 2000;
 /// The most reasons that it keeps.
 const MAX_REASONS: usize = 12;
+/// The most debts that are kept, and the most bytes that their surfaces' ids may come to.
+const MAX_DEBTS: usize = 1000;
+const MAX_ID_BYTES: usize = 4 << 20;
 
 /// One thing that is owed. It lasts across turns and through saved state, until it is sent or no longer needed.
 #[derive(Debug, Clone, Eq, Serialize, Deserialize)]
@@ -91,6 +94,30 @@ impl Debt {
             turn: 0,
             is_shown: false,
         }
+    }
+
+    /// How many debts there is room for, if they are for this surface. One more then stands for all the rest.
+    pub(crate) fn most_for(surface: Option<&str>) -> usize {
+        let length = surface.map_or(0, str::len).max(1);
+        (MAX_ID_BYTES / length).clamp(1, MAX_DEBTS)
+    }
+
+    /// Whether another is worth adding to a list for one surface.
+    pub(crate) fn has_room(debts: &[Self]) -> bool {
+        let most = |first: &Self| Self::most_for(first.surface.as_deref());
+        debts.first().is_none_or(|first| debts.len() <= most(first))
+    }
+
+    /// Whether it is for this component, and the screen does not show that.
+    pub(crate) fn stands_in_for(&self, surface: &str, id: &str) -> bool {
+        let is_it = matches!(&self.owed, Owed::Component { id: owed } if owed == id);
+        is_it && !self.is_shown && self.surface.as_deref() == Some(surface)
+    }
+
+    /// Whether what it quotes is one component, and no message.
+    pub(crate) fn is_for_a_component(&self) -> bool {
+        let written = self.written.as_deref().unwrap_or_default();
+        written.contains(r#""component""#) && !written.contains(r#""components""#)
     }
 
     pub(crate) fn quoting(mut self, text: &[u8]) -> Self {

@@ -121,9 +121,7 @@ fn plan(judge: &Judge, id: SurfaceId, mut holes: Vec<Hole>) -> Option<Filling> {
                 Owed::Message { kind }
             }
         };
-        filling
-            .debts
-            .push(Debt::new(owed, Some(surface.name())).because(reason));
+        filling.owe(surface, owed, reason);
     }
     // Its processor would refuse the whole message for any child that is missing, on the screen or not.
     if dialect.keeps_children_with_parents() {
@@ -139,15 +137,20 @@ fn plan(judge: &Judge, id: SurfaceId, mut holes: Vec<Hole>) -> Option<Filling> {
                 .components
                 .push(supply.leaf(&json(graph.name(node)))?);
             let id = String::from_utf8_lossy(graph.name(node)).into_owned();
-            filling
-                .debts
-                .push(Debt::new(Owed::Component { id }, Some(surface.name())));
+            filling.owe(surface, Owed::Component { id }, None);
         }
     }
     Some(filling)
 }
 
 impl Filling {
+    fn owe(&mut self, surface: &Surface, owed: Owed, reason: Option<Reason>) {
+        if Debt::has_room(&self.debts) {
+            let debt = Debt::new(owed, Some(surface.name()));
+            self.debts.push(debt.because(reason));
+        }
+    }
+
     /// For a surface that was never told to show: its one top component, or else a stand-in over them all.
     fn name_root(&mut self, surface: &Surface, supply: &Supply<'_>) -> Option<()> {
         let tops = tops(surface);

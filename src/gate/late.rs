@@ -32,14 +32,22 @@ pub fn end_turn(judge: &mut Judge, outlet: &mut Outlet, end: Position, is_cut: b
         let surface = &judge.transaction.conversation[id];
         surface.has(Traits::CHANGED) && surface.exists()
     });
+    let mut holed = Vec::new();
     for &id in &changed {
         if judge.options().holds() {
             judge.conversation().mark_inputs(id);
         }
         let (mut found, holes) = settle(judge, id, end, &mut unchecked);
         if !holes.is_empty() && judge.options().salvages() {
-            fill(judge, outlet, id, holes, end, &mut found);
+            holed.push((judge.conversation()[id].name(), id, holes, found));
+        } else {
+            faults.append(&mut found);
         }
+    }
+    // A rejected message touches its surface too, so the order of touching would show in what is sent.
+    holed.sort_by(|a, b| a.0.cmp(&b.0));
+    for (_, id, holes, mut found) in holed {
+        fill(judge, outlet, id, holes, end, &mut found);
         faults.append(&mut found);
     }
     holes::rejoin(judge, outlet, end);
@@ -181,13 +189,17 @@ fn end_hold(
         judge.conversation().touch(id);
     }
     let has_messages = outlet.summary.messages > 0;
+    let is_retry = judge.transaction.resends.is_some();
+    if has_messages && is_retry {
+        outlet.expect_whole_answer();
+    }
     if outlet.ledger.has_new() || (is_cut && has_messages) {
         judge.conversation().take_back();
         judge.reader.stream = judge.stream_before_turn;
-        outlet.withhold();
+        outlet.withhold(is_retry);
     } else if has_messages {
         judge.conversation().commit();
-        outlet.ledger.debts.clear();
+        outlet.ledger.clear();
     }
     let limits = judge.options().limits;
     let conversation = judge.conversation();

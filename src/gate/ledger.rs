@@ -1,71 +1,110 @@
-//! The debts of a conversation: how a rejected message becomes one, and what pays it.
+//! The debts of a conversation, and how a rejected message becomes one.
 
-use std::cell::OnceCell;
-
-use hashbrown::HashSet;
-
-use super::Message;
+use super::{Message, payment::Payment};
 use crate::{
     dialect::Operation,
     fault::{Code, Debt, Fault, Owed, Reason},
-    json::{Document, Index, Tape},
-    protocol::{Envelope, path},
+    json::Tape,
+    protocol::Envelope,
     state::Conversation,
 };
 
-/// Past this many debts, one more stands for all the rest.
-const MAX_DEBTS: usize = 100;
+/// Past this many debts, the model's text is not quoted.
+const MAX_QUOTED: usize = 100;
 
 #[derive(Debug)]
 pub struct Ledger {
     pub debts: Vec<Debt>,
+    /// While an answer is owed, the sound components and the data that were held back with it.
+    pub withheld: Vec<Debt>,
     /// The turn that is being read.
     pub turn: u64,
 }
 
-/// What a forwarded message holds, which is read only if a debt may turn on it.
-struct Payment<'a> {
-    message: &'a Message,
-    document: OnceCell<Option<Document>>,
-    ids: OnceCell<HashSet<String>>,
-}
-
 impl Ledger {
     /// For a conversation that starts with these debts, which count as from the turn before.
-    pub fn with(debts: Vec<Debt>) -> Self {
-        Self { debts, turn: 1 }
+    pub fn with(debts: Vec<Debt>, withheld: Vec<Debt>) -> Self {
+        Self {
+            debts,
+            withheld,
+            turn: 1,
+        }
     }
 
-    pub fn add(&mut self, mut debt: Debt) {
-        if self.debts.len() >= MAX_DEBTS {
+    pub fn clear(&mut self) {
+        self.debts.clear();
+        self.withheld.clear();
+    }
+
+    pub fn add(&mut self, debt: Debt) {
+        self.add_in(self.turn, debt);
+    }
+
+    /// Adds a debt that has come up between turns, or beside one, so that the next answer can pay it.
+    pub fn add_from_outside(&mut self, debt: Debt) {
+        self.add_in(self.turn - 1, debt);
+    }
+
+    fn add_in(&mut self, turn: u64, mut debt: Debt) {
+        if self.debts.len() >= Debt::most_for(debt.surface.as_deref()) {
             debt = Debt::new(Owed::Rest, None);
         }
-        debt.turn = self.turn;
+        if self.debts.len() >= MAX_QUOTED {
+            debt.written = None;
+            debt.reasons.truncate(1);
+        }
+        debt.turn = turn;
         let is_same = |old: &Debt| {
             let is_one = matches!(debt.owed, Owed::Component { .. }) || old.written == debt.written;
             is_one && old.owed == debt.owed && old.surface == debt.surface
         };
         match self.debts.iter().position(is_same) {
-            Some(at) if self.debts[at].turn == self.turn || debt.reasons.is_empty() => {
+            Some(at) if self.debts[at].turn == turn || debt.reasons.is_empty() => {
                 let old = self.debts.remove(at).because(debt.reasons);
-                self.debts.insert(
-                    at,
-                    Debt {
-                        turn: self.turn,
-                        ..old
-                    },
-                );
+                self.debts.insert(at, Debt { turn, ..old });
             }
             Some(at) => self.debts[at] = debt,
             None => self.debts.push(debt),
         }
     }
 
-    /// Adds a debt that has come up between turns, or beside one, so that the next answer can pay it.
-    pub fn add_from_outside(&mut self, debt: Debt) {
-        self.turn -= 1;
-        self.add(debt);
-        self.turn += 1;
+    /// Has this turn owe its whole answer, whose messages are held back, and no earlier turn owe anything.
+    pub fn owe_answer(&mut self, messages: &[Message], is_retry: bool) {
+        let turn = self.turn;
+        self.debts.retain(|debt| debt.turn == turn);
+        if !self.owes_answer() {
+            let answer = Debt::new(Owed::Answer, None);
+            self.debts.insert(0, Debt { turn, ..answer });
+        }
+        if is_retry && self.is_only_a_part(messages) {
+            return;
+        }
+        self.withheld.clear();
+        for message in messages {
+            let room = Debt::most_for(message.surface()).saturating_sub(self.withheld.len());
+            let payment = Payment::of(message);
+            let is_sound = |owed: &Owed| !self.debts.iter().any(|debt| debt.owed == *owed);
+            let parts = payment.contents().into_iter().take(room).filter(is_sound);
+            let surface = message.surface().map(str::to_owned);
+            let parts = Vec::from_iter(parts.map(|owed| Debt::new(owed, surface.clone())));
+            self.withheld.extend(parts);
+        }
+    }
+
+    /// Whether a retry leaves out data that was held back, or most of the components. A mended answer may well do
+    /// without a few, and one that starts a surface is whole in itself.
+    pub fn is_only_a_part(&self, messages: &[Message]) -> bool {
+        let starts =
+            |it: &Message| matches!(it.operation(), Some(Operation::Create | Operation::Begin));
+        if messages.iter().any(starts) {
+            return false;
+        }
+        let payments = Vec::from_iter(messages.iter().map(Payment::of));
+        let is_left_out = |part: &&Debt| !payments.iter().any(|it| it.pays(part, true));
+        let is_data = |part: &&Debt| matches!(part.owed, Owed::Data { .. });
+        let (data, components): (Vec<_>, Vec<_>) = self.withheld.iter().partition(is_data);
+        let left_out = components.iter().copied().filter(is_left_out).count();
+        data.iter().any(is_left_out) || 2 * left_out > components.len()
     }
 
     /// Whether this turn owes its whole answer.
@@ -84,14 +123,18 @@ impl Ledger {
         if self.debts.is_empty() {
             return;
         }
-        let payment = Payment {
-            message,
-            document: OnceCell::new(),
-            ids: OnceCell::new(),
-        };
+        let payment = Payment::of(message);
         let turn = self.turn;
-        self.debts
-            .retain(|debt| !payment.pays(debt, debt.turn < turn));
+        // A write to one place stands for one update whose path was not known.
+        let mut is_spent = false;
+        self.debts.retain(|debt| {
+            let is_paid = payment.pays(debt, debt.turn < turn);
+            let has_no_path = matches!(&debt.owed, Owed::Data { path } if path.is_empty());
+            if is_paid && has_no_path && !payment.is_for_all_data() {
+                return std::mem::replace(&mut is_spent, true);
+            }
+            !is_paid
+        });
     }
 
     /// Strikes out what the screen no longer needs, once a turn has changed it.
@@ -115,66 +158,6 @@ impl Ledger {
     }
 }
 
-impl Payment<'_> {
-    /// What a message was meant to hold can seldom be told, so any later answer's message of its kind will do.
-    fn pays(&self, debt: &Debt, is_old: bool) -> bool {
-        let message = self.message;
-        if debt.surface.is_some() && debt.surface.as_deref() != message.surface() {
-            return false;
-        }
-        let operation = message.operation();
-        match &debt.owed {
-            _ if operation == Some(Operation::Delete) && debt.surface.is_some() => true,
-            Owed::Component { id } => self.ids().contains(id),
-            Owed::Data { path } => self.writes_near(path, is_old),
-            Owed::Message { kind: None } => is_old,
-            Owed::Message { kind } => {
-                kind.as_deref() == message.kind()
-                    && (is_old || operation == Some(Operation::Create))
-            }
-            _ => false,
-        }
-    }
-
-    fn body(&self) -> Option<(Tape<'_>, Index)> {
-        let text = || self.message.as_str().as_bytes().to_vec();
-        let document = self
-            .document
-            .get_or_init(|| Document::parse(text(), usize::MAX));
-        let tape = document.as_ref()?.tape();
-        Some((tape, tape.member(0, self.message.kind()?.as_bytes())?))
-    }
-
-    fn ids(&self) -> &HashSet<String> {
-        let read = || {
-            if !matches!(
-                self.message.operation()?,
-                Operation::Components | Operation::Create
-            ) {
-                return None;
-            }
-            let (tape, body) = self.body()?;
-            let components = tape.items(tape.member(body, b"components")?);
-            let ids = components.filter_map(|component| tape.string_member(component, b"id"));
-            Some(ids.map(|id| tape.str(id).into_owned()).collect())
-        };
-        self.ids.get_or_init(|| read().unwrap_or_default())
-    }
-
-    /// Whether it writes to this path, or in a later answer, above or below it.
-    fn writes_near(&self, owed: &str, is_old: bool) -> bool {
-        let is_data = self.message.operation() == Some(Operation::Data);
-        let Some((tape, body)) = is_data.then(|| self.body()).flatten() else {
-            return false;
-        };
-        let written = tape.string_member(body, b"path").map(|it| tape.bytes(it));
-        let written = written.unwrap_or_default();
-        let mut pairs = path::segments(&written).zip(path::segments(owed.as_bytes()));
-        let is_same = !owed.is_empty() && *written == *owed.as_bytes();
-        is_same || (is_old && pairs.all(|(a, b)| a == b))
-    }
-}
-
 /// What a rejected message leaves owed. The tape's text ends where the message does.
 pub fn for_rejected(
     tape: Tape<'_>,
@@ -188,7 +171,7 @@ pub fn for_rejected(
     for component in envelope.components(tape) {
         let id = tape.string_member(component, b"id").map(|id| tape.str(id));
         let is_its = |fault: &&Fault| id.is_some() && fault.component.as_deref() == id.as_deref();
-        if errors().any(|fault| is_its(&fault)) && faulty.len() < MAX_DEBTS {
+        if errors().any(|fault| is_its(&fault)) && faulty.len() < MAX_QUOTED {
             let span = tape.span(component);
             let is_open = tape.token(component).next > tape.len();
             let text = &tape.text[span.start..if is_open { tape.text.len() } else { span.end }];

@@ -23,6 +23,7 @@ mod mender;
 mod options;
 mod outlet;
 mod outside;
+mod payment;
 mod pieces;
 mod pipeline;
 mod places;
@@ -39,7 +40,6 @@ mod view;
 pub use event::{Event, Message};
 pub(crate) use history::History;
 use judge::Judge;
-use ledger::Ledger;
 pub use options::{OnError, Options};
 pub use outside::ObserveError;
 use pipeline::Pipeline;
@@ -241,6 +241,7 @@ impl Gate {
             judge.reader.stream,
             &catalog_ids,
             &self.pipeline.outlet.ledger.debts,
+            &self.pipeline.outlet.ledger.withheld,
         )
     }
 
@@ -254,8 +255,7 @@ impl Gate {
         saved: impl AsRef<[u8]>,
     ) -> Result<Self, StateError> {
         let mut gate = Self::new(catalogs, options);
-        let debts = restore::restore(&mut gate.pipeline.judge, saved.as_ref())?;
-        gate.pipeline.outlet.ledger = Ledger::with(debts);
+        gate.pipeline.outlet.ledger = restore::restore(&mut gate.pipeline.judge, saved.as_ref())?;
         Ok(gate)
     }
 }

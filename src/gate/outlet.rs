@@ -37,7 +37,7 @@ impl Outlet {
         Self {
             events: Vec::new(),
             summary: Summary::default(),
-            ledger: Ledger::with(Vec::new()),
+            ledger: Ledger::with(Vec::new(), Vec::new()),
             held: options.repair.then(Vec::new),
             told: Vec::new(),
             is_waiting: options.holds(),
@@ -152,20 +152,31 @@ impl Outlet {
         self.events.extend(waiting.into_iter().map(Event::Message));
     }
 
+    /// In a retry, owes the answer again if the messages that wait are only a part of the one that was held back.
+    pub fn expect_whole_answer(&mut self) {
+        if !self.ledger.has_new() && self.ledger.is_only_a_part(&self.waiting) {
+            let answer = Debt::new(Owed::Answer, None);
+            self.ledger.add(
+                answer.because([Reason {
+                    code: None,
+                    message:
+                        "It left out parts of the answer before it, which were not applied either."
+                            .to_owned(),
+                    hint: None,
+                }]),
+            );
+        }
+    }
+
     /// Drops the messages that wait. The whole answer is then owed, and no other.
-    pub fn withhold(&mut self) {
-        self.waiting = Vec::new();
+    pub fn withhold(&mut self, is_retry: bool) {
+        let withheld = std::mem::take(&mut self.waiting);
         self.waiting_bytes = 0;
         let summary = &mut self.summary;
         summary.rejected = summary.messages;
         summary.accepted = 0;
         summary.salvaged = 0;
-        let turn = self.ledger.turn;
-        self.ledger.debts.retain(|debt| debt.turn == turn);
-        if !self.ledger.owes_answer() {
-            let answer = Debt::new(Owed::Answer, None);
-            self.ledger.debts.insert(0, Debt { turn, ..answer });
-        }
+        self.ledger.owe_answer(&withheld, is_retry);
     }
 
     /// Hands on a fault that repair cannot take back.

@@ -1,6 +1,6 @@
 //! Judges that stand beside the gate's own, and say what is wrong with a draft at no cost to the conversation.
 
-use super::{Judge, OnError, Options};
+use super::{Judge, OnError, Options, Resends};
 use crate::{
     dialect::Operation,
     fault::{Code, Level, Limits, Position, Severity},
@@ -15,6 +15,7 @@ struct Prober<'a> {
     judge: Judge,
     /// The surface that the message is really for.
     surface: Option<&'a Surface>,
+    resends: Option<&'a Resends>,
 }
 
 fn options_like(judge: &Judge) -> Options {
@@ -59,6 +60,7 @@ impl<'a> Prober<'a> {
         Self {
             judge: probe,
             surface: surface.map(|id| &conversation[id]),
+            resends: judge.transaction.resends.as_deref(),
         }
     }
 }
@@ -74,6 +76,14 @@ impl Probe for Prober<'_> {
     fn has_component(&self, id: &[u8]) -> bool {
         self.surface
             .is_some_and(|surface| surface.has_component(id))
+    }
+
+    fn was_sound(&self, id: &[u8]) -> bool {
+        let (Some(resends), Some(surface)) = (self.resends, self.surface) else {
+            return false;
+        };
+        let name = String::from_utf8_lossy(id);
+        surface.has_component(id) && !resends.has_stand_in(&surface.name(), &name)
     }
 }
 

@@ -9,6 +9,7 @@ use serde_json::Value;
 use super::Message;
 use crate::{
     dialect::Operation,
+    fault::Debt,
     json::Index,
     mend::{Draft, Trial},
     protocol::path,
@@ -23,6 +24,8 @@ const MAX_WRITES: usize = 1024;
 pub struct Resends {
     surfaces: HashMap<String, Done>,
     answer: u32,
+    /// What was owed when that answer began.
+    owed: Vec<Debt>,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -56,7 +59,7 @@ impl Write {
     }
 
     fn overlaps(&self, other: &Self) -> bool {
-        self.steps().zip(other.steps()).all(|(a, b)| a == b)
+        path::overlap(self.path.as_bytes(), other.path.as_bytes())
     }
 
     fn is_same(&self, other: &Self) -> bool {
@@ -77,8 +80,14 @@ impl Done {
 }
 
 impl Resends {
-    pub fn next_answer(&mut self) {
+    pub fn next_answer(&mut self, owed: &[Debt]) {
         self.answer += 1;
+        self.owed = owed.to_vec();
+    }
+
+    /// Whether an earlier answer has left a stand-in for a component.
+    pub fn has_stand_in(&self, surface: &str, id: &str) -> bool {
+        self.owed.iter().any(|debt| debt.stands_in_for(surface, id))
     }
 
     /// Notes a message that has been forwarded, with its body.

@@ -1,9 +1,9 @@
 //! Takes up saved state. Its components are read again, by a judge that objects to nothing.
 
-use super::{Judge, OnError, Options, transaction::Outcome};
+use super::{Judge, OnError, Options, ledger::Ledger, transaction::Outcome};
 use crate::{
     dialect::Dialect,
-    fault::{Debt, Levels, Limits},
+    fault::{Levels, Limits},
     json::Document,
     state::{
         SurfaceId,
@@ -25,7 +25,7 @@ const NO_LIMITS: Limits = Limits {
 };
 
 /// Gives a new judge the conversation in a saved text, and gives what was owed.
-pub fn restore(judge: &mut Judge, text: &[u8]) -> Result<Vec<Debt>, StateError> {
+pub fn restore(judge: &mut Judge, text: &[u8]) -> Result<Ledger, StateError> {
     let file = saved::open(text)?;
     let stream = file.stream();
     if let (Some(given), Some(saved)) = (judge.options().protocol, stream.dialect)
@@ -55,7 +55,7 @@ pub fn restore(judge: &mut Judge, text: &[u8]) -> Result<Vec<Debt>, StateError> 
     judge.transaction.conversation = reader.transaction.conversation;
     judge.transaction.serial = reader.transaction.serial;
     judge.stream_before_turn = stream;
-    file.debts()
+    Ok(Ledger::with(file.debts()?, file.withheld()?))
 }
 
 fn read_components(

@@ -9,7 +9,7 @@ use crate::{
     dialect::{MessageKind, Operation},
     fault::Edit,
     json::{self, Index, Kind, Tape, escape_segment},
-    protocol::intent::is_literal_wrapper,
+    protocol::{intent::is_literal_wrapper, path},
 };
 
 /// A draft with one edit, and where the text that the edit put in lies.
@@ -23,6 +23,7 @@ pub fn apply(parsed: &Parsed, edit: &Edit) -> Option<Edited> {
     let tape = parsed.tape();
     let draft = &parsed.draft;
     match *edit {
+        _ if makes_text_of_path(tape, edit) => None,
         Edit::Rename { key, ref to, .. } => Some(replace(
             draft,
             parsed.member_span(key),
@@ -73,6 +74,17 @@ pub fn apply(parsed: &Parsed, edit: &Edit) -> Option<Edited> {
         }
         Edit::SplitKinds | Edit::SplitWrite => None,
     }
+}
+
+/// Whether an edit would show as text what may as well be a binding under a wrong key.
+fn makes_text_of_path(tape: Tape<'_>, edit: &Edit) -> bool {
+    let key = match edit {
+        Edit::Unwrap { key, .. } => *key,
+        Edit::Rename { key, to, .. } if edit.is_by_elimination() || is_literal_wrapper(to) => *key,
+        _ => return false,
+    };
+    let is_text = tape.kind(key + 1) == Some(Kind::String);
+    is_text && path::is_likely(&tape.bytes(key + 1)) && !tape.str(key).starts_with("literal")
 }
 
 /// Makes an edit that gives several messages.

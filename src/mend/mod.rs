@@ -6,6 +6,7 @@
 //! A component is mended in a small message of its own, so that the work on a message grows only with its length.
 
 mod apply;
+mod children;
 mod draft;
 mod omission;
 mod plain;

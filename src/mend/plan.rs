@@ -175,9 +175,18 @@ fn in_component(error: &Finding, view: View<'_>, site: &Site<'_>, object: Index)
     let is_of_key = is_of_key(error, tape);
     let is_owed = !error.words.edits.iter().all(Edit::is_by_elimination);
     if is_of_key && top.is_none_or(|top| top == error.token) {
-        if meant(error).any(|key| properties.is_behaviour(key)) || hides_typing(tape, error.token) {
+        let may_hold_properties =
+            properties.is_input() || synonyms::holds_properties(&tape.str(error.token));
+        let inner = Vec::from_iter(keys_within(tape, error.token).filter(|_| may_hold_properties));
+        let is_needed =
+            |&key: &Index| properties.is_behaviour(&tape.str(key)) || hides_typing(tape, key);
+        if meant(error).any(|key| properties.is_behaviour(key))
+            || hides_typing(tape, error.token)
+            || inner.iter().any(is_needed)
+        {
             return Plan::StandIn;
         }
+        let is_legal = |&inner: &Index| properties.any(|key, _| tape.says(inner, key.as_bytes()));
         // In v0.8 the properties are under the type's name.
         let own = if tape.token(type_name).kind == Kind::Key {
             type_name + 1
@@ -187,8 +196,8 @@ fn in_component(error: &Finding, view: View<'_>, site: &Site<'_>, object: Index)
         let is_lacked = |key: &str| tape.member(own, key.as_bytes()).is_none();
         return Plan::Drop {
             key: error.token,
-            is_owed,
-            is_final: !properties.is_input()
+            is_owed: is_owed || inner.iter().any(is_legal),
+            is_final: !may_hold_properties
                 && !properties.any(|key, slot| slot.required && is_lacked(key)),
         };
     }
@@ -218,12 +227,21 @@ fn in_component(error: &Finding, view: View<'_>, site: &Site<'_>, object: Index)
     }
 }
 
+/// The keys in a member's value, at any depth, as far as it has been read.
+fn keys_within(tape: Tape<'_>, key: Index) -> impl Iterator<Item = Index> {
+    let end = tape
+        .get(key + 1)
+        .map_or(0, |value| value.next.min(tape.len()));
+    (key + 2..end).filter(move |&at| tape.kind(at) == Some(Kind::Key))
+}
+
 /// Whether a member may say that what is typed must not be shown, as `"type":"password"` does.
 fn hides_typing(tape: Tape<'_>, key: Index) -> bool {
     let name = tape.str(key);
     let value = tape.get(key + 1).map(|_| key + 1);
     // v0.8 may have the mode in a wrapper.
     let value = value.map(|value| tape.member(value, b"literalString").unwrap_or(value));
+    let value = value.map(|value| tape.items(value).next().unwrap_or(value));
     let mode = value.filter(|&value| {
         tape.token(value).kind == Kind::String && tape.raw(value).len() <= MAX_MODE_BYTES
     });

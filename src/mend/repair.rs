@@ -4,7 +4,7 @@
 //! else missing or twice. It is not made if another edit for the same key works too, or if another key has as good a
 //! claim to the same name.
 
-use std::{cell::OnceCell, ops::Range};
+use std::{borrow::Cow, cell::OnceCell, ops::Range};
 
 use hashbrown::HashSet;
 
@@ -249,12 +249,8 @@ impl Search<'_, '_> {
     }
 
     fn is_id(&self, text: &[u8]) -> bool {
-        let tape = self.message.tape();
-        let ids = self.ids.get_or_init(|| {
-            let ids = self.message.components();
-            let ids = ids.filter_map(|component| tape.string_member(component, b"id"));
-            ids.map(|id| tape.bytes(id).into_owned()).collect()
-        });
+        let defined = || self.message.ids().map(Cow::into_owned).collect();
+        let ids = self.ids.get_or_init(defined);
         ids.contains(text) || self.workshop.probe.has_component(text)
     }
 }

@@ -4,18 +4,15 @@
 //! ones deal with what only the surface can show, such as a cycle, and each takes a component one step further down:
 //! from itself to a container, to a text, to nothing.
 
-use std::{cell::OnceCell, collections::BTreeMap, ops::Range};
+use std::{collections::BTreeMap, ops::Range};
 
 use hashbrown::HashMap;
 
-use super::{Draft, Plan, Supply, Trial, Workshop, draft::Splice};
+use super::{Draft, Plan, Supply, Trial, Workshop, children::Children, draft::Splice};
 use crate::{
     dialect::Operation,
-    fault::{
-        Code, Debt, Finding, Owed, Reason,
-        wording::{fold, words},
-    },
-    json::{Index, Kind, Segment, Tape},
+    fault::{Code, Debt, Finding, Owed, Reason, wording::words},
+    json::{Index, Tape},
     protocol::Site,
 };
 
@@ -55,8 +52,7 @@ struct Round<'a, 'w> {
     workshop: &'a mut Workshop<'w>,
     message: &'a Trial,
     supply: Supply<'w>,
-    /// How often each id that the message defines occurs in it as a string.
-    strings: OnceCell<HashMap<Vec<u8>, u32>>,
+    children: Children<'a>,
     cuts: Vec<Range<usize>>,
     splices: Vec<Splice>,
 }
@@ -77,7 +73,7 @@ impl Salvage {
             salvage: self,
             workshop,
             message,
-            strings: OnceCell::new(),
+            children: Children::in_message(message),
             cuts: Vec::new(),
             splices: Vec::new(),
         };
@@ -141,6 +137,9 @@ impl Round<'_, '_> {
     }
 
     fn owe(&mut self, owed: Owed, written: Range<usize>, reasons: Vec<Reason>) {
+        if !Debt::has_room(&self.salvage.debts) {
+            return;
+        }
         let tape = self.message.tape();
         let debt = Debt::new(owed, self.message.envelope.surface(tape));
         let debt = debt.quoting(&tape.text[written]).because(reasons);
@@ -153,7 +152,7 @@ impl Round<'_, '_> {
             Some(id) => Owed::Component {
                 id: tape.str(id).into_owned(),
             },
-            None => self.message_that(Operation::Components),
+            None => Owed::Message { kind: None },
         };
         self.owe(owed, tape.span(component), reasons);
     }
@@ -201,7 +200,7 @@ impl Round<'_, '_> {
                     "An earlier component has this id too, and only that one is shown.",
                     "Give this one an id of its own, and send its parent again with that id.",
                 );
-                let owed = self.message_that(Operation::Components);
+                let owed = Owed::Message { kind: None };
                 self.owe(
                     owed,
                     tape.span(component),
@@ -225,11 +224,10 @@ impl Round<'_, '_> {
         else {
             return;
         };
-        let mut owed = Vec::new();
-        match self.without_faulty_keys(&first, &mut owed) {
-            Some(kept) => {
+        match self.without_faulty_keys(&first) {
+            Some((kept, is_owed)) => {
                 self.splices.push((message.tape().span(component), kept));
-                if !owed.is_empty() {
+                if is_owed {
                     self.owe_component(component, reasons(&first.errors));
                 }
             }
@@ -237,13 +235,14 @@ impl Round<'_, '_> {
         }
     }
 
-    /// The component of a small message, if dropping keys makes it valid. Those that are owed go in `owed`.
-    fn without_faulty_keys(&mut self, first: &Trial, owed: &mut Vec<Index>) -> Option<Draft> {
+    /// The component of a small message if dropping keys makes it valid, and whether any of them is owed.
+    fn without_faulty_keys(&mut self, first: &Trial) -> Option<(Draft, bool)> {
+        let mut is_any_owed = false;
         let mut later = None;
         loop {
             let trial = later.as_ref().unwrap_or(first);
             if trial.errors.is_empty() {
-                return Some(trial.parsed.value(trial.components().next()?));
+                return Some((trial.parsed.value(trial.components().next()?), is_any_owed));
             }
             let mut spans = Vec::new();
             for error in &trial.errors {
@@ -252,7 +251,7 @@ impl Round<'_, '_> {
                 else {
                     return None;
                 };
-                owed.extend(is_owed.then_some(key));
+                is_any_owed |= is_owed;
                 spans.push(trial.parsed.member_span(key));
             }
             spans.sort_by_key(|span| span.start);
@@ -270,7 +269,7 @@ impl Round<'_, '_> {
         let message = self.message;
         let span = message.tape().span(component);
         let Some(id) = id_of(trial.tape(), object) else {
-            self.salvage.has_lost_ids = true;
+            self.salvage.has_lost_ids |= trial.tape().raw(object).contains(&b'{');
             self.owe_component(component, reasons(errors.iter().copied()));
             return self.cuts.push(span);
         };
@@ -283,6 +282,9 @@ impl Round<'_, '_> {
             .unwrap_or(Level::Itself);
         if level == Level::Itself {
             self.owe_component(component, reasons(errors.iter().copied()));
+        }
+        if level == Level::Itself && self.workshop.probe.was_sound(&name) {
+            return self.cuts.push(span);
         }
         let candidates = self.candidates(trial, object, id, errors);
         for (new_level, text) in candidates.into_iter().filter(|(new, _)| *new > level) {
@@ -318,8 +320,10 @@ impl Round<'_, '_> {
         if let Some(template) = template.filter(|_| !tokens.clone().any(is_faulty)) {
             candidates.extend(self.supply.holding_as_written(id, tape.raw(template)));
         }
-        let children = tokens.filter(|&at| !is_faulty(at) && self.is_child(trial, at));
-        let children: Vec<_> = children
+        let children: Vec<_> = self
+            .children
+            .of(trial, object)
+            .filter(|&child| !is_faulty(child))
             .map(|child| tape.raw(child))
             .filter(|child| *child != id)
             .collect();
@@ -329,44 +333,6 @@ impl Round<'_, '_> {
         let containers = candidates.into_iter().map(|text| (Level::Container, text));
         let leaf = self.supply.leaf(id).map(|text| (Level::Leaf, text));
         containers.chain(leaf).collect()
-    }
-
-    /// Whether a token of a broken component can be told to name one of its children.
-    fn is_child(&self, trial: &Trial, token: Index) -> bool {
-        let tape = trial.tape();
-        let is_under =
-            |key: &[u8]| tape.kind(token - 1) == Some(Kind::Key) && tape.says(token - 1, key);
-        if tape.kind(token) != Some(Kind::String) || is_under(b"id") || is_under(b"componentId") {
-            return false;
-        }
-        let text = tape.bytes(token);
-        if *text == *b"root" {
-            return false;
-        }
-        if trial.children.binary_search(&token).is_ok() {
-            return true;
-        }
-        // Where the catalog does not say, it is an id that nothing else holds, or a word under a key for children.
-        let is_unheld = self.strings().get(&*text) == Some(&2);
-        let is_word = !text.is_empty() && !text.contains(&b' ');
-        is_unheld || (is_word && is_under_key_for_children(tape, token))
-    }
-
-    fn strings(&self) -> &HashMap<Vec<u8>, u32> {
-        self.strings.get_or_init(|| {
-            let tape = self.message.tape();
-            let mut strings: HashMap<Vec<u8>, u32> = HashMap::new();
-            let ids = self.message.components().filter_map(|it| id_of(tape, it));
-            for id in ids {
-                strings.insert(tape.bytes(id).into_owned(), 0);
-            }
-            for token in (0..tape.len()).filter(|&at| tape.token(at).kind == Kind::String) {
-                if let Some(count) = strings.get_mut(&*tape.bytes(token)) {
-                    *count += 1;
-                }
-            }
-            strings
-        })
     }
 }
 
@@ -378,14 +344,4 @@ fn id_of(tape: Tape<'_>, component: Index) -> Option<Index> {
 fn is_template(tape: Tape<'_>, value: Index) -> bool {
     let template = tape.member(value, b"template").unwrap_or(value);
     tape.string_member(template, b"componentId").is_some()
-}
-
-fn is_under_key_for_children(tape: Tape<'_>, token: Index) -> bool {
-    let keys = tape.route(token).into_iter().rev();
-    let mut keys = keys.filter_map(|step| match step {
-        Segment::Member(key) => Some(fold(&tape.str(key))),
-        Segment::Item { .. } => None,
-    });
-    keys.next()
-        .is_some_and(|key| key.contains("child") || key == "explicitlist")
 }

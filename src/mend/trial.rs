@@ -1,6 +1,6 @@
 //! A draft that has been judged, and the means to judge more of them within a bound.
 
-use std::ops::Range;
+use std::{borrow::Cow, ops::Range};
 
 use hashbrown::HashSet;
 
@@ -95,13 +95,18 @@ impl Trial {
         self.envelope.components(self.tape())
     }
 
+    /// The ids of its components.
+    pub fn ids(&self) -> impl Iterator<Item = Cow<'_, [u8]>> {
+        let tape = self.tape();
+        let components = self.components();
+        let ids = components.filter_map(move |it| tape.string_member(it, b"id"));
+        ids.map(move |id| tape.bytes(id))
+    }
+
     /// Whether each child that it names is one of its own components.
     pub fn holds_its_children(&self) -> bool {
         let tape = self.tape();
-        let ids = self
-            .components()
-            .filter_map(|it| tape.string_member(it, b"id"));
-        let ids: HashSet<_> = ids.map(|id| tape.bytes(id)).collect();
+        let ids: HashSet<_> = self.ids().collect();
         self.children
             .iter()
             .all(|&child| ids.contains(&tape.bytes(child)))
@@ -119,6 +124,9 @@ pub trait Probe {
 
     /// Whether the surface has a component with this id already.
     fn has_component(&self, id: &[u8]) -> bool;
+
+    /// Whether this is a retry, and the screen shows the component that an earlier answer gave for this id.
+    fn was_sound(&self, id: &[u8]) -> bool;
 }
 
 /// What mending one message needs at hand.

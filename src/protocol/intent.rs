@@ -216,6 +216,7 @@ impl<'a> UnknownKey<'a> {
         self.inside(&name)
             .or_else(|| self.outside(&name))
             .or_else(|| self.renamed_inside(&name, explained))
+            .or_else(|| self.context_of_event(&name))
             .unwrap_or_else(|| Intent::Invented(required.collect()))
     }
 
@@ -334,6 +335,21 @@ impl<'a> UnknownKey<'a> {
                     .first()
                     .map(|&meant| Intent::RenamedInside { holder, meant })
             })
+    }
+
+    /// For what is to be sent with an event, and stands beside the action that holds the event.
+    fn context_of_event(&self, name: &str) -> Option<Intent<'a>> {
+        if name != "context" && !synonyms::is_key_for(name, "context") {
+            return None;
+        }
+        let members = |slot: &Slot| self.tables(slot).into_iter().flat_map(Table::legal);
+        let (holder, action) = self.table.legal().find(|(key, _)| *key == "action")?;
+        let events = members(action).filter(|(key, _)| *key == "event");
+        let mut inner = events
+            .flat_map(|(_, event)| members(event))
+            .chain(members(action));
+        let meant = inner.find(|(key, _)| *key == "context")?;
+        Some(Intent::RenamedInside { holder, meant })
     }
 
     pub(super) fn explain(&self, intent: &Intent<'_>, explained: &mut Explained) {

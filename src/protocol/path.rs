@@ -76,6 +76,17 @@ pub fn is_top(path: &[u8]) -> bool {
     path.iter().all(|&byte| byte == b'/')
 }
 
+/// Whether two paths are the same, or one is below the other.
+pub fn overlap(one: &[u8], other: &[u8]) -> bool {
+    segments(one).zip(segments(other)).all(|(a, b)| a == b)
+}
+
+/// Whether a text is more like an absolute path than like words or a file's name.
+pub fn is_likely(text: &[u8]) -> bool {
+    let is_in_path = |byte: &u8| !b" .".contains(byte);
+    text.len() > 1 && text.starts_with(b"/") && text.iter().all(is_in_path)
+}
+
 /// The path of the first `count` segments.
 pub fn prefix(path: &[u8], count: usize) -> Vec<u8> {
     let segments = path

@@ -149,6 +149,31 @@ pub fn is_caption(key: &str) -> bool {
     lists(captions, &fold(key))
 }
 
+/// Whether a key is one under which toolkits gather a component's properties.
+pub fn holds_properties(key: &str) -> bool {
+    let last_word = split_last_word(key).map_or(key, |(_, last)| last);
+    lists(
+        "props properties attributes attrs config settings",
+        &fold(last_word),
+    )
+}
+
+/// Whether a key is for the words that a component shows, whatever they are.
+pub fn is_for_words(key: &str) -> bool {
+    lists(
+        "text label title caption heading message content body description",
+        &fold(key),
+    )
+}
+
+/// Whether a key means something else than a component's own words, even where the catalog lacks it.
+pub fn is_beside_words(key: &str) -> bool {
+    let last_word = split_last_word(key).map_or(key, |(_, last)| last);
+    let words = "tooltip placeholder alt confirm format type kind icon role id key bind binding path source ref \
+                 error unit prefix suffix";
+    lists(words, &fold(last_word))
+}
+
 /// Whether a key is about looks. It is then no slip for another, as `height` would seem for `weight`.
 pub fn is_styling(key: &str) -> bool {
     let last_word = split_last_word(key).map_or(key, |(_, last)| last);

@@ -8,13 +8,14 @@ use crate::{
     json::{Index, Kind, Tape},
     protocol::{
         intent::{Intent, Member, UnknownKey, is_literal_wrapper},
-        synonyms,
+        path, synonyms,
     },
     schema::{Shape, Shapes, Table, Tag},
 };
 
 pub fn of_key(unknown: &UnknownKey<'_>) -> Vec<Edit> {
     let key = unknown.key;
+    let shapes = &unknown.grammar.shapes;
     let object = unknown.object();
     let written = unknown.tape.str(key);
     let rename = |to: &str, ground| Edit::Rename {
@@ -51,11 +52,12 @@ pub fn of_key(unknown: &UnknownKey<'_>) -> Vec<Edit> {
         Intent::Wrapper => vec![Edit::Unwrap { object, key }],
         Intent::Invented(_) if unknown.is_old_wrapper() => vec![Edit::Unwrap { object, key }],
         Intent::Invented(_) if synonyms::is_styling(&written) => Vec::new(),
+        Intent::Invented(_) if synonyms::is_beside_words(&written) => Vec::new(),
         Intent::Invented(_) if unknown.table.tag.has(role::BODY) => Vec::new(),
         Intent::Invented(required) => unknown
             .table
             .legal()
-            .filter(|member| required.contains(&member.0) && takes_any_name(member))
+            .filter(|member| required.contains(&member.0) && takes_any_name(member, shapes))
             .map(|(to, _)| rename(to, Ground::Elimination))
             .collect(),
     }
@@ -87,13 +89,14 @@ fn slips<'a>(written: &str, unknown: &UnknownKey<'a>) -> impl Iterator<Item = &'
         .map(|(_, name)| name)
 }
 
-/// Whether a value under a name that says nothing may be taken for this key's. Any text would fit these.
-fn takes_any_name((name, slot): &Member<'_>) -> bool {
-    let is_reference = matches!(
-        *name,
-        "component" | "componentId" | "path" | "@path" | "dataBinding"
-    );
-    !is_reference && !slot.tag.has(role::ID | role::URL | role::CHILD)
+/// Whether a value under a name that says nothing may be taken for this key's: words to show, or a list, which is
+/// seldom valid by chance. Any text or number would pass for a name, a bound or what the user has typed.
+fn takes_any_name((name, slot): &Member<'_>, shapes: &Shapes) -> bool {
+    let is_list = shapes.shape(slot.shape).kinds.has(Kind::Array);
+    let has_role = slot
+        .tag
+        .has(role::ID | role::URL | role::CHILD | role::INPUT);
+    !has_role && (is_list || synonyms::is_for_words(name))
 }
 
 /// `shape` and `tag` are those of the value's place, which may be in a data update.
@@ -122,7 +125,7 @@ pub fn of_value(
             vec![Edit::Unquote { value }]
         }
         // It may as well be a binding that has lost its wrapper.
-        Kind::String if looks_like_a_path(&tape.bytes(value)) => Vec::new(),
+        Kind::String if path::is_likely(&tape.bytes(value)) => Vec::new(),
         Kind::String if matches!(tables[..], [only] if is_event(only)) => vec![wrap("name")],
         kind => tables
             .iter()
@@ -137,9 +140,4 @@ pub fn of_value(
 
 fn is_event(table: &Table) -> bool {
     table.declares(b"name") && table.declares(b"context")
-}
-
-fn looks_like_a_path(text: &[u8]) -> bool {
-    let is_in_path = |byte: &u8| !b" .".contains(byte);
-    text.len() > 1 && text.starts_with(b"/") && text.iter().all(is_in_path)
 }

@@ -100,6 +100,10 @@ fn describe(key: &UnknownKey<'_>, intent: &Intent<'_>) -> Words {
     let hint = match intent {
         Intent::Misspelt(near) => format!("Did you mean {}?{in_each}", quote(near)),
         Intent::Renamed(members) => rename(key, &written, members) + in_each,
+        Intent::RenamedInside { holder, meant } if meant.0 == "context" => format!(
+            "Move it into {}, as the \"context\" beside the event's \"name\".",
+            quote(holder)
+        ),
         Intent::RenamedInside { holder, meant } => format!(
             "Write {}:{{{}:…}} in its place.{}",
             quote(holder),

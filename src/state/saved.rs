@@ -62,6 +62,9 @@ pub struct State<Surfaces> {
     owed: Vec<Value>,
     spelling_settled: bool,
     surfaces: Surfaces,
+    /// What was sound in an answer that was held back, in the same form.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    withheld: Vec<Value>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -139,16 +142,16 @@ pub fn save(
     stream: StreamDialect,
     catalog_ids: &[&str],
     debts: &[Debt],
+    withheld: &[Debt],
 ) -> Result<String, StateError> {
-    let mut owed: Vec<_> = debts.iter().map(|debt| json!(debt)).collect();
-    owed.iter_mut().for_each(Value::sort_all_objects);
     let mut surfaces: Vec<_> = conversation.surfaces().collect();
     surfaces.sort_by_key(|surface| &surface.id);
     let state = State {
         dialect: stream.dialect,
-        owed,
+        owed: save_debts(debts),
         spelling_settled: stream.has_spelling,
         surfaces: Listing(|| surfaces.iter().map(|it| save_surface(it, catalog_ids))),
+        withheld: save_debts(withheld),
     };
     // The checksum comes first in the file, so the state is written twice.
     let mut checksum = Checksum::default();
@@ -162,6 +165,17 @@ pub fn save(
     let mut text = Vec::with_capacity(checksum.length + ROOM_AROUND_STATE);
     serde_json::to_writer(&mut text, &file).map_err(damaged)?;
     String::from_utf8(text).map_err(damaged)
+}
+
+fn save_debts(debts: &[Debt]) -> Vec<Value> {
+    let mut values: Vec<_> = debts.iter().map(|debt| json!(debt)).collect();
+    values.iter_mut().for_each(Value::sort_all_objects);
+    values
+}
+
+fn open_debts(values: &[Value]) -> Result<Vec<Debt>, StateError> {
+    let debts = values.iter().map(Debt::deserialize);
+    debts.collect::<Result<_, _>>().map_err(damaged)
 }
 
 fn save_surface<'a>(surface: &'a Surface, catalog_ids: &[&str]) -> impl Serialize + use<'a> {
@@ -270,8 +284,11 @@ impl<'a> State<Vec<&'a RawValue>> {
     }
 
     pub fn debts(&self) -> Result<Vec<Debt>, StateError> {
-        let debts = self.owed.iter().map(Debt::deserialize);
-        debts.collect::<Result<_, _>>().map_err(damaged)
+        open_debts(&self.owed)
+    }
+
+    pub fn withheld(&self) -> Result<Vec<Debt>, StateError> {
+        open_debts(&self.withheld)
     }
 
     pub fn surfaces(&self) -> impl Iterator<Item = Result<StoredSurface<'a>, StateError>> {

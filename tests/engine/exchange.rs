@@ -158,6 +158,48 @@ fn the_whole_answer_again_mends_the_screen_under_each_way_with_errors() {
 }
 
 #[test]
+fn under_hold_a_part_of_the_answer_is_not_forwarded_alone() {
+    let all = Scripts::read();
+    let mut gate = gate(OnError::Hold);
+    run(&mut gate, &[all.answer("create screen data")], 7);
+    let answers = ["spoilt title", "button", "screen title"].map(|it| all.answer(it));
+    let run = run(&mut gate, &answers, 7);
+    assert_eq!(Vec::from_iter(run.messages.iter().map(Vec::len)), [0, 0, 2]);
+    assert_eq!(run.outcome.status, Status::Shown);
+    assert!(
+        run.requests[2]
+            .feedback
+            .as_ref()
+            .unwrap()
+            .contains("left out parts")
+    );
+}
+
+#[test]
+fn a_retry_does_not_spoil_what_was_sound() {
+    let all = Scripts::read();
+    let answers =
+        ["create spoilt data", "screen-otherwise-spoilt", "cannot"].map(|it| all.answer(it));
+    let mut gate = gate(OnError::Salvage);
+    let run = run(&mut gate, &answers, 7);
+    assert_eq!(run.outcome.status, Status::Partial);
+    assert_eq!(surfaces(&gate), screen(&all.answer("create screen data")));
+}
+
+#[test]
+fn an_apology_on_a_new_surface_leaves_the_salvaged_one() {
+    let all = Scripts::read();
+    let apology = r#"{"version":"v0.9","updateComponents":{"surfaceId":"t","components":[{"id":"root","component":"Text","text":"Sorry"}]}}"#;
+    let answers = [
+        all.answer("create spoilt data"),
+        all.answer("create-t") + apology,
+    ];
+    let mut gate = gate(OnError::Salvage);
+    assert_eq!(run(&mut gate, &answers, 7).outcome.status, Status::Partial);
+    assert_eq!(gate.surfaces(), ["s", "t"]);
+}
+
+#[test]
 fn a_retry_is_asked_with_the_answer_and_feedback_that_stands_alone() {
     let all = Scripts::read();
     let answers = ["hello create spoilt data", "cannot"].map(|it| all.answer(it));

@@ -99,6 +99,10 @@ fn those_in_v0_9_are_too() {
             r#""component":"Card","child":"a""#,
         ),
         (
+            r#""component":"Button","child":"a","action":{"event":{"name":"go"}},"params":{"n":1}"#,
+            r#""component":"Button","child":"a","action":{"event":{"name":"go","context":{"n":1}}}"#,
+        ),
+        (
             r#""component":"Row","items":["a"]"#,
             r#""component":"Row","children":["a"]"#,
         ),
@@ -125,6 +129,14 @@ fn two_readings_mean_no_edit() {
         r#""component":"Text","color":"red""#,
         r#""component":"Image","url":"https://a.test/b","height":200"#,
         r#""component":"Image","what":"A cat""#,
+        r#""component":"Text","tooltip":"More""#,
+        r#""component":"Text","from":"/name""#,
+        r#""component":"Text","text":{"value":"/name"}"#,
+        r#""component":"Slider","value":1,"step":5"#,
+        r#""component":"CheckBox","label":"I agree","required":true"#,
+        r#""component":"DateTimeInput","pattern":"YYYY""#,
+        r#""component":"ChoicePicker","value":[],"options":[{"label":"Gold","note":"Costs 9"}]"#,
+        r#""component":"Button","child":"a","action":{"event":{"question":"Sure?"}}"#,
         r#""component":"Text","text":null"#,
         r#""component":"Text","text":7"#,
     ] {

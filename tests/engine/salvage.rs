@@ -60,6 +60,9 @@ fn nothing_is_dropped_that_would_show_a_password_or_change_what_a_touch_does() {
         r#""component":"TextField","label":"P","type":"password""#,
         r#""component":"TextField","label":"P","varient":"obscured""#,
         r#""component":"TextField","label":"P","secure":true"#,
+        r#""component":"TextField","label":"P","inputProps":{"type":"password"}"#,
+        r#""component":"TextField","label":"P","variants":["obscured"]"#,
+        r#""component":"TextField","label":"P","props":{"checks":[]}"#,
         r#""component":"TextField","label":"P","chekcs":[]"#,
         r#""component":"TextField","label":"P","checks":[{"call":"required"}]"#,
         r#""component":"Image","url":"javascript:x""#,
@@ -70,10 +73,14 @@ fn nothing_is_dropped_that_would_show_a_password_or_change_what_a_touch_does() {
             "{members}"
         );
     }
-    let button = root(
-        r#""component":"Button","child":"a","action":{"event":{"name":"delete"},"context":{"id":7}}"#,
-    );
-    assert_eq!(button.component("root"), column("root", &["a"]));
+    for members in [
+        r#""action":{"event":{"name":"delete"},"context":{"id":7}}"#,
+        r#""action":{"event":{"name":"delete"}},"context":{"id":7}"#,
+        r#""params":{"id":7},"action":{"event":{"name":"delete"}}"#,
+    ] {
+        let button = root(&format!(r#""component":"Button","child":"a",{members}"#));
+        assert_eq!(button.component("root"), column("root", &["a"]));
+    }
     let hinted = root(r#""component":"TextField","label":"P","placeholder":"Password""#);
     assert_eq!(hinted.component("root")["component"], "TextField");
 }
@@ -97,6 +104,48 @@ fn a_stand_in_holds_the_children_that_can_be_told() {
     let template = json!({ "componentId": "a", "path": "/rows" });
     let list = root(&format!(r#""component":"Grid","children":{template}"#));
     assert_eq!(list.component("root")["children"], template);
+}
+
+#[test]
+fn a_word_in_an_action_is_no_child() {
+    let guarded = root(r#""component":"Link","action":{"event":{"name":"a"}}"#);
+    assert_eq!(guarded.component("root"), missing("root"));
+}
+
+#[test]
+fn each_of_many_stand_ins_is_owed() {
+    let ids = Vec::from_iter((0..300).map(|n| format!("c{n}")));
+    let broken = ids
+        .iter()
+        .map(|id| json!({ "id": id, "component": "X" }).to_string());
+    let root = json!({ "id": "root", "component": "Column", "children": ids });
+    let guarded = Guarded::salvaging(&screen(&format!(
+        "{root},{}",
+        Vec::from_iter(broken).join(",")
+    )));
+    assert_eq!(
+        guarded.owed(),
+        Vec::from_iter(ids.iter().map(|id| component(id)))
+    );
+}
+
+#[test]
+fn a_rejected_message_is_not_paid_by_one_that_is_about_something_else() {
+    let rejecting = crate::common::options(|it| it.on_error = emitgate::OnError::Reject);
+    let first = screen(
+        r#"{"id":"root","component":"Row","children":["a","b"]},{"id":"a","component":"Divider"},{"id":"b","component":"Divider"}"#,
+    );
+    let guarded = Guarded::with(&Catalogs::builtin(), rejecting, &first);
+    let guarded = guarded.then(&lines(&[
+        &show(r#"{"id":"a","component":"X"}"#),
+        &show(r#"{"id":"b","component":"X"}"#),
+        &fill(r#""path":"/a/__proto__","value":1"#),
+        &fill(r#""path":"/b/__proto__","value":2"#),
+    ]));
+    assert_eq!(guarded.owed().len(), 4);
+    let guarded = guarded.then(&lines(&[&show(LABEL), &fill(r#""path":"/a/n","value":1"#)]));
+    assert_eq!(guarded.owed().len(), 2);
+    assert!(guarded.gate.feedback().unwrap().contains(r#"{"id":"b""#));
 }
 
 #[test]
@@ -256,6 +305,8 @@ fn design_system() -> Value {
         "Link": { "properties": { "text": { "type": "string" }, "href": { "type": "string" } }, "required": ["text", "href"] },
         "Press": { "properties": { "text": { "type": "string" }, "action": { "$ref": "Action" } } },
         "Notice": { "properties": { "copy": { "type": "string" }, "tone": { "enum": ["alarm", "neutral"] } }, "required": ["copy", "tone"] },
+        "Place": { "properties": { "placeId": { "type": "string" } }, "required": ["placeId"] },
+        "Accordion": { "properties": { "children": { "$ref": "ChildList" } } },
         "Pile": { "properties": { "parts": { "$ref": "ChildList" } } },
     })
 }
