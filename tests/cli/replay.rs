@@ -102,6 +102,15 @@ fn a_recording_of_version_1_still_opens_with_its_turns() {
 }
 
 #[test]
+fn a_recording_of_version_2_opens_with_its_call_of_the_render_tool() {
+    let file = "fixtures/formats/recording-2.rec";
+    let (_, out, _) = run(emitgate().args(["replay", "--format=json", file]));
+    let fault = &json_lines(out.as_bytes())[0];
+    assert_eq!(fault["code"], "unknown-component");
+    assert_eq!(fault["pointer"], "/components/0/component");
+}
+
+#[test]
 fn each_record_of_a_log_is_a_conversation_and_a_damaged_one_is_passed_over() {
     let record = |name: &str| json!({ "out": [{ "text": read(fixture(name)) }] }).to_string();
     let (good, bad) = (
