@@ -150,10 +150,7 @@ def test_a_cut_between_messages_is_retried(server, ask, vendor):
 @pytest.mark.parametrize("page", ["docs/python.md", "README.md"])
 def test_the_lines_in_the_docs_end_in_a_good_screen(server, page, monkeypatch, capsys):
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
-    blocks = [block for block in blocks if "from openai import OpenAI" in block]
-    if page == "README.md" and not blocks:
-        pytest.skip("the README has no such lines")
-    [lines] = blocks
+    [lines] = [block for block in blocks if "from openai import OpenAI" in block]
     server.replies = [Reply(answer("hello create spoilt data")), Reply(answer("sorry button"))]
     sent = []
     names = {"renderer": SimpleNamespace(send=sent.append)}
