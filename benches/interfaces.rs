@@ -5,6 +5,9 @@
 mod agent;
 mod common;
 #[allow(dead_code, reason = "only whole answers are timed")]
+#[path = "../tests/common/framework.rs"]
+mod framework;
+#[allow(dead_code, reason = "only whole answers are timed")]
 #[path = "../tests/common/vendor.rs"]
 mod vendor;
 
@@ -51,6 +54,16 @@ fn modes_and_vendors(criterion: &mut Criterion) {
             time(
                 &provider.to_string(),
                 &vendor::stream(provider, text, &[], vendor::End::Finished),
+                &|options| options.from = Some(provider),
+            );
+        }
+        for (provider, events) in [
+            (Provider::AgUi, framework::run(framework::text("m", text))),
+            (Provider::AiSdk, framework::steps(text, "stop")),
+        ] {
+            time(
+                &provider.to_string(),
+                &framework::sse(&events),
                 &|options| options.from = Some(provider),
             );
         }

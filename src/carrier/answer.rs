@@ -128,6 +128,7 @@ impl Answer {
                 self.calls.unread.get_or_insert(stop);
             }
             Part::Stop(stop) => self.stop(stop),
+            Part::Resume => _ = self.stop.take_if(|it| matches!(it, Stop::Finished(_))),
         }
     }
 

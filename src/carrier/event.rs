@@ -1,6 +1,6 @@
 //! Picking values out of one event's JSON.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, hash::BuildHasher};
 
 use crate::{
     frame::likeness,
@@ -93,6 +93,13 @@ impl<'a> Node<'a> {
         likeness::is_message(self.tape, self.at) || self.holds_messages()
     }
 
+    /// How many times an object has a key.
+    pub fn count(self, name: &str) -> usize {
+        let keys = self.tape.keys(self.at);
+        keys.filter(|&key| self.tape.says(key, name.as_bytes()))
+            .count()
+    }
+
     pub fn is_array(self) -> bool {
         self.tape.token(self.at).kind == Kind::Array
     }
@@ -103,6 +110,28 @@ impl<'a> Node<'a> {
 
     pub fn list<const N: usize>(self, keys: [&str; N]) -> impl Iterator<Item = Self> {
         self.get(keys).into_iter().flat_map(Self::items)
+    }
+
+    /// A hash that is the same however the value is spelt, and in whatever order its keys come.
+    pub fn digest(self, hasher: &impl BuildHasher) -> u64 {
+        let Self { tape, at } = self;
+        let kind = tape.token(at).kind;
+        let of = |at| Self { tape, at }.digest(hasher);
+        let contents = match kind {
+            Kind::Key | Kind::String => hasher.hash_one(tape.bytes(at)),
+            Kind::Number => tape.number(at).to_bits(),
+            Kind::Array => tape
+                .items(at)
+                .fold(0, |hash, item| hasher.hash_one((hash, of(item)))),
+            Kind::Object => {
+                let members = tape
+                    .keys(at)
+                    .map(|key| hasher.hash_one((of(key), of(key + 1))));
+                members.fold(0, u64::wrapping_add)
+            }
+            _ => 0,
+        };
+        hasher.hash_one((kind as u8, contents))
     }
 
     /// The message of the error that it holds, if it holds one.

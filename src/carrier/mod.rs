@@ -5,6 +5,7 @@
 //! the calls, one after another for the gate. Reasoning is dropped.
 
 mod a2a_part;
+pub(crate) mod ag_ui;
 mod answer;
 mod arguments;
 mod decoded;
@@ -25,14 +26,15 @@ pub use a2a_part::A2aVersion;
 use answer::Answer;
 pub(crate) use answer::Ending;
 pub use decoded::{Decoded, decoded};
-use event::Node;
+pub(crate) use event::Node;
 use part::Part;
 pub use stop::Stop;
 use vendors::Reader;
+pub(crate) use vendors::ai_sdk;
 use wire::{Piece, Wire};
 
 /// The deepest that an event or a call's arguments may nest.
-const MAX_NESTING: usize = 512;
+pub(crate) const MAX_NESTING: usize = 512;
 
 /// A vendor's streaming API.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -54,6 +56,12 @@ pub enum Provider {
     A2a,
     /// `adk`: the events of Google's Agent Development Kit.
     Adk,
+    /// `ag-ui`: the events of an AG-UI run.
+    #[serde(rename = "ag-ui")]
+    AgUi,
+    /// `ai-sdk`: the parts of the Vercel AI SDK's `fullStream`, of a model's stream or of a UI message stream.
+    #[serde(rename = "ai-sdk")]
+    AiSdk,
 }
 
 impl Provider {
@@ -67,7 +75,7 @@ impl Provider {
     ];
 
     /// The frameworks, which carry a model's answer and cannot be asked for one.
-    pub const FRAMEWORKS: [Self; 2] = [Self::A2a, Self::Adk];
+    pub const FRAMEWORKS: [Self; 4] = [Self::A2a, Self::Adk, Self::AgUi, Self::AiSdk];
 }
 
 impl fmt::Display for Provider {

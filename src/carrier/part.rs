@@ -18,6 +18,8 @@ pub enum Part<'a> {
     /// A call holds UI that cannot be read. The answer goes on, and then ends for this reason.
     UnreadCall(Stop),
     Stop(Stop),
+    /// Another run begins, so the answer has not finished after all.
+    Resume,
     /// Something that may be content, in a form that is not known.
     Unknown,
 }

@@ -150,6 +150,8 @@ fn vendor() -> impl TypedValueParser<Value = Provider> {
         "ollama",
         "a2a",
         "adk",
+        "ag-ui",
+        "ai-sdk",
     ])
     .try_map(|name| name.parse())
 }

@@ -6,6 +6,7 @@
 pub mod agent;
 pub mod cases;
 pub mod edits;
+pub mod framework;
 pub mod guarded;
 pub mod oracle;
 pub mod random;

@@ -13,6 +13,7 @@ mod events;
 mod exchange;
 mod explanations;
 mod feedback;
+mod frameworks;
 mod framing;
 mod guarding;
 mod hints;

@@ -3,15 +3,16 @@
 //! Each vendor's `read` tells whether the event is in its form at all.
 
 mod agent;
+pub mod ai_sdk;
 mod anthropic;
 mod gemini;
 mod ollama;
 mod openai;
 
-use super::{Node, Part, Provider, Stop, part::Call};
+use super::{Node, Part, Provider, Stop, ag_ui, part::Call};
 
 /// Where the parts go.
-type Out<'a> = &'a mut dyn FnMut(Part<'_>);
+pub type Out<'a> = &'a mut dyn FnMut(Part<'_>);
 
 /// Reads the events of one answer.
 #[derive(Debug)]
@@ -21,6 +22,8 @@ pub struct Reader {
     agent: Option<Box<agent::Agent>>,
     streamed: openai::Streamed,
     partial: gemini::PartialCall,
+    run: ag_ui::Run,
+    steps: ai_sdk::Steps,
 }
 
 impl Reader {
@@ -30,12 +33,16 @@ impl Reader {
             agent: agent::Agent::of(provider).map(Box::new),
             streamed: openai::Streamed::default(),
             partial: gemini::PartialCall::default(),
+            run: ag_ui::Run::default(),
+            steps: ai_sdk::Steps::default(),
         }
     }
 
     /// Tells whether the event is in the vendor's form.
     pub fn read(&mut self, event: Node<'_>, out: Out<'_>) -> bool {
-        if let Some(message) = event.error() {
+        // A tool that fails does not fail the answer.
+        let is_of_tool = || event.get(["toolCallId"]).is_some();
+        if let Some(message) = event.error().filter(|_| !is_of_tool()) {
             out(Part::Stop(Stop::Failed(message)));
             return true;
         }
@@ -45,6 +52,8 @@ impl Reader {
             Provider::Anthropic => anthropic::read(event, out),
             Provider::Gemini => gemini::read(event, &mut self.partial, out),
             Provider::Ollama => ollama::read(event, out),
+            Provider::AgUi => self.run.read(event, out),
+            Provider::AiSdk => ai_sdk::read(event, &mut self.steps, out),
             Provider::A2a | Provider::Adk => self
                 .agent
                 .as_mut()
@@ -62,15 +71,18 @@ impl Reader {
 
 /// The vendor in whose form an event holds text or a call. Gateways mix in others' pings and usage, which hold neither.
 pub fn speaker(event: Node<'_>) -> Option<Provider> {
-    Provider::ALL.into_iter().find(|&provider| {
-        let mut has_content = false;
-        Reader::new(provider).read(event, &mut |part| match part {
-            Part::Text(text) => has_content |= !text.is_empty(),
-            Part::Call(_) => has_content = true,
-            _ => {}
-        });
-        has_content
-    })
+    Provider::ALL
+        .into_iter()
+        .chain(Provider::FRAMEWORKS)
+        .find(|&provider| {
+            let mut has_content = false;
+            Reader::new(provider).read(event, &mut |part| match part {
+                Part::Text(text) => has_content |= !text.is_empty(),
+                Part::Call(_) => has_content = true,
+                _ => {}
+            });
+            has_content
+        })
 }
 
 fn finish(reason: &str, out: Out<'_>) {
@@ -80,7 +92,7 @@ fn finish(reason: &str, out: Out<'_>) {
 }
 
 /// A call that comes in one piece.
-fn whole_call(call: Call<'_>, out: Out<'_>) {
+pub fn whole_call(call: Call<'_>, out: Out<'_>) {
     out(Part::Call(call));
     out(Part::CallEnd {
         slot: call.slot,
