@@ -52,7 +52,9 @@ pub use catalog::{CatalogError, CatalogFile, Catalogs, StandIns};
 pub use dialect::{Dialect, UnknownDialect};
 #[cfg(feature = "tokio")]
 pub use exchange::GateReadExt;
-pub use exchange::{ChatMessage, Exchange, Next, Outcome, Request, Status};
+pub use exchange::{
+    AgUiGuard, AiSdkGuard, ChatMessage, Exchange, Next, Outcome, Relayed, Request, Status,
+};
 #[cfg(feature = "stream")]
 pub use exchange::{Chunk, GateStreamExt, Guarded, Progress, Running};
 pub use fault::{

@@ -29,9 +29,10 @@ pub use decoded::{Decoded, decoded};
 pub(crate) use event::Node;
 use part::Part;
 pub use stop::Stop;
+pub(crate) use tool::Tool;
 use vendors::Reader;
 pub(crate) use vendors::ai_sdk;
-use wire::{Piece, Wire};
+pub(crate) use wire::{Piece, Wire};
 
 /// The deepest that an event or a call's arguments may nest.
 pub(crate) const MAX_NESTING: usize = 512;

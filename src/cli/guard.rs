@@ -64,6 +64,10 @@ pub struct Args {
     #[arg(long)]
     require_messages: bool,
 
+    /// Write the events that were read, guarded, in place of messages
+    #[arg(long, value_parser = ["ag-ui"], conflicts_with_all = ["state", "feedback", "history", "text", "record", "require_messages", "progressive"])]
+    to: Option<String>,
+
     #[command(flatten)]
     gate: GateArgs,
 }
@@ -195,6 +199,9 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
         .map(PathBuf::as_path),
     ))?;
     let mut settings = args.gate.load(OnError::Salvage)?;
+    if args.to.is_some() {
+        return super::relay::run(settings, Printer::new(args.format, "<stdin>"));
+    }
     let decoder = settings.decoder();
     settings.options.from = None;
     settings.options.require_messages = args.require_messages;

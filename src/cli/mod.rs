@@ -14,6 +14,7 @@ mod files;
 mod guard;
 mod lint;
 mod pack;
+mod relay;
 mod replay;
 mod session;
 mod settings;

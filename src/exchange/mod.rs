@@ -5,6 +5,7 @@
 mod chunk;
 mod drawn;
 mod feedback;
+mod relay;
 mod retries;
 #[cfg(feature = "stream")]
 mod run;
@@ -13,6 +14,7 @@ mod stream;
 
 #[cfg(feature = "stream")]
 pub use chunk::Chunk;
+pub use relay::{AgUiGuard, AiSdkGuard, Relayed};
 pub use retries::{ChatMessage, Exchange, Next, Outcome, Request, Status};
 #[cfg(feature = "stream")]
 pub use run::{Progress, Running};

@@ -175,6 +175,11 @@ impl Exchange {
         exchange
     }
 
+    /// Makes the answer that is being read the last.
+    pub(super) fn give_up(&mut self) {
+        self.retries = 0;
+    }
+
     /// What to ask the model for the next answer.
     pub fn request(&self) -> &Request {
         &self.request

@@ -15,6 +15,12 @@ impl Gate {
         self.pipeline.outlet.ledger.turn
     }
 
+    /// Whether this turn has had a message so far, whole or not.
+    pub(crate) fn has_met_message(&self) -> bool {
+        let summary = &self.pipeline.outlet.summary;
+        summary.messages + summary.errors > 0 || self.pipeline.judge.reader.is_open()
+    }
+
     pub(crate) fn manner(&self) -> Manner {
         self.pipeline.manner()
     }

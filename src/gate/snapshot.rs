@@ -43,6 +43,10 @@ impl Gate {
         ids
     }
 
+    pub(crate) fn has_surface(&self, id: &str) -> bool {
+        self.find(id).is_some()
+    }
+
     fn find(&self, id: &str) -> Option<&Surface> {
         let conversation = &self.pipeline.judge.transaction.conversation;
         Some(&conversation[conversation.find(id.as_bytes())?]).filter(|surface| surface.exists())

@@ -23,6 +23,7 @@ mod model;
 mod outside;
 mod patterns;
 mod providers;
+mod relaying;
 mod render_tool;
 mod rendering;
 mod repair;

@@ -1,0 +1,64 @@
+//! Guards that stand within a framework: its events go in, and guarded events of the same form come out.
+//!
+//! Whatever is sound comes out as it went in. `ag_ui` and `ai_sdk` follow their framework's events, `calls` writes a
+//! tool call's arguments anew, and `transcript` does that for text.
+
+mod ag_ui;
+mod ai_sdk;
+mod calls;
+mod transcript;
+
+pub use ag_ui::AgUiGuard;
+pub use ai_sdk::AiSdkGuard;
+
+use std::borrow::Cow;
+
+use crate::{Event, Fault, Options};
+
+/// What a guard within a framework gives.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[allow(
+    clippy::large_enum_variant,
+    reason = "a boxed fault would be awkward to match on"
+)]
+pub enum Relayed {
+    /// The JSON text of one of the framework's events, to pass on.
+    Event(String),
+    /// Something wrong with the UI.
+    Fault(Fault),
+}
+
+/// The options of a gate that is given text and calls, and whose messages are put together again.
+fn for_relaying(options: Options) -> Options {
+    Options {
+        from: None,
+        faults_only: false,
+        progressive: false,
+        ..options
+    }
+}
+
+/// Whether an event shows that what was written cannot be passed on as it is.
+fn spoils(event: &Event) -> bool {
+    matches!(event, Event::Fault(fault) if fault.is_error() || fault.repaired)
+}
+
+/// JSON with the replacement character for each half of a surrogate pair that stands alone. JavaScript writes those
+/// when it cuts a string, and the event must not be lost for it.
+fn readable(json: &str) -> Cow<'_, str> {
+    let unit = |at: usize| u16::from_str_radix(json.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
+    let mut text = Cow::from(json);
+    let mut next = 0;
+    for at in memchr::memchr_iter(b'\\', json.as_bytes()) {
+        if at < next {
+            continue;
+        }
+        next = at + 2;
+        match unit(at) {
+            Some(0xD800..0xDC00) if matches!(unit(at + 6), Some(0xDC00..0xE000)) => next = at + 12,
+            Some(0xD800..0xE000) => text.to_mut().replace_range(at..at + 6, "\\ufffd"),
+            _ => {}
+        }
+    }
+    text
+}

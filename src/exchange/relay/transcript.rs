@@ -1,0 +1,176 @@
+//! A gate's events as text again.
+//!
+//! While all is sound, the text is the model's own, given as far as the gate has accepted it. From the first error on
+//! it is written from the events, going on within whatever list, fence or tags the model had opened.
+
+use super::spoils;
+use crate::{Event, Message, frame::Form};
+
+#[derive(Debug, Default)]
+pub struct Transcript {
+    /// The model's text, and how much of it has been given.
+    written: String,
+    sent: usize,
+    is_spoilt: bool,
+    /// Whether anything has been given that is not the model's own text.
+    has_parted: bool,
+    /// Events whose place in the text is not sure. They count only if an error follows.
+    waiting: Vec<Event>,
+    open: Wrapping,
+    in_mid_line: bool,
+    /// What is ready.
+    pub text: String,
+}
+
+/// What has been opened around messages, and not closed.
+#[derive(Debug, Default, Clone, PartialEq, Eq)]
+struct Wrapping {
+    closers: Vec<char>,
+    is_fenced: bool,
+    is_tagged: bool,
+}
+
+impl Wrapping {
+    /// Follows text that stands between messages.
+    fn follow(&mut self, text: &str) {
+        for letter in text.split('"').step_by(2).flat_map(str::chars) {
+            match letter {
+                '[' => self.closers.push(']'),
+                '{' => self.closers.push('}'),
+                ']' | '}' => _ = self.closers.pop(),
+                _ => {}
+            }
+        }
+        self.is_fenced ^= text.matches("```").count() % 2 == 1;
+        let text = text.to_ascii_lowercase();
+        if let Some(at) = text.rfind("a2ui-json") {
+            self.is_tagged = !text[..at].ends_with('/');
+        }
+    }
+
+    fn closing(self) -> String {
+        let fence = if self.is_fenced { "\n```" } else { "" };
+        let tag = if self.is_tagged { "\n</a2ui-json>" } else { "" };
+        String::from_iter(self.closers.iter().rev()) + fence + tag
+    }
+}
+
+/// Whether text that the gate has given no event for can hold no message.
+fn is_wrapping(text: &str) -> bool {
+    let opens_list = text.trim_end().ends_with('[');
+    !text.contains("surfaceId") && text.matches('{').count() <= usize::from(opens_list)
+}
+
+impl Transcript {
+    /// Takes more of the first answer's text.
+    pub fn hear(&mut self, text: &str) {
+        if !self.has_parted {
+            self.written += text;
+        }
+    }
+
+    /// Takes an event, with the form that the model writes in.
+    pub fn take(&mut self, event: Event, form: &Form) {
+        if spoils(&event) || matches!(&event, Event::Message(it) if !it.is_verbatim()) {
+            self.is_spoilt = true;
+            for earlier in std::mem::take(&mut self.waiting) {
+                self.write(earlier, form);
+            }
+        }
+        if self.is_spoilt {
+            self.write(event, form);
+        } else if !self.waiting.is_empty() || self.copy(&event).is_none() {
+            self.waiting.push(event);
+        }
+    }
+
+    /// Says that no more is to come.
+    pub fn end(&mut self) {
+        let rest = match self.is_spoilt {
+            true => std::mem::take(&mut self.open).closing(),
+            false => self.written.split_off(self.sent),
+        };
+        self.text += &rest;
+    }
+
+    /// The text between what has been given and a message, if that is only wrapping.
+    fn before(&self, message: &Message) -> Option<&str> {
+        let text = self.written.get(self.sent..message.span().start as usize);
+        text.filter(|it| is_wrapping(it))
+    }
+
+    /// Gives the model's text up to the end of an event, if nothing unchecked can stand before that.
+    fn copy(&mut self, event: &Event) -> Option<()> {
+        let mut open = self.open.clone();
+        let end = match event {
+            Event::Message(message) => {
+                open.follow(self.before(message)?);
+                message.span().end as usize
+            }
+            Event::Text(prose) => {
+                let (before, _) = self.written[self.sent..].split_once(prose)?;
+                open.follow(before);
+                (is_wrapping(before) && open.closers.is_empty())
+                    .then_some(self.sent + before.len() + prose.len())?
+            }
+            Event::Fault(_) => return Some(()),
+        };
+        let text = self.written.get(self.sent..end)?.to_owned();
+        self.sent = end;
+        self.open = open;
+        self.give(&text);
+        Some(())
+    }
+
+    fn write(&mut self, event: Event, form: &Form) {
+        match event {
+            Event::Fault(_) => return,
+            Event::Text(prose) => {
+                if self.close() && !prose.starts_with('\n') {
+                    self.give("\n");
+                }
+                self.give(&prose);
+            }
+            Event::Message(message) => {
+                self.make_way(&message, form);
+                self.give(message.as_str());
+            }
+        }
+        self.has_parted = true;
+    }
+
+    fn make_way(&mut self, message: &Message, form: &Form) {
+        if self.open.closers.last() == Some(&']') {
+            return self.give(",\n");
+        }
+        let is_first = !self.has_parted && self.open == Wrapping::default();
+        let opening = match self
+            .before(message)
+            .filter(|it| is_first && it.contains('['))
+        {
+            Some(own) => own.to_owned(),
+            None => {
+                self.close();
+                let wrapped = form.wrap("\0");
+                let line_break = if self.in_mid_line { "\n" } else { "" };
+                line_break.to_owned() + wrapped.split('\0').next().unwrap_or_default()
+            }
+        };
+        self.open.follow(&opening);
+        self.give(&opening);
+    }
+
+    /// Closes what is open, and tells whether anything was.
+    fn close(&mut self) -> bool {
+        let closing = std::mem::take(&mut self.open).closing();
+        self.give(&closing);
+        !closing.is_empty()
+    }
+
+    fn give(&mut self, text: &str) {
+        if !text.is_empty() {
+            self.in_mid_line = !text.ends_with('\n');
+            self.text += text;
+        }
+    }
+}
