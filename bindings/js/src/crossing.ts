@@ -22,6 +22,26 @@ export function toEvents(lines: string): Event[] {
   });
 }
 
+/** The keys that show an object to be a vendor's or a framework's, and no message. */
+const EVENT_KEYS = ["choices", "candidates", "type", "jsonrpc", "model"];
+
+/** An `Error` has no keys that JSON would show. */
+function keepErrors(_: string, value: unknown): unknown {
+  return value instanceof Error ? { message: value.message } : value;
+}
+
+/** What the gate is to read of a chunk that is no stop. */
+export function toText(chunk: unknown, knowsVendor: boolean): string | ArrayBufferView {
+  if (typeof chunk === "string" || ArrayBuffer.isView(chunk)) return chunk;
+  if (chunk instanceof ArrayBuffer) return new Uint8Array(chunk);
+  if (typeof chunk !== "object" || chunk === null || "then" in chunk || "bodyUsed" in chunk || Symbol.asyncIterator in chunk) {
+    throw new TypeError("a chunk is a string, bytes, a message or a vendor's event");
+  }
+  const isEvent = !("version" in chunk) && EVENT_KEYS.some((key) => key in chunk);
+  if (isEvent && !knowsVendor) throw new TypeError('to read an object, name its vendor, as in from: "openai"');
+  return `${JSON.stringify(chunk, "error" in chunk ? keepErrors : undefined)}\n`;
+}
+
 interface Sink {
   push_text(text: string): string | undefined;
   push_bytes(bytes: Uint8Array): string | undefined;
@@ -46,10 +66,8 @@ export class Feeder {
       this.#half = isSplit ? text.slice(-1) : "";
       const whole = isSplit ? text.slice(0, -1) : text;
       lines = whole.length < LONG ? this.#sink.push_text(whole) : this.#sink.push_bytes(encoder.encode(whole));
-    } else if (ArrayBuffer.isView(chunk)) {
-      lines = this.#sink.push_bytes(new Uint8Array(chunk.buffer, chunk.byteOffset, chunk.byteLength));
     } else {
-      throw new TypeError("a chunk is a string or a view of bytes, such as a Uint8Array");
+      lines = this.#sink.push_bytes(new Uint8Array(chunk.buffer, chunk.byteOffset, chunk.byteLength));
     }
     return lines === undefined ? undefined : toEvents(lines);
   }

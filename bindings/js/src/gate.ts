@@ -1,7 +1,7 @@
 // The gate, and the catalogs that it checks against.
 import * as native from "../wasm/emitgate.js";
-import { Feeder, toEvents } from "./crossing.js";
-import type { Catalog, CatalogOptions, Debt, Event, Fault, Protocol, Settings, Snapshot, Stop, Summary, Turn } from "./types.js";
+import { Feeder, toEvents, toText } from "./crossing.js";
+import type { Catalog, CatalogOptions, Debt, Event, Fault, Message, Protocol, Settings, Snapshot, Stop, Summary, Turn } from "./types.js";
 
 export interface Options extends Settings, CatalogOptions {
   /** Your own catalogs. Pass a `Catalogs` to compile them once for many gates. */
@@ -10,7 +10,11 @@ export interface Options extends Settings, CatalogOptions {
   state?: string;
 }
 
-const compiled = new WeakMap<Catalogs, native.Catalogs>();
+const natives = new WeakMap<Catalogs, native.Catalogs>();
+
+export function compiled(catalogs: Catalogs): native.Catalogs {
+  return natives.get(catalogs) as native.Catalogs;
+}
 
 /** What the streams need of a gate, and its users do not. */
 export const insides = new WeakMap<Gate, { gate: native.Gate; knowsVendor: boolean }>();
@@ -33,7 +37,14 @@ export class Catalogs {
   declare private readonly brand: never;
 
   constructor(catalogs: readonly Catalog[] = [], options: CatalogOptions = {}) {
-    compiled.set(this, compile(catalogs, options));
+    natives.set(this, compile(catalogs, options));
+  }
+
+  /** The catalogs that a client can draw: those of these that it names, and those that it holds inline. It throws if there are none. */
+  forClient(capabilities: object): Catalogs {
+    const narrowed: Catalogs = Object.create(Catalogs.prototype);
+    natives.set(narrowed, compiled(this).for_client(JSON.stringify(capabilities ?? null)));
+    return narrowed;
   }
 }
 
@@ -49,30 +60,44 @@ function snakeCase(object: object): object {
   return Object.fromEntries(Object.entries(object).map(([key, value]) => [rename(key), value]));
 }
 
+export function settingsOf({ limits = {}, ...settings }: Settings): string {
+  return JSON.stringify({ ...snakeCase(settings), limits: snakeCase(limits) });
+}
+
 /** Checks one conversation, as its text arrives. Its memory is given back when it is collected. */
 export class Gate {
   readonly #gate: native.Gate;
   readonly #feeder: Feeder;
+  readonly #knowsVendor: boolean;
 
   constructor(options: Options = {}) {
-    const { catalogs = [], schema, childProperties, standIns, state, limits = {}, ...settings } = plain(options);
-    const shared = catalogs instanceof Catalogs ? compiled.get(catalogs) : undefined;
+    const { catalogs = [], schema, childProperties, standIns, state, ...settings } = plain(options);
+    const shared = catalogs instanceof Catalogs ? compiled(catalogs) : undefined;
     if (shared && (schema !== undefined || childProperties || standIns)) {
       throw new Error("give schema, childProperties and standIns to Catalogs");
     }
     const inUse = shared ?? compile(catalogs as readonly Catalog[], { schema, childProperties, standIns });
     try {
-      this.#gate = new native.Gate(inUse, JSON.stringify({ ...snakeCase(settings), limits: snakeCase(limits) }), state);
+      this.#gate = new native.Gate(inUse, settingsOf(settings), state);
     } finally {
       if (!shared) inUse.free();
     }
     this.#feeder = new Feeder(this.#gate);
-    insides.set(this, { gate: this.#gate, knowsVendor: Boolean(settings.from) });
+    this.#knowsVendor = Boolean(settings.from);
+    insides.set(this, { gate: this.#gate, knowsVendor: this.#knowsVendor });
   }
 
-  /** Reads the next piece of the model's answer, and gives what it makes certain. */
-  push(chunk: string | ArrayBufferView): Event[] {
-    return this.#feeder.push(chunk) ?? [];
+  /**
+   * Reads the next piece of the model's answer, and gives what it makes certain. An object is a parsed message or a list
+   * of them, or under `from` an event or a reply of that SDK.
+   */
+  push(chunk: string | object): Event[] {
+    return this.#feeder.push(toText(chunk, this.#knowsVendor)) ?? [];
+  }
+
+  /** Reads a whole tool call, with its arguments parsed or as JSON text. A call that holds no UI gives nothing. */
+  pushCall(name: string, args: string | object): Event[] {
+    return toEvents(this.#gate.push_call(name, typeof args === "string" ? args : JSON.stringify(args)));
   }
 
   /** Closes one answer, and keeps the surfaces for the next. Pass `stop` if you know that it was cut, refused or failed. */
@@ -134,7 +159,7 @@ export class Gate {
 }
 
 /** Checks one whole answer, as `emitgate check` does. It only judges, so `onError` is `reject` by default. */
-export function check(text: string | ArrayBufferView, options: Options = {}): { faults: Fault[]; summary: Summary } {
+export function check(text: string | object, options: Options = {}): { faults: Fault[]; summary: Summary } {
   const gate = new Gate({ requireMessages: true, ...plain(options), onError: options.onError ?? "reject", faultsOnly: true });
   try {
     const [early, { events, summary }] = [gate.push(text), gate.endTurn()];
@@ -147,6 +172,11 @@ export function check(text: string | ArrayBufferView, options: Options = {}): { 
 /** What a vendor's own word for why an answer ended means, such as `length` or `end_turn`. With no word there is no stop. */
 export function stopOf(reason: string | null | undefined): Stop | undefined {
   return reason ? (JSON.parse(native.stop_of(reason)) ?? undefined) : undefined;
+}
+
+/** A message as a part of an A2A message or artifact, in that version of A2A. */
+export function a2aPart(message: Message, version: "0.3" | "1.0" = "0.3"): object {
+  return JSON.parse(native.a2a_part(message.json, version));
 }
 
 /** A fault as the protocol's own `VALIDATION_FAILED` message. */

@@ -1,6 +1,8 @@
 //! The gate for WebAssembly. Options and results cross as JSON, and the TypeScript gives them their types.
 
-use emitgate::{CatalogFile, Event, Fault, Next, Recipe, Stop};
+mod relay;
+
+use emitgate::{A2aVersion, CatalogFile, Event, Fault, Next, Options, Recipe, Stop};
 use serde_json::json;
 use wasm_bindgen::prelude::*;
 
@@ -12,6 +14,12 @@ impl Catalogs {
     #[wasm_bindgen(constructor)]
     pub fn new(recipe: &str) -> Result<Self, JsError> {
         Ok(Self(serde_json::from_str::<Recipe>(recipe)?.compile()?))
+    }
+
+    pub fn for_client(&self, capabilities: &str) -> Result<Self, JsError> {
+        Ok(Self(
+            self.0.for_client(&serde_json::from_str(capabilities)?)?,
+        ))
     }
 
     pub fn ops() -> String {
@@ -26,8 +34,7 @@ pub struct Gate(emitgate::Gate);
 impl Gate {
     #[wasm_bindgen(constructor)]
     pub fn new(catalogs: &Catalogs, options: &str, state: Option<String>) -> Result<Self, JsError> {
-        // Read as a value, so that an error names no line in JSON that the user never saw.
-        let options = serde_json::from_value(serde_json::from_str(options)?)?;
+        let options = read_options(options)?;
         Ok(Self(match state {
             Some(state) => emitgate::Gate::restore(&catalogs.0, options, state)?,
             None => emitgate::Gate::new(&catalogs.0, options),
@@ -41,6 +48,10 @@ impl Gate {
     pub fn push_bytes(&mut self, bytes: &[u8]) -> Option<String> {
         let events = self.0.push(bytes);
         self.news(&events)
+    }
+
+    pub fn push_call(&mut self, name: &str, arguments: &str) -> String {
+        lines(&self.0.push_call(name, arguments))
     }
 
     /// Most chunks give none: there is no event, and the gate reads on.
@@ -103,13 +114,9 @@ pub struct Exchange(emitgate::Exchange);
 
 #[wasm_bindgen]
 impl Exchange {
-    /// `retries` is text, since a number would be made to fit in silence.
     #[wasm_bindgen(constructor)]
     pub fn new(retries: &str) -> Result<Self, JsError> {
-        match retries.parse() {
-            Ok(retries) => Ok(Self(emitgate::Exchange::new(retries))),
-            Err(_) => Err(JsError::new("retries is a count from 0")),
-        }
+        Ok(Self(emitgate::Exchange::new(read_retries(retries)?)))
     }
 
     pub fn request(&self) -> String {
@@ -142,8 +149,25 @@ impl Exchange {
     }
 }
 
+/// Read as a value, so that an error names no line in JSON that the user never saw.
+fn read_options(options: &str) -> serde_json::Result<Options> {
+    serde_json::from_value(serde_json::from_str(options)?)
+}
+
+/// `retries` is text, since a number would be made to fit in silence.
+fn read_retries(retries: &str) -> Result<u32, JsError> {
+    retries
+        .parse()
+        .map_err(|_| JsError::new("retries is a count from 0"))
+}
+
 fn read_stop(stop: Option<String>) -> serde_json::Result<Stop> {
     stop.map_or(Ok(Stop::default()), |stop| serde_json::from_str(&stop))
+}
+
+#[wasm_bindgen]
+pub fn a2a_part(message: &str, version: &str) -> Result<String, JsError> {
+    Ok(serde_json::from_value::<A2aVersion>(version.into())?.part(message))
 }
 
 #[wasm_bindgen]

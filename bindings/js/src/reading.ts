@@ -1,4 +1,5 @@
 // What the chunks of one answer may be, and why it may end.
+import { toText } from "./crossing.js";
 import { insides, type Gate } from "./gate.js";
 import type { Chunk, Stop } from "./types.js";
 
@@ -21,15 +22,9 @@ export class Reading {
 
   /** What the gate is to read of a chunk. */
   textOf(chunk: Chunk): string | ArrayBufferView {
-    if (typeof chunk === "string" || ArrayBuffer.isView(chunk)) return chunk;
     if (chunk === null || chunk === undefined) return "";
-    if (chunk instanceof ArrayBuffer) return new Uint8Array(chunk);
-    if (typeof chunk !== "object") throw new TypeError("a chunk is a string, bytes, a stop or a vendor's event");
-    if (isStop(chunk)) {
-      this.stop = chunk;
-      return "";
-    }
-    if (!this.#knowsVendor) throw new TypeError('to read an object, name its vendor, as in from: "openai"');
-    return `${JSON.stringify(chunk)}\n`;
+    if (typeof chunk !== "object" || !isStop(chunk)) return toText(chunk, this.#knowsVendor);
+    this.stop = chunk;
+    return "";
   }
 }

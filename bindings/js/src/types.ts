@@ -129,7 +129,7 @@ export interface Snapshot {
   data: unknown;
 }
 
-/** A piece of an answer: text, bytes, why the model stopped, nothing, or under `from` an event of that vendor's SDK. */
+/** A piece of an answer: text, bytes, why the model stopped, nothing, a parsed message, or under `from` an event of that vendor's SDK. */
 export type Chunk = string | ArrayBufferView | Stop | object | null | undefined;
 
 /** What to ask the model. */
@@ -195,8 +195,12 @@ export interface CatalogOptions {
 export interface Settings {
   protocol?: Protocol;
   framing?: "auto" | "jsonl";
-  /** The input is this vendor's event stream. */
-  from?: "openai" | "openai-responses" | "anthropic" | "gemini" | "ollama";
+  /** The input is this vendor's or framework's events. */
+  from?: "openai" | "openai-responses" | "anthropic" | "gemini" | "ollama" | "ag-ui" | "ai-sdk" | "a2a" | "adk";
+  /** Another name for the tool `render_a2ui`. */
+  tool?: string;
+  /** The id of the catalog that its surfaces have. By default that is the first that was given, or else the basic one. */
+  toolCatalog?: string;
   /** Judge each message alone, by syntax and schema only. */
   stateless?: boolean;
   /** The input starts in mid-conversation. */
