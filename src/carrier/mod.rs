@@ -162,12 +162,13 @@ impl Decoder {
     }
 }
 
-/// What a [`Decoder`] would make of an answer that is one whole call.
+/// What a [`Decoder`] would make of an answer that is one call, and ends for this reason.
 pub fn decode_call(
     name: &str,
     arguments: &str,
     any_arguments: bool,
     render_tool: Option<&str>,
+    stop: Stop,
 ) -> Ending {
     let mut answer = Answer::new(any_arguments);
     answer.render_tool = render_tool.map(Box::from);
@@ -176,7 +177,7 @@ pub fn decode_call(
         arguments,
         ..part::Call::default()
     }));
-    answer.stop(Stop::default());
+    answer.stop(stop);
     answer.end()
 }
 

@@ -7,7 +7,7 @@ use std::{
 
 use serde_json::{Value, json};
 
-use super::{Catalog, CatalogError, CatalogFile, Catalogs, sha256};
+use super::{Catalog, CatalogError, CatalogFile, Catalogs, sha256, zod};
 use crate::dialect::Dialect;
 
 const NAME: &str = "the client's capabilities";
@@ -107,7 +107,7 @@ impl Catalogs {
         let files: Vec<_> = aliases.map(as_basic).collect();
         let inline = inline
             .iter()
-            .map(|&it| CatalogFile::new("an inline catalog", it.clone()));
+            .map(|&it| CatalogFile::new("an inline catalog", zod::mended(it.clone())));
         for file in files.into_iter().chain(inline) {
             let catalog = Catalog::load(file)?;
             given.retain(|other| other.id != catalog.id);

@@ -16,6 +16,7 @@ pub(crate) mod role;
 mod stand_in;
 #[cfg(feature = "cli")]
 mod summary;
+mod zod;
 
 use std::{
     collections::BTreeMap,

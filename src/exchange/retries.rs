@@ -204,7 +204,7 @@ impl Exchange {
     #[must_use = "the events hold the messages and the faults"]
     pub fn push_call(&mut self, gate: &mut Gate, name: &str, arguments: &str) -> Vec<Event> {
         self.push_with(gate, |gate, see| {
-            gate.push_call_seeing(name, arguments, see)
+            gate.push_call_seeing(name, arguments, &Stop::default(), see)
         })
     }
 

@@ -159,23 +159,31 @@ impl Gate {
     /// ```
     #[must_use = "the events hold the faults and the accepted messages"]
     pub fn push_call(&mut self, name: &str, arguments: &str) -> Vec<Event> {
-        self.push_call_seeing(name, arguments, &mut |_| {})
+        self.push_call_seeing(name, arguments, &Stop::default(), &mut |_| {})
     }
 
+    /// Unless `stop` says that the call was finished, nothing may follow it but the end of the turn.
     pub(crate) fn push_call_seeing(
         &mut self,
         name: &str,
         arguments: &str,
+        stop: &Stop,
         see: &mut dyn FnMut(&[u8]),
     ) -> Vec<Event> {
         let pipeline = &mut self.pipeline;
         let tool = pipeline.judge.options().tool.as_deref();
-        let ending = carrier::decode_call(name, arguments, !pipeline.judge.is_a2ui(), tool);
+        let ending = carrier::decode_call(
+            name,
+            arguments,
+            !pipeline.judge.is_a2ui(),
+            tool,
+            stop.clone(),
+        );
         if !ending.text.is_empty() && pipeline.has_begun() {
             take_all(pipeline, b"\n", see);
         }
         take_all(pipeline, &ending.text, see);
-        if !matches!(ending.stop, Stop::Finished(_)) {
+        if ending.stop != *stop {
             pipeline.unread_call.get_or_insert(ending.stop);
         }
         pipeline.form.tool = ending.tool.or(pipeline.form.tool.take());

@@ -155,9 +155,13 @@ fn what_is_forwarded_of_any_damaged_run_is_safe() {
     let forms = forms(PICTURE);
     for seed in 0..400 {
         let rng = &mut Rng::with_seed(seed);
-        let mut events = json!(forms[rng.usize(..forms.len())]);
+        let form = &forms[rng.usize(..forms.len())];
+        let mut events = json!(form[1..form.len() - 1]);
         random::edit(rng, &mut events);
-        let out = relay(&mut guard(), events.as_array().map_or(&[], Vec::as_slice));
+        let out = relay(
+            &mut guard(),
+            &run(events.as_array().cloned().unwrap_or_default()),
+        );
         let mut again = relay(&mut guard(), &out.events).errors;
         // A call of which nothing is left has no components.
         again.retain(|code| {

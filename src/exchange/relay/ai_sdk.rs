@@ -43,7 +43,7 @@ pub struct AiSdkGuard {
     out: Vec<Relayed>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Clone)]
 struct Call {
     id: String,
     name: String,
@@ -114,15 +114,15 @@ impl AiSdkGuard {
     /// [`outcome`](Self::outcome).
     #[must_use = "it holds the parts to pass on"]
     pub fn end(&mut self) -> Vec<Relayed> {
-        self.judge_calls();
-        // Prose that was cut is not for a guard of UI to ask for again.
-        if !self.has_ui {
-            self.exchange.give_up();
-        }
         let stop = match self.stop.take() {
             _ if self.has_stopped() => Stop::Cut("stopped at the first error".to_owned()),
             stop => stop.unwrap_or_else(Stop::unfinished),
         };
+        self.judge_calls(&stop);
+        // Prose that was cut is not for a guard of UI to ask for again.
+        if !self.has_ui {
+            self.exchange.give_up();
+        }
         let is_first = self.is_first();
         let (events, next) = self.exchange.end_answer(&mut self.gate, stop);
         self.route(events, is_first);
@@ -246,27 +246,28 @@ impl AiSdkGuard {
     }
 
     /// The calls are read after all the text, so that offsets in the text are those that the gate gives.
-    fn judge_calls(&mut self) {
-        for call in std::mem::take(&mut self.retry_calls) {
-            let events = self
-                .exchange
-                .push_call(&mut self.gate, &call.name, &call.arguments);
-            self.route(events, false);
-        }
-        if !self.is_first() {
-            return;
-        }
-        for at in 0..self.calls.len() {
-            let Call {
-                name, arguments, ..
-            } = &self.calls[at];
-            self.has_ui = true;
-            for event in self.exchange.push_call(&mut self.gate, name, arguments) {
+    fn judge_calls(&mut self, stop: &Stop) {
+        let is_first = self.is_first();
+        let calls = match is_first {
+            true => self.calls.clone(),
+            false => std::mem::take(&mut self.retry_calls),
+        };
+        self.has_ui |= !calls.is_empty();
+        for (at, call) in calls.iter().enumerate() {
+            let stop = if at + 1 == calls.len() {
+                stop
+            } else {
+                &Stop::default()
+            };
+            let events = self.exchange.push_with(&mut self.gate, |gate, see| {
+                gate.push_call_seeing(&call.name, &call.arguments, stop, see)
+            });
+            for event in events {
                 match event {
                     // A line break parts each call from what is before it.
                     Event::Text(prose) if prose.trim().is_empty() => {}
-                    Event::Message(message) => self.add_to_call(at, message),
-                    event => self.tell(event),
+                    Event::Message(message) if is_first => self.add_to_call(at, message),
+                    event => self.route(vec![event], is_first),
                 }
             }
         }

@@ -4,6 +4,8 @@ import test from "node:test";
 import { A2UIMiddleware, A2UI_SCHEMA_CONTEXT_DESCRIPTION } from "@ag-ui/a2ui-middleware";
 import { HttpAgent } from "@ag-ui/client";
 import { EmitgateMiddleware } from "emitgate/ag-ui";
+import { BASIC_COMPONENTS } from "web-core-for-lit/v0_9/basic_catalog";
+import { zodToJsonSchema } from "zod-to-json-schema";
 import { tokens } from "../scripted.js";
 import { PICTURE, SCRIPT, byId, drawing, fromManual, picture, serve } from "./apps.js";
 
@@ -105,6 +107,27 @@ test("the catalog is the one that the client gives", async (context) => {
   const guarded = await app(context, [reply({ component: "Divider" }), reply({ component: "Gauge", level: 3 })], {}, { context: [entry] });
   assert.deepEqual(guarded.faults, ["unknown-component"]);
   assert.deepEqual(guarded.screens.map(([{ createSurface }]) => createSurface.catalogId), ["app://dials"]);
+});
+
+test("a catalog that a client has made of Zod schemas is checked in full", async (context) => {
+  const Gauge = { name: "Gauge", schema: BASIC_COMPONENTS.find(({ name }) => name === "Divider").schema };
+  Gauge.schema = Gauge.schema.extend({ from: Gauge.schema.shape.axis, to: Gauge.schema.shape.axis });
+  const describe = ({ name, schema }) => {
+    const { properties, required = [] } = zodToJsonSchema(schema, { target: "jsonSchema2019-09" });
+    const own = { properties: { component: { const: name }, ...properties }, required: ["component", ...required] };
+    return [name, { allOf: [{ $ref: "common_types.json#/$defs/ComponentCommon" }, own] }];
+  };
+  const value = JSON.stringify({ catalogId: "app://dials", components: Object.fromEntries([...BASIC_COMPONENTS, Gauge].map(describe)) });
+  const faults = async (component) => {
+    const args = { surfaceId: "s", components: [{ id: "root", ...component }], data: { a: "Tide" } };
+    return (await app(context, [{ args }], { retries: 0 }, { context: [{ description: A2UI_SCHEMA_CONTEXT_DESCRIPTION, value }] })).faults;
+  };
+  assert.deepEqual(await faults({ component: "Text", text: { call: "formatString", args: { value: "${/a}" }, returnType: "string" } }), []);
+  assert.deepEqual(await faults({ component: "TextField", label: "Port", value: { path: "/a" }, checks: [{ condition: { call: "required", args: { value: { path: "/a" } } }, message: "Say" }] }), []);
+  assert.deepEqual(await faults({ component: "Gauge", to: "vertical" }), []);
+  assert.deepEqual(await faults({ component: "Gauge", to: "up" }), ["bad-enum"]);
+  assert.deepEqual(await faults({ component: "Image", url: SCRIPT }), ["unsafe-url"]);
+  assert.deepEqual(await faults({ component: "Card", child: "gone" }), ["dangling-child"]);
 });
 
 test("a mistake in the options throws at once", () => {

@@ -45,7 +45,9 @@ impl Attempts {
             owed.iter()
                 .any(|new| (&new.owed, &new.reasons) == (&old.owed, &old.reasons))
         };
-        self.is_retry() && self.owed_before.iter().all(stands)
+        self.is_retry()
+            && owed.len() <= self.owed_before.len()
+            && self.owed_before.iter().all(stands)
     }
 
     /// An attempt's `RUN_FINISHED` as that of the whole run.
@@ -104,7 +106,7 @@ impl AgUiGuard {
         self.end_calls(&stop);
         self.finish_activities();
         if matches!(stop, Stop::Failed(_)) {
-            return self.fail_run(stop, Some(text));
+            return self.fail_run(Some(text));
         }
         let owed = self.owed();
         let attempts = &self.attempts;
@@ -146,11 +148,10 @@ impl AgUiGuard {
     }
 
     /// A retry that fails before it has said anything does not fail the run, whose screen is up.
-    fn fail_run(&mut self, stop: Stop, error: Option<&str>) {
+    fn fail_run(&mut self, error: Option<&str>) {
         let finish = self.attempts.finish.take();
         let finish = finish.filter(|_| !self.attempts.has_passed);
         self.attempts.state = State::Ended;
-        self.screens.fail(stop);
         self.give_up_blank_calls();
         match (finish, error) {
             (Some(finish), _) => self.pass(finish),
@@ -162,11 +163,11 @@ impl AgUiGuard {
     pub(super) fn end_stream(&mut self) {
         match self.attempts.state {
             State::ToRetry => self.attempts.state = State::Running,
-            State::Ended => self.end_calls(&Stop::unfinished()),
+            State::Ended => {}
             State::Running => {
                 self.end_calls(&Stop::unfinished());
                 self.finish_activities();
-                self.fail_run(Stop::unfinished(), None);
+                self.fail_run(None);
             }
         }
     }

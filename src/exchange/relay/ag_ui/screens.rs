@@ -137,7 +137,9 @@ impl Screens {
             .as_ref()
             .is_some_and(|id| self.leans_on_earlier(id, name, arguments));
         let number = self.gate.turn_number();
-        let mut events = self.gate.push_call(name, arguments);
+        let mut events = self
+            .gate
+            .push_call_seeing(name, arguments, &stop, &mut |_| {});
         let turn = self.gate.end_turn_with(stop);
         events.extend(turn.events);
         self.note(&events);

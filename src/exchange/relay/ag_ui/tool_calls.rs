@@ -160,8 +160,11 @@ impl AgUiGuard {
         }
     }
 
-    /// Judges the calls that have not ended.
+    /// Judges the calls that have not ended. If there are none, a bad end is the run's own fault.
     pub(super) fn end_calls(&mut self, stop: &Stop) {
+        if self.calls.held.is_empty() && !matches!(stop, Stop::Finished(_)) {
+            self.screens.fail(stop.clone());
+        }
         let open = self
             .calls
             .held
