@@ -35,7 +35,7 @@ use tool_calls::Calls;
 /// use emitgate::{AgUiGuard, Catalogs, Options, Relayed};
 ///
 /// let mut guard = AgUiGuard::new(&Catalogs::builtin(), Options::default());
-/// let event = r#"{"type":"STEP_STARTED","stepName":"plan"}"#;
+/// let event = r#"{"type":"RUN_FINISHED","threadId":"t","runId":"r"}"#;
 /// assert_eq!(guard.push(event), [Relayed::Event(event.into())]);
 /// assert_eq!(guard.end(), []);
 /// ```
