@@ -47,7 +47,7 @@ pub struct GateArgs {
     #[arg(long, help_heading = "Input")]
     #[arg(value_parser = PossibleValuesParser::new(["auto", "jsonl"]).map(|name| if name == "auto" { Framing::Auto } else { Framing::Jsonl }))]
     framing: Option<Framing>,
-    /// The input is this vendor's event stream
+    /// The input is this vendor's or framework's event stream, or its whole reply
     #[arg(long, value_name = "VENDOR", help_heading = "Input", value_parser = vendor())]
     from: Option<Provider>,
     /// Another name for the tool render_a2ui, whose arguments are a surface's id, components and data

@@ -316,3 +316,36 @@ fn a_data_part_that_adk_relays_in_a_blob_is_read() {
     });
     assert_values(&from_adk(&events), &values());
 }
+
+#[test]
+fn damaged_and_shuffled_events_are_read_alike_however_they_are_cut() {
+    let answer = "Grüß dich. ".to_owned() + &tagged();
+    let parsed = [text("Grüß dich."), data(&json!(values()))];
+    let copy = task(
+        "working",
+        &[message("m", &parsed)],
+        &[json!({ "artifactId": "a", "parts": parsed })],
+    );
+    let a2a = [
+        status_stream(&answer),
+        artifact_stream(&answer),
+        vec![copy; 20],
+    ]
+    .concat();
+    let mut random = fastrand::Rng::with_seed(1);
+    for (provider, events) in [(Provider::A2a, a2a), (Provider::Adk, adk_stream(&answer))] {
+        for _ in 0..150 {
+            let mut events = events.clone();
+            random.shuffle(&mut events);
+            let mut stream = match random.bool() {
+                true => sse(&events[..12]),
+                false => format!("{:#}", json!(events[..12])),
+            };
+            let at = random.usize(..stream.len());
+            if random.bool() && stream.is_char_boundary(at) {
+                stream.remove(at);
+            }
+            read(provider, &stream);
+        }
+    }
+}

@@ -4,7 +4,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Item, Node, Out, Relay, Source, Stop, Telling, add_data, stop_of_error};
+use super::{Item, Node, Out, Relay, Source, Stop, Telling, add_data, said::hash, stop_of_error};
 
 const WRAPPERS: &[&str] = &[
     "statusUpdate",
@@ -120,11 +120,11 @@ impl Extent {
     }
 }
 
-/// What has been read of the task, so that only the rest is taken from a later copy of it.
+/// What has been read of the task, so that only the rest is taken from a later copy of it. Ids are kept as hashes.
 #[derive(Debug, Default)]
 pub struct Task {
-    artifacts: HashMap<String, Extent>,
-    messages: HashSet<String>,
+    artifacts: HashMap<u64, Extent>,
+    messages: HashSet<u64>,
 }
 
 impl Task {
@@ -160,8 +160,8 @@ impl Task {
     ) {
         let items = items_of(artifact);
         let id = artifact.either_text("artifactId", "artifact_id");
-        let is_known = self.artifacts.contains_key(&*id);
-        let extent = self.artifacts.entry(id.into_owned()).or_default();
+        let is_known = self.artifacts.contains_key(&hash(&id));
+        let extent = self.artifacts.entry(hash(&id)).or_default();
         let telling = match (update.text(["append"]) == "true", is_known) {
             (true, _) => Telling::Piece,
             (false, true) => Telling::Replacement,
@@ -193,12 +193,13 @@ impl Task {
         for artifact in task.list(["artifacts"]) {
             let mut items = items_of(artifact);
             let id = artifact.either_text("artifactId", "artifact_id");
-            let read = self.artifacts.get(&*id).copied().filter(|_| !id.is_empty());
+            let read = self
+                .artifacts
+                .get(&hash(&id))
+                .copied()
+                .filter(|_| !id.is_empty());
             read.unwrap_or_default().drop_from(&mut items);
-            self.artifacts
-                .entry(id.into_owned())
-                .or_default()
-                .add(&items);
+            self.artifacts.entry(hash(&id)).or_default().add(&items);
             match read {
                 _ if is_taken_up_again => {}
                 Some(_) => relay.tell(&items, Telling::Piece, out),
@@ -228,7 +229,7 @@ impl Task {
 
     fn has_read(&self, message: Node<'_>) -> bool {
         self.messages
-            .contains(&*message.either_text("messageId", "message_id"))
+            .contains(&hash(message.either_text("messageId", "message_id")))
     }
 
     fn read_message(
@@ -239,7 +240,7 @@ impl Task {
         out: Out<'_>,
     ) {
         if let Some(id) = message.either("messageId", "message_id") {
-            self.messages.insert(id.text([]).into_owned());
+            self.messages.insert(hash(id.text([])));
         }
         // ADK words an error as a message of a task that is still working, and fails the task later.
         if message.get(["metadata", "adk_error_code"]).is_none() {

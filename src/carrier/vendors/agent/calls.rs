@@ -3,12 +3,9 @@
 //! A client draws what `send_a2ui_json_to_client` has answered, and never sees a call that the tool refused. So a call of
 //! that tool waits for its response. It is read itself only if none comes, or if it was refused and not made again.
 
-use std::{
-    collections::{HashSet, VecDeque},
-    hash::BuildHasher,
-};
+use std::collections::{HashSet, VecDeque};
 
-use super::{Call, Node, Out, whole_call};
+use super::{Call, Node, Out, said::hash, whole_call};
 use crate::carrier::wire::MAX_EVENT_BYTES;
 
 const SEND_TOOL: &str = "send_a2ui_json_to_client";
@@ -33,8 +30,7 @@ impl Calls {
         let is_piece = arguments.is_empty()
             || call.either("partialArgs", "partial_args").is_some()
             || call.either_text("willContinue", "will_continue") == "true";
-        let hash = self.unanswered.hasher().hash_one((&name, &arguments));
-        if is_piece || !self.unanswered.insert(hash) {
+        if is_piece || !self.unanswered.insert(hash((&name, &arguments))) {
             return;
         }
         if name != SEND_TOOL {
@@ -53,8 +49,7 @@ impl Calls {
         let name = response.text(["name"]);
         let messages = response.get(["response", "validated_a2ui_json"]);
         let id = response.get(["id"]).unwrap_or(response).raw();
-        let hash = self.answered.hasher().hash_one(id);
-        let is_repeat = messages.is_some() && !self.answered.insert(hash);
+        let is_repeat = messages.is_some() && !self.answered.insert(hash(id));
         let call = if name == SEND_TOOL {
             self.waiting.pop_front()
         } else {

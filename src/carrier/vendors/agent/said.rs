@@ -130,10 +130,11 @@ impl Said {
         if telling != Telling::Opening {
             self.wholes.insert(hash(text.trim()));
         }
-        if !matches!(
+        let may_go_on = matches!(
             telling,
             Telling::Piece | Telling::Opening | Telling::Replacement
-        ) {
+        );
+        if has_parsed_text || !may_go_on {
             self.end_run();
         }
     }
@@ -322,7 +323,7 @@ impl Messages {
     }
 }
 
-fn hash(value: impl Hash) -> u64 {
+pub fn hash(value: impl Hash) -> u64 {
     let mut hasher = DefaultHasher::new();
     value.hash(&mut hasher);
     hasher.finish()
