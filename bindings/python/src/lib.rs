@@ -1,5 +1,7 @@
 //! The gate for Python. Options and results cross as JSON, and the `emitgate` package gives them their types.
 
+mod model_guard;
+
 use std::{fmt::Display, fs, path::PathBuf};
 
 use emitgate::{A2aVersion, CatalogFile, Event, Fault, Next, Recipe, Stop};
@@ -241,5 +243,8 @@ fn validation_failed(fault: &str, protocol: &str) -> PyResult<String> {
 #[pymodule]
 mod _native {
     #[pymodule_export]
-    use super::{Catalogs, Exchange, Gate, a2a_part, read, stop_of, validation_failed};
+    use super::{
+        Catalogs, Exchange, Gate, a2a_part, model_guard::ModelGuard, read, stop_of,
+        validation_failed,
+    };
 }

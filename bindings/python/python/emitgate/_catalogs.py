@@ -8,6 +8,7 @@ from os import PathLike
 from typing import Any
 
 from . import _native
+from ._chunks import plain
 
 Source = str | PathLike[str] | Mapping[str, Any]
 
@@ -92,7 +93,7 @@ class Catalogs:
         `capabilities` may also be the A2A metadata that holds them. The latest results are kept, so call it for each
         request. It raises ValueError if no catalog is left, or if an inline one cannot be used.
         """
-        text = capabilities if isinstance(capabilities, str) else json.dumps(dict(capabilities))
+        text = capabilities if isinstance(capabilities, str) else json.dumps(capabilities, default=plain)
         catalogs = Catalogs.__new__(Catalogs)
         catalogs._recipe = self._recipe
         catalogs._clients = [*self._clients, text]

@@ -87,12 +87,12 @@ def _write(value: Any) -> str:
 
 def plain(value: Any) -> Any:
     """What `json` is to write for a value that it does not know."""
-    if isinstance(value, Mapping):
-        return dict(value)
     if hasattr(value, "model_dump_json"):
         return json.loads(value.model_dump_json(by_alias=True, exclude_unset=True))
     if hasattr(value, "ListFields"):
         return import_module("google.protobuf.json_format").MessageToDict(value)
+    if isinstance(value, Mapping):
+        return dict(value)
     # Pydantic's `model_dump` leaves these as they are.
     if isinstance(value, bytes):
         return b64encode(value).decode()

@@ -169,7 +169,7 @@ class Report:
         return self.ok
 
 
-def _fault(text: str) -> Fault:
+def to_fault(text: str) -> Fault:
     fields = json.loads(text)
     return Fault(class_=fields.pop("class"), **fields)
 
@@ -189,7 +189,7 @@ def stop_json(stop: Stop | None) -> str | None:
 
 def to_events(rows: list["_native._Row"]) -> list[Event]:
     return [
-        Message(text, kind, surface, verbatim) if sort == 0 else Text(text) if sort == 1 else _fault(text)
+        Message(text, kind, surface, verbatim) if sort == 0 else Text(text) if sort == 1 else to_fault(text)
         for sort, text, kind, surface, verbatim in rows
     ]
 

@@ -5,7 +5,7 @@ import json
 import weakref
 from collections.abc import AsyncGenerator, AsyncIterable, Awaitable, Callable, Generator
 from contextlib import aclosing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from . import _native
@@ -41,6 +41,11 @@ class Outcome:
     stop: Stop
     history: str | None
     reply: str
+
+
+def to_outcome(text: str) -> Outcome:
+    fields = json.loads(text)
+    return Outcome(**fields | {"owed": to_debts(fields["owed"]), "stop": Stop(**fields["stop"])})
 
 
 AsyncAnswer = AsyncIterable[Chunk] | Answer
@@ -91,9 +96,7 @@ class _Answers(Reading):
         self.gate.last_turn = None
         rows, text, history = self._exchange.end_answer(stop_json(stop))
         if text is not None:
-            fields = json.loads(text)
-            fields.update(owed=to_debts(fields["owed"]), stop=Stop(**fields["stop"]), history=history)
-            self.outcome = Outcome(**fields)
+            self.outcome = replace(to_outcome(text), history=history)
         return to_events(rows)
 
 
