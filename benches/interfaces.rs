@@ -16,6 +16,7 @@ use emitgate::{
     Gate, Options, Provider,
     bench::{Workload, feed},
 };
+use serde_json::{Value, json};
 
 fn modes_and_vendors(criterion: &mut Criterion) {
     for workload in Workload::built_in()
@@ -50,6 +51,28 @@ fn modes_and_vendors(criterion: &mut Criterion) {
                 options.from = Some(provider)
             });
         }
+        let whole = json!({ "type": "message", "content": [{ "type": "text", "text": text }] });
+        time("whole-reply", &format!("{whole:#}"), &|options| {
+            options.from = Some(Provider::Anthropic)
+        });
+        let gemini = vendor::stream(Provider::Gemini, text, &[], vendor::End::Finished);
+        let events: Vec<_> = gemini
+            .lines()
+            .filter_map(|line| line.strip_prefix("data: "))
+            .collect();
+        time(
+            "gemini-array",
+            &format!("[{}]", events.join(",\r\n")),
+            &|options| options.from = Some(Provider::Gemini),
+        );
+        let messages = serde_json::Deserializer::from_str(text).into_iter::<Value>();
+        let parts = messages
+            .map_while(Result::ok)
+            .map(|message| json!({ "data": message, "mediaType": "application/a2ui+json" }));
+        let reply = agent::message("m", &Vec::from_iter(parts));
+        time("a2a-data", &reply.to_string(), &|options| {
+            options.from = Some(Provider::A2a)
+        });
         for provider in Provider::ALL {
             time(
                 &provider.to_string(),

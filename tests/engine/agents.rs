@@ -76,7 +76,7 @@ fn equal_tokens_in_a_row_are_no_sum() {
         status("working", &[text(start)]),
         status("completed", &[text(last)]),
     ];
-    assert_eq!(from_a2a(&events).messages, [create.clone()]);
+    assert_eq!(from_a2a(&events).messages, messages()[..1]);
 }
 
 #[test]
