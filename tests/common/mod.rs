@@ -2,8 +2,8 @@
 
 #![allow(dead_code, reason = "each program uses a part")]
 
-#[cfg(feature = "cli")]
 pub mod agent;
+#[cfg(feature = "cli")]
 pub mod cases;
 pub mod edits;
 pub mod framework;
