@@ -135,6 +135,13 @@ impl Decoder {
         self
     }
 
+    /// Tells it, before an answer, which surfaces there are. AG-UI creates a surface each time that it tells of it.
+    pub fn recall(&mut self, surfaces: impl FnOnce() -> Vec<String>) {
+        if self.events.reader.provider == Provider::AgUi {
+            self.events.reader.run.recall(surfaces());
+        }
+    }
+
     /// Gives the model's text in these bytes, for [`decoded`] to take apart.
     pub fn push(&mut self, bytes: &[u8]) -> &[u8] {
         self.events.answer.text.clear();

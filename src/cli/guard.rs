@@ -298,9 +298,12 @@ fn take_up(history: &Path, catalogs: &Catalogs, gate: &Gate) -> anyhow::Result<E
 fn guard(
     mut gate: Gate,
     mut exchange: Option<Exchange>,
-    decoder: Option<Decoder>,
+    mut decoder: Option<Decoder>,
     outlets: &mut Outlets<'_>,
 ) -> anyhow::Result<()> {
+    if let Some(decoder) = &mut decoder {
+        decoder.recall(|| gate.surfaces());
+    }
     // A recording is to have a chunk for each event, however they were read.
     let cutting = match outlets.recorder {
         Some(_) => Cutting::Events,

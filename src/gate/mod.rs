@@ -219,7 +219,16 @@ impl Gate {
         let Ending { text, stop, tool } = decoder.end();
         take_all(&mut self.pipeline, &text, see);
         self.set_tool(tool);
-        self.pipeline.end_turn(stop)
+        let turn = self.pipeline.end_turn(stop);
+        self.remind_decoder();
+        turn
+    }
+
+    fn remind_decoder(&mut self) {
+        if let Some(mut decoder) = self.decoder.take() {
+            decoder.recall(|| self.surfaces());
+            self.decoder = Some(decoder);
+        }
     }
 
     /// Says which tool's arguments held this turn's messages, if any did.
@@ -264,6 +273,7 @@ impl Gate {
     ) -> Result<Self, StateError> {
         let mut gate = Self::new(catalogs, options);
         gate.pipeline.outlet.ledger = restore::restore(&mut gate.pipeline.judge, saved.as_ref())?;
+        gate.remind_decoder();
         Ok(gate)
     }
 }

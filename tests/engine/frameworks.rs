@@ -136,6 +136,19 @@ fn a_call_is_not_told_again_by_its_snapshots_or_its_result() {
 }
 
 #[test]
+fn a_later_run_may_tell_of_a_surface_again() {
+    let options = options(|it| it.from = Some(Provider::AgUi));
+    let mut gate = Gate::new(&Catalogs::builtin(), options.clone());
+    let stream = sse(&run(vec![snapshot("a", &screen(1))]));
+    turn(&mut gate, [stream.as_bytes()]);
+    let restored = Gate::restore(&Catalogs::builtin(), options, gate.save().unwrap());
+    for mut gate in [restored.unwrap(), gate] {
+        let outcome = turn(&mut gate, [stream.as_bytes()]);
+        assert_eq!((outcome.codes(), outcome.messages.len()), (vec![], 2));
+    }
+}
+
+#[test]
 fn a_patch_to_an_activity_is_read_or_is_an_error() {
     let patched = |change: Value| {
         let delta = json!({ "type": "ACTIVITY_DELTA", "messageId": "a", "patch": [change] });

@@ -68,6 +68,11 @@ pub fn stop(event: Node<'_>) -> Stop {
 }
 
 impl Run {
+    /// Takes note of the surfaces that earlier turns have left.
+    pub fn recall(&mut self, surfaces: Vec<String>) {
+        self.repeats.note_surfaces(surfaces);
+    }
+
     /// Tells whether the event is one of AG-UI's.
     pub fn read(&mut self, event: Node<'_>, out: Out<'_>) -> bool {
         let call = || event.text(["toolCallId"]);

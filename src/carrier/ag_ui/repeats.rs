@@ -31,8 +31,8 @@ struct Told {
 enum Creation {
     #[default]
     None,
-    /// The host chose the catalog, so any creation is the same one.
-    ByCall,
+    /// By a call or in an earlier turn, so that any creation repeats it.
+    Earlier,
     ByOperation(u64),
 }
 
@@ -45,6 +45,12 @@ struct Telling {
 }
 
 impl Repeats {
+    pub fn note_surfaces(&mut self, ids: Vec<String>) {
+        for id in ids {
+            self.surfaces.entry(id).or_default().creation = Creation::Earlier;
+        }
+    }
+
     /// Notes the surface or the operations in a call's arguments, which have been passed on as they came.
     pub fn note_call(&mut self, arguments: &str) {
         let mut lexer = Lexer::new(MAX_NESTING);
@@ -57,7 +63,7 @@ impl Repeats {
             let mut last = vec![(Operation::Components, components.digest(&self.hasher))];
             let data = arguments.get(["data"]);
             last.extend(data.map(|data| (Operation::Data, data.digest(&self.hasher))));
-            let creation = Creation::ByCall;
+            let creation = Creation::Earlier;
             self.surfaces
                 .insert(id.text([]).into_owned(), Told { creation, last });
         }
@@ -109,7 +115,7 @@ impl Telling {
         let (operation, hash) = digest;
         if operation == Operation::Create {
             let creation = std::mem::replace(&mut told.creation, Creation::ByOperation(hash));
-            return creation != Creation::ByCall && creation != told.creation;
+            return creation != Creation::Earlier && creation != told.creation;
         }
         let is_same = told.last.get(self.digests.len()) == Some(&digest);
         self.digests.push(digest);

@@ -22,7 +22,7 @@ pub struct Reader {
     agent: Option<Box<agent::Agent>>,
     streamed: openai::Streamed,
     partial: gemini::PartialCall,
-    run: ag_ui::Run,
+    pub run: ag_ui::Run,
     steps: ai_sdk::Steps,
 }
 
