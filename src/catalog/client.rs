@@ -2,12 +2,12 @@
 
 use std::{
     collections::{BTreeSet, VecDeque},
-    sync::{Arc, Mutex, PoisonError},
+    sync::{Mutex, PoisonError},
 };
 
 use serde_json::{Value, json};
 
-use super::{Catalog, CatalogError, CatalogFile, Catalogs, sha256, zod};
+use super::{Catalog, CatalogError, CatalogFile, Catalogs, sha256};
 use crate::dialect::Dialect;
 
 const NAME: &str = "the client's capabilities";
@@ -39,6 +39,18 @@ impl Clients {
     }
 }
 
+/// The objects in capabilities that may have their lists, each with the keys that lead to it.
+pub(super) fn holders(capabilities: &Value) -> Vec<(Vec<&str>, &Value)> {
+    let outer = KEYS.into_iter().find(|key| capabilities.get(key).is_some());
+    let capabilities = outer.map_or(capabilities, |key| &capabilities[key]);
+    let mut holders = Vec::new();
+    for (version, holder) in capabilities.as_object().into_iter().flatten() {
+        holders.push((outer.into_iter().chain([&**version]).collect(), holder));
+    }
+    holders.push((Vec::from_iter(outer), capabilities));
+    holders
+}
+
 impl Catalogs {
     /// The catalogs that a client can draw: those of these that it names, and those that it holds inline. No other is
     /// allowed, not even the built-in one. The last 32 results are kept, so asking for each request costs only a hash.
@@ -58,19 +70,10 @@ impl Catalogs {
     /// # Errors
     /// If that leaves none, if an inline catalog cannot be used, or if there are more than 16 or 4 MiB of them.
     pub fn for_client(&self, capabilities: &Value) -> Result<Self, CatalogError> {
-        let capabilities = KEYS
-            .iter()
-            .find_map(|key| capabilities.get(key))
-            .unwrap_or(capabilities);
-        let versions = capabilities
-            .as_object()
-            .into_iter()
-            .flat_map(|it| it.values());
+        let holders = holders(capabilities);
         let lists = |key: &'static str| {
-            let holders = versions.clone().chain([capabilities]);
-            holders
-                .filter_map(move |holder| holder[key].as_array())
-                .flatten()
+            let lists = holders.iter().filter_map(move |(_, it)| it[key].as_array());
+            lists.flatten()
         };
         let ids: BTreeSet<_> = lists("supportedCatalogIds")
             .filter_map(Value::as_str)
@@ -107,11 +110,9 @@ impl Catalogs {
         let files: Vec<_> = aliases.map(as_basic).collect();
         let inline = inline
             .iter()
-            .map(|&it| CatalogFile::new("an inline catalog", zod::mended(it.clone())));
+            .map(|&it| CatalogFile::new("an inline catalog", it.clone()));
         for file in files.into_iter().chain(inline) {
-            let catalog = Catalog::load(file)?;
-            given.retain(|other| other.id != catalog.id);
-            given.push(Arc::new(catalog));
+            Catalog::add(&mut given, file)?;
         }
         let is_named = |dialect: &Dialect| ids.contains(dialect.basic_catalog_id());
         let (named, barred): (Vec<_>, _) = Dialect::ALL.into_iter().partition(is_named);
@@ -131,6 +132,8 @@ impl Catalogs {
 
 #[cfg(test)]
 mod tests {
+    use std::sync::Arc;
+
     use super::*;
 
     #[test]

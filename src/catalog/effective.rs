@@ -51,14 +51,12 @@ type Listing<'c> = BTreeMap<String, (Document<'c>, String)>;
 
 struct Builder<'c> {
     linker: Linker<'c>,
-    catalog: &'c Catalog,
     dialect: Dialect,
 }
 
 pub fn build(catalog: &Catalog, dialect: Dialect) -> Result<Effective<'_>, CatalogError> {
     let mut builder = Builder {
         linker: Linker::new(catalog, dialect),
-        catalog,
         dialect,
     };
     let mut schema = builder.linker.json(Document::Envelope).clone();
@@ -118,33 +116,18 @@ impl<'c> Builder<'c> {
     /// The catalog's components or functions, over those of any catalog that it extends.
     fn listing(&self, section: &str) -> Result<Listing<'c>, CatalogError> {
         let own = format!("/{section}");
-        let mut places: Vec<_> = self
-            .catalog
-            .extends_basic
-            .then(|| (Document::Basic(self.dialect), own.clone()))
-            .into_iter()
-            .collect();
-        if let Some(target) = self
-            .catalog
-            .file
-            .json
-            .pointer(&format!("{own}/$ref"))
-            .and_then(Value::as_str)
-        {
-            let lost = || {
-                self.linker.error(
-                    Document::Catalog,
-                    &format!("{own}/$ref"),
-                    &format!("{target:?} leads nowhere"),
-                )
-            };
-            places.push(
-                self.linker
-                    .locate(Document::Catalog, target)
-                    .ok_or_else(lost)?,
-            );
+        let mut places = Vec::new();
+        for document in self.linker.catalogs().into_iter().rev() {
+            let pointer = format!("{own}/$ref");
+            if let Some(Value::String(target)) = self.linker.json(document).pointer(&pointer) {
+                let lost = || {
+                    self.linker
+                        .error(document, &pointer, &format!("{target:?} leads nowhere"))
+                };
+                places.push(self.linker.locate(document, target).ok_or_else(lost)?);
+            }
+            places.push((document, own.clone()));
         }
-        places.push((Document::Catalog, own));
         let mut listing = Listing::new();
         for (document, pointer) in places {
             match self.linker.json(document).pointer(&pointer) {
@@ -285,8 +268,9 @@ impl<'c> Builder<'c> {
 
     fn functions(&mut self) -> Result<Option<Vec<FunctionEntry>>, CatalogError> {
         let listing = self.listing("functions")?;
+        let mut catalogs = self.linker.catalogs().into_iter();
         if listing.is_empty()
-            && let Some(own) = self.linker.import(Document::Catalog, "/$defs/anyFunction")
+            && let Some(own) = catalogs.find_map(|it| self.linker.import(it, "/$defs/anyFunction"))
         {
             self.linker
                 .defs
@@ -339,11 +323,7 @@ impl<'c> Builder<'c> {
 
     fn theme(&mut self) {
         let mut theme = json!({ "type": "object" });
-        let base = self
-            .catalog
-            .extends_basic
-            .then_some(Document::Basic(self.dialect));
-        for document in [Document::Catalog].into_iter().chain(base) {
+        for document in self.linker.catalogs() {
             if let Some(def) = self.linker.import(document, "/$defs/theme") {
                 theme["allOf"] = json!([reference(&def)]);
                 break;

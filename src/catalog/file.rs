@@ -1,4 +1,4 @@
-//! A catalog or schema as its author wrote it, and the checks that it must pass to be used.
+//! A catalog or schema as its author wrote it, and the checks that a plain schema must pass to be used.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -9,9 +9,8 @@ use std::{
 use jsonschema::ValidationError;
 use serde_json::{Map, Value, json};
 
-use super::{builtin, effective, plain, role};
+use super::{builtin, export, plain};
 use crate::{
-    dialect::Dialect,
     fault::wording,
     schema::{self, Documents},
 };
@@ -37,7 +36,7 @@ impl CatalogError {
         }
     }
 
-    fn invalid(file: &str, pointer: &str, error: &ValidationError<'_>) -> Self {
+    pub(super) fn invalid(file: &str, pointer: &str, error: &ValidationError<'_>) -> Self {
         Self::new(
             file,
             &format!("{pointer}{}", error.instance_path()),
@@ -78,8 +77,8 @@ pub struct CatalogFile {
     pub(super) name: String,
     pub(super) json: Value,
     pub(super) documents: BTreeMap<String, Value>,
-    id: Option<String>,
-    extends: Option<String>,
+    pub(super) id: Option<String>,
+    pub(super) extends: Option<String>,
 }
 
 impl CatalogFile {
@@ -128,12 +127,7 @@ impl CatalogFile {
 
     /// The id that streams will use for it: the one that it was given, or else its own.
     pub fn id(&self) -> Option<&str> {
-        self.id.as_deref().or_else(|| {
-            self.json
-                .get("catalogId")
-                .or_else(|| self.json.get("$id"))?
-                .as_str()
-        })
+        self.id.as_deref().or_else(|| export::id(&self.json))
     }
 
     /// The SHA-256 of its JSON and that of its other documents, in hex. White space and the order of keys do not count.
@@ -154,7 +148,8 @@ impl CatalogFile {
         }
     }
 
-    /// Gives it the components, functions and theme of a built-in catalog too, named by its id or as `basic`.
+    /// Gives it the components, functions and theme of another catalog too: `basic`, `ops`, or the id of one that has
+    /// been added before it.
     #[must_use]
     pub fn extending(self, base: &str) -> Self {
         Self {
@@ -207,14 +202,6 @@ impl CatalogFile {
             .into_iter()
             .filter(|name| !self.documents.contains_key(name))
             .collect()
-    }
-
-    pub(super) fn mentions(&self, key: &str) -> bool {
-        self.documents
-            .values()
-            .chain([&self.json])
-            .flat_map(objects)
-            .any(|object| object.contains_key(key))
     }
 
     /// Checks it as a plain schema.
@@ -320,170 +307,4 @@ pub(super) fn objects(value: &Value) -> impl Iterator<Item = &Map<String, Value>
             }
         }
     })
-}
-
-/// A catalog that has passed its checks.
-#[derive(Debug)]
-pub(crate) struct Catalog {
-    pub id: String,
-    pub(super) file: CatalogFile,
-    pub(super) extends_basic: bool,
-    pub(super) is_built_in: bool,
-    /// The dialect that it was most likely written for.
-    pub(super) dialect: Dialect,
-    /// Whether it shows no sign of being for v0.8 or for a later dialect, and so can serve both.
-    neutral: bool,
-    /// What `"v1.0"` means to it, if it declares the binding or call key itself.
-    pub(super) spelling: Option<Dialect>,
-}
-
-impl Catalog {
-    pub(super) fn built_in(dialect: Dialect, json: Value) -> Self {
-        let id = dialect.basic_catalog_id().to_owned();
-        let file = CatalogFile::new("the basic catalog", json);
-        Self {
-            id,
-            file,
-            extends_basic: false,
-            is_built_in: true,
-            dialect,
-            neutral: false,
-            spelling: None,
-        }
-    }
-
-    pub(super) fn load(file: CatalogFile) -> Result<Self, CatalogError> {
-        let error = |pointer, cause: &str| Err(CatalogError::new(&file.name, pointer, cause));
-        let has_functions = file
-            .json
-            .get("functions")
-            .is_some_and(|listed| listed.is_object() || listed.is_array());
-        if !file
-            .json
-            .get("components")
-            .map_or(has_functions, Value::is_object)
-        {
-            return error(
-                "/components",
-                "a catalog needs an object that maps each component's name to its schema",
-            );
-        }
-        let Some(id) = file.id().map(str::to_owned) else {
-            return error(
-                "/catalogId",
-                "the catalog has no id; add one, or give one when you load it",
-            );
-        };
-        if let Some(base) = file
-            .extends
-            .as_ref()
-            .filter(|base| !builtin::is_basic(base))
-        {
-            return error(
-                "",
-                &format!(
-                    "cannot extend {base:?}: only the built-in catalog, \"basic\", can be extended"
-                ),
-            );
-        }
-        let (dialect, neutral, spelling) = signs(&file);
-        // A union that takes in the basic catalog's is another way of extending it.
-        let takes_in_basic = objects(&file.json)
-            .filter_map(|object| object.get("$ref")?.as_str()?.split_once('#'))
-            .any(|(target, pointer)| {
-                builtin::is_basic(target)
-                    && matches!(pointer, "/$defs/anyComponent" | "/$defs/anyFunction")
-            });
-        let extends_basic = file.extends.is_some() || takes_in_basic;
-        let catalog = Self {
-            id,
-            file,
-            extends_basic,
-            is_built_in: false,
-            dialect,
-            neutral,
-            spelling,
-        };
-        catalog.check()?;
-        Ok(catalog)
-    }
-
-    pub(super) fn suits(&self, dialect: Dialect) -> bool {
-        self.neutral || (self.dialect == Dialect::V0_8) == (dialect == Dialect::V0_8)
-    }
-
-    fn check(&self) -> Result<(), CatalogError> {
-        let effective = effective::build(self, self.dialect)?;
-        for (schema, file, pointer) in &effective.given {
-            jsonschema::draft202012::meta::validate(schema)
-                .map_err(|error| CatalogError::invalid(file, pointer, &error))?;
-        }
-        for (pattern, (file, pointer)) in &effective.patterns {
-            if schema::options()
-                .build(&json!({ "pattern": pattern }))
-                .is_err()
-            {
-                return Err(CatalogError::new(
-                    file,
-                    pointer,
-                    format_args!("{pattern:?} is not a regular expression"),
-                ));
-            }
-        }
-        Ok(())
-    }
-}
-
-/// Reads from a catalog's own schemas its likely dialect, whether that is a mere guess, and its spelling.
-fn signs(file: &CatalogFile) -> (Dialect, bool, Option<Dialect>) {
-    let mut old = file.json.get("styles").is_some();
-    let mut later = file.json.get("functions").is_some();
-    let mut v1 = false;
-    let mut bare = false;
-    let mut at = false;
-    for object in file
-        .documents
-        .values()
-        .chain([&file.json])
-        .flat_map(objects)
-    {
-        let declares = |key: &str| {
-            object
-                .get("properties")
-                .is_some_and(|properties| properties.get(key).is_some())
-        };
-        let reference = object
-            .get("$ref")
-            .and_then(Value::as_str)
-            .unwrap_or_default();
-        old |=
-            declares("literalString") || declares("explicitList") || reference.contains("/v0_8/");
-        later |= declares("component")
-            || reference.contains("common_types.json")
-            || reference.starts_with("Dynamic");
-        v1 |= reference.contains("/v1_0/");
-        if role::of_schema(object).has(role::BINDING | role::CALL) {
-            at |= declares("@path") || declares("@call");
-            bare |= declares("path") || declares("call");
-        }
-    }
-    let stated = file
-        .json
-        .get("protocolVersion")
-        .and_then(Value::as_str)
-        .unwrap_or_default()
-        .trim_start_matches('v');
-    v1 |= stated.starts_with('1') || file.id().is_some_and(|id| id.contains("/v1_0/"));
-    let dialect = match () {
-        () if stated == "0.8" || (old && !later) => Dialect::V0_8,
-        () if at || (v1 && !bare) => Dialect::V1,
-        () if v1 => Dialect::V1Draft,
-        () => Dialect::V0_9,
-    };
-    let spelling = (bare != at && dialect != Dialect::V0_8).then_some(if at {
-        Dialect::V1Sdk
-    } else {
-        Dialect::V1Draft
-    });
-    (dialect, !(old || later || v1), spelling)
 }

@@ -20,13 +20,14 @@ pub enum Document<'c> {
     Envelope,
     Common(Dialect),
     Basic(Dialect),
-    Catalog,
-    /// A further file of the catalog.
-    File(&'c str),
+    /// The catalog itself at 0, and after it those that it extends.
+    Catalog(usize),
+    /// A further file of one of those.
+    File(usize, &'c str),
 }
 
 pub struct Linker<'c> {
-    catalog: &'c Catalog,
+    lineage: Vec<&'c Catalog>,
     dialect: Dialect,
     pub defs: Map<String, Value>,
     names: HashMap<(Document<'c>, String), String>,
@@ -49,7 +50,7 @@ impl<'c> Linker<'c> {
             .into();
         let (defs, names, queue, given, patterns) = Default::default();
         Self {
-            catalog,
+            lineage: catalog.lineage().collect(),
             dialect,
             defs,
             names,
@@ -64,24 +65,36 @@ impl<'c> Linker<'c> {
         match document {
             Document::Envelope => builtin::envelope(self.dialect),
             Document::Common(dialect) => builtin::common_types(dialect),
-            Document::Basic(dialect) => &builtin::basic(dialect).file.json,
-            Document::Catalog => &self.catalog.file.json,
-            Document::File(name) => &self.catalog.file.documents[name],
+            Document::Basic(dialect) => builtin::basic(dialect).json(),
+            Document::Catalog(level) => self.lineage[level].json(),
+            Document::File(level, name) => &self.lineage[level].file.documents[name],
         }
+    }
+
+    /// The catalog, and then those that it extends.
+    pub fn catalogs(&self) -> Vec<Document<'c>> {
+        let basic = self.lineage[0]
+            .extends_basic
+            .then_some(Document::Basic(self.dialect));
+        let own = (0..self.lineage.len()).map(Document::Catalog);
+        own.chain(basic).collect()
     }
 
     /// The name of a document, if the user gave it.
     fn given_name(&self, document: Document<'c>) -> Option<&'c str> {
         match document {
-            Document::Catalog if !self.catalog.is_built_in => Some(&self.catalog.file.name),
-            Document::File(name) => Some(name),
+            Document::Catalog(level) if !self.lineage[level].is_built_in => {
+                Some(&self.lineage[level].file.name)
+            }
+            Document::File(_, name) => Some(name),
             _ => None,
         }
     }
 
     pub fn error(&self, document: Document<'c>, pointer: &str, cause: &str) -> CatalogError {
         CatalogError::new(
-            self.given_name(document).unwrap_or(&self.catalog.file.name),
+            self.given_name(document)
+                .unwrap_or(&self.lineage[0].file.name),
             pointer,
             cause,
         )
@@ -110,8 +123,9 @@ impl<'c> Linker<'c> {
             Document::Envelope => "envelope",
             Document::Common(_) => "common",
             Document::Basic(_) => "basic",
-            Document::Catalog => "catalog",
-            Document::File(name) => name,
+            Document::Catalog(0) => "catalog",
+            Document::Catalog(_) => "base",
+            Document::File(_, name) => name,
         };
         let name = self.fresh_name(&format!(
             "{prefix}{}",
@@ -131,8 +145,9 @@ impl<'c> Linker<'c> {
         let own = self
             .names
             .iter()
-            .filter(|((document, _), _)| *document == Document::Catalog);
-        own.map(|((_, pointer), name)| (name.clone(), pointer.clone()))
+            .filter(|((document, _), _)| *document == Document::Catalog(0));
+        let within = &self.lineage[0].export.within;
+        own.map(|((_, pointer), name)| (name.clone(), format!("{within}{pointer}")))
             .collect()
     }
 
@@ -223,24 +238,24 @@ impl<'c> Linker<'c> {
     pub fn locate(&self, from: Document<'c>, target: &str) -> Option<(Document<'c>, String)> {
         let target = percent_decode_str(target).decode_utf8_lossy();
         let (uri, fragment) = target.split_once('#').unwrap_or((&target, ""));
-        let relative = file::join(
-            if let Document::File(name) = from {
-                name
-            } else {
-                ""
-            },
-            uri,
-        );
-        let files = self
-            .catalog
-            .file
-            .documents
-            .iter()
-            .filter(|_| self.given_name(from).is_some());
+        let (level, folder) = match from {
+            Document::File(level, name) => (level, name),
+            Document::Catalog(level) => (level, ""),
+            _ => (0, ""),
+        };
+        let relative = file::join(folder, uri);
+        let files = self.lineage[level].file.documents.iter();
+        let files = files.filter(|_| self.given_name(from).is_some());
         let given = files
             .clone()
             .find(|(name, json)| **name == relative || json.get("$id").is_some_and(|id| id == uri));
-        let is_own = |key: &str| self.catalog.file.json.get(key).is_some_and(|id| id == uri);
+        let lineage = (level..self.lineage.len()).map(Document::Catalog);
+        let is_named = |document: &Document<'c>| {
+            ["$id", "catalogId"]
+                .iter()
+                .any(|key| self.json(*document)[key] == uri)
+        };
+        let named = lineage.clone().find(is_named);
         // A catalog may be used with another dialect than it was written for, whose common types are not the same.
         let dialects = || {
             [self.dialect]
@@ -251,16 +266,20 @@ impl<'c> Linker<'c> {
         let basic = dialects().map(Document::Basic);
         let mut pointer = fragment.to_owned();
         let candidates: Vec<_> = match given {
-            _ if uri.is_empty() => [from].into_iter().chain(basic).chain(common).collect(),
-            Some((name, _)) => vec![Document::File(name)],
+            _ if uri.is_empty() => [from]
+                .into_iter()
+                .chain(lineage.skip(1))
+                .chain(basic)
+                .chain(common)
+                .collect(),
+            Some((name, _)) => vec![Document::File(level, name)],
             None if uri.ends_with("common_types.json") => common.collect(),
-            None if uri == "catalog.json" || is_own("$id") || is_own("catalogId") => {
-                vec![Document::Catalog]
-            }
+            None if uri == "catalog.json" => vec![Document::Catalog(level)],
+            None if named.is_some() => Vec::from_iter(named),
             None if uri.contains('.') && builtin::is_basic(uri) => basic.collect(),
             None if fragment.is_empty() && !uri.contains(['.', '/', ':']) => {
                 pointer = format!("/$defs/{uri}");
-                [Document::Catalog].into_iter().chain(common).collect()
+                lineage.chain(common).collect()
             }
             None => return None,
         };

@@ -6,17 +6,18 @@
 mod builtin;
 mod client;
 mod effective;
+mod export;
 mod file;
 mod function;
 mod grammar;
 mod hash;
 mod link;
+mod loaded;
 mod plain;
 pub(crate) mod role;
 mod stand_in;
 #[cfg(feature = "cli")]
 mod summary;
-mod zod;
 
 use std::{
     collections::BTreeMap,
@@ -26,11 +27,11 @@ use std::{
 
 use serde_json::Value;
 
-pub(crate) use file::Catalog;
 pub use file::{CatalogError, CatalogFile};
 pub(crate) use function::{Caller, Function};
 pub(crate) use grammar::{ComponentType, Grammar, Nesting, Vocabulary};
 pub(crate) use hash::{hex, sha256};
+pub(crate) use loaded::Catalog;
 pub(crate) use stand_in::Form;
 pub use stand_in::StandIns;
 #[cfg(feature = "cli")]
@@ -81,16 +82,14 @@ impl Catalogs {
         self.with(CatalogFile::parse("catalog", json)?)
     }
 
-    /// Adds a catalog. It replaces any other of the same id, built-in or not.
+    /// Adds a catalog, or each that a client's capabilities hold inline. It replaces any other of the same id, built-in or not.
     ///
     /// # Errors
     /// If it has no id, holds a schema that is not valid, or refers to one that was not given.
     pub fn with(self, file: CatalogFile) -> Result<Self, CatalogError> {
-        let catalog = Arc::new(Catalog::load(file)?);
-        Ok(self.changed(|inner| {
-            inner.given.retain(|other| other.id != catalog.id);
-            inner.given.push(catalog);
-        }))
+        let mut given = self.0.given.clone();
+        Catalog::add(&mut given, file)?;
+        Ok(self.changed(|inner| inner.given = given))
     }
 
     /// Says that a property which its catalog types as a plain string, or a list of them, refers to children.
@@ -106,7 +105,8 @@ impl Catalogs {
             .0
             .given
             .iter()
-            .any(|catalog| catalog.file.mentions(component) && catalog.file.mentions(property))
+            .flat_map(|catalog| catalog.lineage())
+            .any(|catalog| catalog.mentions(component) && catalog.mentions(property))
         {
             let cause = format_args!(
                 "no catalog has a component {component:?} with a property {property:?}"
@@ -223,10 +223,26 @@ impl Catalogs {
     }
 
     #[cfg(feature = "cli")]
-    pub(crate) fn file(&self, id: &str, dialect: Dialect) -> Option<&CatalogFile> {
-        self.for_dialect(dialect)
-            .find(|catalog| catalog.id == id)
-            .map(|catalog| &catalog.file)
+    pub(crate) fn file(&self, id: &str, dialect: Dialect) -> Option<CatalogFile> {
+        let catalog = self.for_dialect(dialect).find(|it| it.id == id)?;
+        Some(match catalog.is_built_in {
+            true => CatalogFile::new(&catalog.file.name, catalog.json().clone()),
+            false => CatalogFile::clone(&catalog.file),
+        })
+    }
+
+    /// What was put right in a catalog when it was loaded, in sentences.
+    #[cfg(feature = "cli")]
+    pub(crate) fn mends(&self, id: &str) -> Vec<String> {
+        let catalog = self.0.given.iter().filter(|catalog| catalog.id == id);
+        let mends = catalog.flat_map(|catalog| &catalog.export.mends);
+        mends.map(ToString::to_string).collect()
+    }
+
+    /// The pairs of component type and property that have been said to refer to children.
+    #[cfg(feature = "cli")]
+    pub(crate) fn child_properties(&self) -> &[(String, String)] {
+        &self.0.child_properties
     }
 
     /// A catalog's components and functions as the gate understands them.

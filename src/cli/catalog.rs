@@ -69,6 +69,7 @@ pub fn run(command: &Command) -> anyhow::Result<Outcome> {
             } else {
                 let summary = settings.catalogs.summary(&id, dialect);
                 show(&mut out, &summary.context("no such catalog")?, &sha256)?;
+                show_mends(&mut out, &settings.catalogs.mends(&id))?;
             }
         }
     }
@@ -174,4 +175,15 @@ fn show(out: &mut dyn Write, catalog: &CatalogSummary, sha256: &str) -> io::Resu
         )?;
     }
     Ok(())
+}
+
+fn show_mends(out: &mut dyn Write, mends: &[String]) -> io::Result<()> {
+    if mends.is_empty() {
+        return Ok(());
+    }
+    writeln!(
+        out,
+        "\n{BOLD}Mended on loading{BOLD:#}\n  {}",
+        mends.join("\n  ")
+    )
 }

@@ -51,8 +51,7 @@ impl Chosen {
         let file = settings
             .catalogs
             .file(&id, dialect)
-            .with_context(|| format!("{name} is not a catalog for {dialect}"))?
-            .clone();
+            .with_context(|| format!("{name} is not a catalog for {dialect}"))?;
         Ok(Self {
             settings,
             id,

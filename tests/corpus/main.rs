@@ -9,6 +9,7 @@ mod common;
 
 mod catalogs;
 mod contracts;
+mod exports;
 mod guarding;
 mod spec;
 mod suite;

@@ -12,6 +12,7 @@ mod edits;
 mod events;
 mod exchange;
 mod explanations;
+mod exports;
 mod feedback;
 mod frameworks;
 mod framing;

@@ -22,7 +22,19 @@ export const insides = new WeakMap<Gate, { gate: native.Gate; knowsVendor: boole
 function file(catalog: Catalog | boolean, name: string): unknown {
   if (catalog === "ops") return JSON.parse(native.Catalogs.ops());
   if (typeof catalog === "string") throw new TypeError(`${name} is text: parse it first`);
-  return { name, documents: {}, ...(typeof catalog === "object" && "json" in catalog ? catalog : { json: catalog }) };
+  const source = typeof catalog === "object" && "json" in catalog ? catalog : { json: catalog };
+  return { name, documents: {}, ...source, json: exported(source.json, name) };
+}
+
+/** A live catalog keeps its components in a map of Zod schemas, which JSON would lose. */
+function exported(catalog: unknown, name: string): unknown {
+  const { components, catalogSchema } = (catalog ?? {}) as { components?: unknown; catalogSchema?: unknown };
+  if (!(components instanceof Map)) return catalog;
+  if (catalogSchema) return catalogSchema;
+  throw new TypeError(
+    `${name} is a live catalog that cannot export itself: give getClientCapabilities({ includeInlineCatalogs: true }), ` +
+      "or CopilotKit's extractCatalogComponentSchemas(catalog)",
+  );
 }
 
 function compile(catalogs: readonly Catalog[], { schema, childProperties = {}, standIns }: CatalogOptions): native.Catalogs {

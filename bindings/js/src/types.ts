@@ -165,13 +165,13 @@ export interface CatalogSource {
   json: object;
   /** Another id than its own. */
   id?: string;
-  /** It has the built-in components and functions too. */
-  extends?: "basic";
+  /** It has another's components and functions too: `"basic"`, `"ops"`, or the id of one that comes before it. */
+  extends?: string;
   /** What its relative `$ref`s refer to, by name. */
   documents?: Record<string, object>;
 }
 
-/** A catalog's JSON, a source, or `"ops"` for the built-in one for dashboards. */
+/** A catalog's JSON, a live `Catalog` of `@a2ui/web_core`, a source, or `"ops"` for the built-in one for dashboards. */
 export type Catalog = object | CatalogSource | "ops";
 
 /** What takes the place of a broken component, where the gate's own choice will not do. */

@@ -33,6 +33,8 @@ pub struct Contract {
     functions: BTreeMap<String, String>,
     /// Where each schema from the author's main file stands in it, by the schema's address.
     origins: HashMap<usize, String>,
+    /// The plain strings that the settings say refer to children, by component and property.
+    child_properties: Vec<(String, String)>,
 }
 
 impl Contract {
@@ -69,6 +71,7 @@ impl Contract {
             components,
             functions,
             origins,
+            child_properties: catalogs.child_properties().to_vec(),
         })
     }
 
@@ -82,6 +85,7 @@ impl Contract {
             components: BTreeMap::new(),
             functions: BTreeMap::new(),
             origins,
+            child_properties: Vec::new(),
         }
     }
 

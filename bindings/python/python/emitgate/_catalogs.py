@@ -15,7 +15,7 @@ Source = str | PathLike[str] | Mapping[str, Any]
 
 @dataclass(frozen=True)
 class Catalog:
-    """A catalog under another id, one that extends "basic", or a dict with the documents that it refers to."""
+    """A catalog under another id, one that extends another, or a dict with the documents that it refers to."""
 
     source: Source
     id: str | None = None

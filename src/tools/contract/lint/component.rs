@@ -124,6 +124,10 @@ impl<'a> Linter<'a> {
     }
 
     fn property(&mut self, component: &str, key: &str, schemas: &[&'a Value]) {
+        let mut declared = self.contract.child_properties.iter();
+        if declared.any(|(holder, property)| holder == component && property == key) {
+            return;
+        }
         let forms = self.contract.forms(schemas);
         let name = format!("{component}.{}", plain(key, 40));
         let is_free = |form: &Form<'_>, type_name| form.is(type_name) && form.values().is_none();
@@ -169,7 +173,7 @@ impl<'a> Linter<'a> {
                     format!(
                         "{name} holds a child's id as a plain string, which renderers do not follow."
                     ),
-                    "Refer to ComponentId or ChildList.",
+                    "Refer to ComponentId or ChildList. If an export has lost that, list it under [child-properties].",
                 ),
             )
         } else if (ends_with_any(key, &COLOURS) && is_text)
@@ -197,7 +201,12 @@ impl<'a> Linter<'a> {
                     format!(
                         "{name} is shown but cannot be bound, so changing it means sending the component again."
                     ),
-                    "Refer to DynamicString or DynamicNumber.",
+                    if is_text && ends_with_any(key, &["body", "content"]) {
+                        "If it holds a component's id, whose mark Zod's .describe() erases, list it under \
+                         [child-properties]. If it holds text, refer to DynamicString."
+                    } else {
+                        "Refer to DynamicString or DynamicNumber."
+                    },
                 ),
             )
         } else {
