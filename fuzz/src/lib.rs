@@ -172,6 +172,7 @@ pub fn vendors(bytes: &[u8]) {
             .messages,
         );
     }
+    common::relays::assert_promises(&mut choices(bytes), bytes);
 }
 
 pub fn recording(bytes: &[u8]) {

@@ -10,6 +10,7 @@ pub mod framework;
 pub mod guarded;
 pub mod oracle;
 pub mod random;
+pub mod relays;
 pub mod vendor;
 
 use std::{
