@@ -13,7 +13,7 @@ mod vendor;
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
 use emitgate::{
-    Gate, Options, Provider,
+    Gate, OnError, Options, Provider,
     bench::{Workload, feed},
 };
 use serde_json::{Value, json};
@@ -40,6 +40,9 @@ fn modes_and_vendors(criterion: &mut Criterion) {
         };
         time("check", text, &|options| options.faults_only = true);
         time("guard", text, &|_| ());
+        time("reject", text, &|options| {
+            options.on_error = OnError::Reject
+        });
         time("repair", text, &|options| options.repair = true);
         time("progressive", text, &|options| options.progressive = true);
         for (name, provider, events) in [
@@ -73,6 +76,9 @@ fn modes_and_vendors(criterion: &mut Criterion) {
         time("a2a-data", &reply.to_string(), &|options| {
             options.from = Some(Provider::A2a)
         });
+        time("render-tool", &render_calls(text), &|options| {
+            options.from = Some(Provider::OpenAi)
+        });
         for provider in Provider::ALL {
             time(
                 &provider.to_string(),
@@ -91,6 +97,28 @@ fn modes_and_vendors(criterion: &mut Criterion) {
             );
         }
     }
+}
+
+/// Each list of components in a text as a call of the render tool, in OpenAI's small deltas.
+fn render_calls(text: &str) -> String {
+    let messages = serde_json::Deserializer::from_str(text).into_iter::<Value>();
+    let bodies = messages
+        .map_while(Result::ok)
+        .filter_map(|it| it.get("updateComponents").cloned());
+    let mut events = Vec::new();
+    for (index, body) in bodies.enumerate() {
+        let event = |function| json!({ "choices": [{ "delta": { "tool_calls": [{ "index": index, "function": function }] } }] });
+        events.push(event(json!({ "name": "render_a2ui" })));
+        let arguments = format!(
+            r#"{{"surfaceId":{},"components":{}}}"#,
+            body["surfaceId"], body["components"]
+        );
+        for delta in Vec::from_iter(arguments.chars()).chunks(5) {
+            events.push(event(json!({ "arguments": String::from_iter(delta) })));
+        }
+    }
+    events.push(json!({ "choices": [{ "delta": {}, "finish_reason": "tool_calls" }] }));
+    framework::sse(&events)
 }
 
 criterion_group! { name = benches; config = common::quick(); targets = modes_and_vendors }

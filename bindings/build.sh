@@ -21,10 +21,10 @@ js() (
   fi
   CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS="-C target-feature=+simd128" \
     cargo build --locked --package emitgate-js --profile wasm --target $target --target-dir target/js
-  wasm-bindgen --target web --remove-name-section --out-name emitgate --out-dir bindings/js/wasm target/js/$target/wasm/emitgate_js.wasm
+  wasm-bindgen --target web --omit-default-module-path --remove-name-section --out-name emitgate --out-dir bindings/js/wasm target/js/$target/wasm/emitgate_js.wasm
   cd bindings/js
   [ -d node_modules ] || npm ci --silent
-  npx tsc
+  node build.js
   cp ../../LICENSE-* .
   cp ../../docs/javascript.md README.md
   npm pack --silent --pack-destination ../../dist

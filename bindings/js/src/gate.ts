@@ -1,4 +1,5 @@
 // The gate, and the catalogs that it checks against.
+/// <reference lib="esnext.disposable" preserve="true" />
 import * as native from "../wasm/emitgate.js";
 import { Feeder, toEvents, toText } from "./crossing.js";
 import type { Catalog, CatalogOptions, Debt, Event, Fault, Message, Protocol, Settings, Snapshot, Stop, Summary, Turn } from "./types.js";
@@ -167,6 +168,11 @@ export class Gate {
   /** Gives its memory back now. That helps only in a long loop that never yields. */
   free(): void {
     this.#gate.free();
+  }
+
+  /** The same, at the end of a block with `using`. */
+  [Symbol.dispose](): void {
+    this.free();
   }
 }
 

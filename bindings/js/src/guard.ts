@@ -21,6 +21,8 @@ export function guard(guardOptions: GuardOptions = {}): TransformStream<Chunk, E
     turn = gate.endTurn(stop);
     turn.events.forEach((event) => controller?.enqueue(event));
     onTurn?.(turn, gate);
+    // One that the caller has seen may be kept for the next turn.
+    if (!given && !onTurn) gate.free();
   };
   const transformer: Transformer<Chunk, Event> & { cancel(): void } = {
     transform(chunk, controller) {

@@ -1,6 +1,7 @@
-import { readFileSync } from "node:fs";
+// The module comes as text in a script, which a bundler takes along, and not as a file, which it leaves behind.
+import base64 from "../wasm/base64.cjs";
 import { initSync } from "../wasm/emitgate.js";
 
-initSync({ module: readFileSync(new URL("../wasm/emitgate_bg.wasm", import.meta.url)) });
+initSync({ module: Buffer.from(base64, "base64") });
 
 export * from "./index.js";

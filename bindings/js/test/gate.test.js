@@ -84,3 +84,15 @@ test("a mistake is an error that names it", () => {
   assert.throws(() => guard(new Gate()), /\{ gate \}/);
   assert.throws(() => new Gate().push(7), TypeError);
 });
+
+test("a gate is freed by using, and by a guard that made it and showed it to no one", async (context) => {
+  const gate = new Gate();
+  gate[Symbol.dispose]();
+  assert.throws(() => gate.push("{"));
+
+  const free = context.mock.method(Gate.prototype, "free");
+  for (const options of [{}, { gate: new Gate() }, { onTurn() {} }]) {
+    await new Response(good).body.pipeThrough(guard(options)).pipeTo(new WritableStream());
+  }
+  assert.equal(free.mock.callCount(), 1);
+});

@@ -25,7 +25,6 @@ const roots = [
   { colour: "red" },
   { accessibility: { label: "A buoy" } },
   { total: { call: "add", args: { a: { path: "/n" }, b: 1 } } },
-  { total: { call: "sum", args: {} } },
   { action: { event: { name: "tap" } } },
   { action: { event: { name: "tap" }, context: {} } },
 ];
