@@ -177,7 +177,12 @@ fn read_sample(chosen: &Chosen, path: &Path) -> anyhow::Result<Sample> {
 
 pub fn run(args: &Args) -> anyhow::Result<Outcome> {
     let pack = files::read_text(&args.pack)?;
-    let mut chosen = Chosen::of_pack(Stamp::find(&pack).map(|(stamp, _)| stamp), &args.catalogs)?;
+    let stamp = Stamp::find(&pack).map(|(stamp, _)| stamp);
+    ensure!(
+        stamp.as_ref().is_none_or(|stamp| stamp.tool.is_none()),
+        "eval offers models no tools: build the pack without --tool"
+    );
+    let mut chosen = Chosen::of_pack(stamp, &args.catalogs)?;
     args.rules.apply(&mut chosen.settings.options.levels)?;
     if let Some(path) = &args.html {
         files::ensure_page(path)?;

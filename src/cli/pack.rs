@@ -21,7 +21,7 @@ use crate::{
 pub enum Command {
     /// Write a pack for a catalog to standard output
     #[command(
-        after_help = "Examples:\n  emitgate pack build basic\n  emitgate pack build ops.json --rules house.md --only Stat,Chart"
+        after_help = "Examples:\n  emitgate pack build basic\n  emitgate pack build ops.json --rules house.md --only Stat,Chart\n  emitgate pack build basic --tool render_a2ui\n  emitgate pack build basic --tool render_a2ui --definition"
     )]
     Build {
         /// A catalog file, "basic" or "ops"
@@ -40,6 +40,14 @@ pub enum Command {
         #[arg(long, value_name = "NAME", value_delimiter = ',')]
         only: Vec<String>,
 
+        /// Teach the model to call the render tool, usually named render_a2ui, and not to write messages
+        #[arg(long, value_name = "NAME", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+        tool: Option<String>,
+
+        /// Write that tool's definition as JSON, in place of the pack
+        #[arg(long, requires = "tool", conflicts_with_all = ["rules", "example"])]
+        definition: bool,
+
         #[command(flatten)]
         catalogs: CatalogArgs,
     },
@@ -49,6 +57,10 @@ pub enum Command {
     Check {
         /// The pack
         pack: PathBuf,
+
+        /// Check examples with a surfaceId and no envelope as calls of this render tool [default: the pack's own]
+        #[arg(long, value_name = "NAME")]
+        tool: Option<String>,
 
         /// How to print faults
         #[arg(long, default_value = "text", value_parser = super::one_of(&[Format::Text, Format::Json, Format::Github]))]
@@ -62,7 +74,7 @@ pub enum Command {
     },
 }
 
-fn subject<'a>(chosen: &'a Chosen, contract: &'a Contract) -> Subject<'a> {
+fn subject<'a>(chosen: &'a Chosen, contract: &'a Contract, tool: Option<&'a str>) -> Subject<'a> {
     let Chosen {
         settings,
         id,
@@ -75,6 +87,7 @@ fn subject<'a>(chosen: &'a Chosen, contract: &'a Contract) -> Subject<'a> {
         contract,
         id,
         sha256,
+        tool,
     }
 }
 
@@ -86,9 +99,18 @@ pub fn run(command: &Command) -> anyhow::Result<Outcome> {
             rules,
             example,
             only,
+            tool,
+            definition,
             catalogs,
         } => {
             let chosen = Chosen::load(file, catalogs)?;
+            let contract = chosen.contract()?;
+            let subject = subject(&chosen, &contract, tool.as_deref());
+            if *definition {
+                out.write_all(pack::tool_definition(&subject, only)?.as_bytes())?;
+                out.flush()?;
+                return Ok(Outcome::Clean);
+            }
             let read = |paths: &[PathBuf]| {
                 paths
                     .iter()
@@ -106,9 +128,8 @@ pub fn run(command: &Command) -> anyhow::Result<Outcome> {
                 examples: read(example)?,
                 only: only.clone(),
             };
-            let contract = chosen.contract()?;
-            let built = pack::build(&subject(&chosen, &contract), &extras)?;
-            let mut faults = pack::check(&subject(&chosen, &contract), &built);
+            let built = pack::build(&subject, &extras)?;
+            let mut faults = pack::check(&subject, &built);
             faults.retain(|fault| fault.is_error());
             if !faults.is_empty() {
                 return Ok(Outcome::of(findings::write(
@@ -125,15 +146,21 @@ pub fn run(command: &Command) -> anyhow::Result<Outcome> {
         }
         Command::Check {
             pack,
+            tool,
             format,
             catalogs,
             rules,
         } => {
             let text = files::read_text(pack)?;
-            let mut chosen = Chosen::of_pack(Stamp::find(&text).map(|(stamp, _)| stamp), catalogs)
-                .with_context(|| pack.display().to_string())?;
+            let stamp = Stamp::find(&text).map(|(stamp, _)| stamp);
+            let tool = tool.clone().or_else(|| stamp.as_ref()?.tool.clone());
+            let mut chosen =
+                Chosen::of_pack(stamp, catalogs).with_context(|| pack.display().to_string())?;
             rules.apply(&mut chosen.settings.options.levels)?;
-            let faults = pack::check(&subject(&chosen, &chosen.contract()?), &text);
+            let faults = pack::check(
+                &subject(&chosen, &chosen.contract()?, tool.as_deref()),
+                &text,
+            );
             Ok(Outcome::of(findings::write(
                 &mut out,
                 *format,

@@ -11,6 +11,7 @@ mod docs;
 mod eval;
 mod forwarding;
 mod guard;
+mod packs;
 mod replay;
 mod settings;
 mod state;

@@ -10,6 +10,15 @@ const MAX_DEPTH: usize = 8;
 const MAX_LENGTH: f64 = 2000.0;
 
 impl Contract {
+    /// What examples hold where any text, any child or any address would do.
+    pub const ANY_TEXT: &str = "Example";
+    pub const ANY_CHILD: &str = "child_id";
+    pub const ANY_URL: &str = "https://example.com/file";
+
+    pub fn fits(&self, schemas: &[&Value], value: &Value) -> bool {
+        self.judge(schemas)(value)
+    }
+
     /// A value for a property of this name. It is written outright where it can be.
     pub fn example(&self, schemas: &[&Value], name: &str) -> Option<Value> {
         self.fitting(schemas, name, 0).next()
@@ -174,7 +183,6 @@ fn numbers(form: &Form<'_>) -> Vec<Value> {
 }
 
 fn strings(form: &Form<'_>, name: &str) -> Vec<String> {
-    let url = "https://example.com/file";
     let plain = match (form.text("format").unwrap_or_default(), name) {
         ("date-time", _) => "2027-01-02T09:30:00Z",
         _ if form
@@ -190,16 +198,15 @@ fn strings(form: &Form<'_>, name: &str) -> Vec<String> {
         ("uuid", _) => "6f1c2a34-9b7e-4c1d-8a55-0e3b9d7f2c10",
         ("ipv4", _) => "192.0.2.1",
         ("ipv6", _) => "2001:db8::1",
-        _ if form.has_role(role::URL) || role::is_url_name(name.as_bytes()) => url,
+        _ if form.has_role(role::URL) || role::is_url_name(name.as_bytes()) => Contract::ANY_URL,
         (_, "path" | "@path" | "dataBinding") => "/value",
         (_, "id") => "item",
-        (_, "name") => "save",
         _ if form.has_role(role::CHILD)
             || matches!(name, "child" | "children" | "componentId" | "explicitList") =>
         {
-            "child_id"
+            Contract::ANY_CHILD
         }
-        _ => "Example",
+        _ => Contract::ANY_TEXT,
     };
     let patterns = form
         .all("pattern")

@@ -1,20 +1,28 @@
 //! Writes a pack from a catalog.
 
-use std::fmt::Write;
+use std::{collections::BTreeMap, fmt::Write};
 
 use anyhow::{Context, bail, ensure};
 use serde_json::{Value, json};
 
-use super::{Stamp, Subject, notation};
+use super::{
+    Stamp, Subject,
+    component::{Component, Roles},
+    notation::{Notation, meaning},
+    opening, screen, tool,
+};
 use crate::{
-    Dialect, Gate, Options, Stop, Summary,
+    Dialect, Options, Summary,
     catalog::role,
     fault::wording::{quote, suggest},
-    tools::{
-        contract::{Contract, Form},
-        driver::whole_turn,
-    },
+    tools::contract::Contract,
 };
+
+/// A property that takes more bytes than this to describe is described once, however many components share it.
+const LONG_ROW: usize = 400;
+
+/// The long rows so far, each with the component that it was first written for.
+type Told = BTreeMap<String, String>;
 
 /// What the author adds to a pack, or cuts it to.
 #[derive(Default)]
@@ -25,15 +33,65 @@ pub struct Extras {
 }
 
 pub fn build(subject: &Subject<'_>, extras: &Extras) -> anyhow::Result<String> {
-    let Subject {
-        contract,
-        id,
-        sha256,
-        ..
-    } = subject;
-    let mut components = contract.components();
-    if let Some(name) = extras
-        .only
+    let components = components(subject, &extras.only)?;
+    ensure_examples_show_something(subject, &extras.examples)?;
+    let stamp = Stamp {
+        catalog: subject.id.into(),
+        sha256: subject.sha256.into(),
+        protocol: Some(subject.contract.dialect),
+        only: extras.only.clone(),
+        tool: subject.tool.map(String::from),
+    };
+    let mut pack = format!("{}\n", stamp.line());
+    opening::write(&mut pack, subject, &components)?;
+    for rules in &extras.rules {
+        write!(pack, "\n{}\n", rules.trim())?;
+    }
+    pack += "\n## Components\n\nA `?` marks an optional property. `id` is a component's id, and `[T]` is an array of T.\n";
+    let mut told = Told::new();
+    for component in &components {
+        describe(&mut pack, subject.contract, component, &mut told)?;
+        let id = component.id();
+        let example = subject.component(&id, component.name, &component.example(&id));
+        writeln!(pack, "\n```json\n{example}\n```")?;
+    }
+    functions(&mut pack, subject.contract)?;
+    let answers = screen::whole_answer(subject, &components)
+        .into_iter()
+        .chain(extras.examples.iter().cloned());
+    let (title, language) = match subject.tool {
+        Some(_) => ("Example call", "json"),
+        None => ("Example answer", "jsonl"),
+    };
+    for (number, answer) in (1..).zip(answers) {
+        let fence = "`".repeat(3 + answer.matches("```").count().min(3));
+        let answer = answer.trim();
+        writeln!(
+            pack,
+            "\n## {title} {number}\n\n{fence}{language}\n{answer}\n{fence}"
+        )?;
+    }
+    Ok(pack)
+}
+
+/// The definition of the render tool that goes with a pack, as JSON.
+pub fn tool_definition(subject: &Subject<'_>, only: &[String]) -> anyhow::Result<String> {
+    let name = subject.tool.context("the pack is not for a tool")?;
+    let components: Vec<_> = taught(subject, only)?.into_keys().collect();
+    Ok(tool::definition(name, &components))
+}
+
+/// The schemas of the components that the pack is cut to, or of all.
+fn taught<'a>(
+    subject: &Subject<'a>,
+    only: &[String],
+) -> anyhow::Result<BTreeMap<&'a str, &'a Value>> {
+    ensure!(
+        subject.tool.is_none() || subject.contract.dialect != Dialect::V0_8,
+        "the render tool draws v0.9 and later, and this catalog is for v0.8"
+    );
+    let mut components = subject.contract.components();
+    if let Some(name) = only
         .iter()
         .find(|name| !components.contains_key(name.as_str()))
     {
@@ -43,228 +101,108 @@ pub fn build(subject: &Subject<'_>, extras: &Extras) -> anyhow::Result<String> {
             suggest(name, components.keys().copied())
         );
     }
-    components.retain(|name, _| {
-        extras.only.is_empty() || extras.only.iter().any(|wanted| wanted == name)
-    });
-    for (number, answer) in (1..).zip(&extras.examples) {
-        let mut gate = Gate::new(
-            subject.catalogs,
-            Options {
-                continued: true,
-                ..subject.options.clone()
-            },
-        );
-        let Summary {
-            messages, errors, ..
-        } = whole_turn(&mut gate, answer.as_bytes(), Stop::default()).summary;
-        // Its errors are reported in their places, once the pack is built.
-        let is_foreign = errors == 0 && answer.contains("createSurface") && !gate.paints_from(id);
-        ensure!(
-            messages > 0 && !is_foreign,
-            "example {number} shows nothing from the catalog {}",
-            quote(id)
-        );
+    components.retain(|name, _| only.is_empty() || only.iter().any(|wanted| wanted == name));
+    Ok(components)
+}
+
+fn components<'a>(subject: &Subject<'a>, only: &[String]) -> anyhow::Result<Vec<Component<'a>>> {
+    let summary = subject
+        .catalogs
+        .summary(subject.id, subject.contract.dialect);
+    let mut roles = BTreeMap::<_, Roles>::new();
+    for component in summary.into_iter().flat_map(|summary| summary.components) {
+        let properties = component.properties.into_iter();
+        let found = properties.map(|property| (property.name, property.roles));
+        roles.insert(component.name, found.collect());
     }
-    let mut examples = Vec::new();
-    for (name, schema) in components {
-        let cannot = || {
+    let component = |(name, schema)| {
+        let roles = roles.remove(name).unwrap_or_default();
+        Component::new(subject.contract, name, schema, roles).with_context(|| {
             format!(
                 "no valid {} could be made; give it \"examples\", or run catalog lint",
                 quote(name)
             )
-        };
-        examples.push((
-            name,
-            schema,
-            contract.example(&[schema], "").with_context(cannot)?,
-        ));
-    }
-    let stamp = Stamp {
-        catalog: (*id).into(),
-        sha256: (*sha256).into(),
-        protocol: Some(contract.dialect),
-        only: extras.only.clone(),
+        })
     };
-    let mut pack = format!("{}\n", stamp.line());
-    let forms: Vec<_> = examples
-        .iter()
-        .flat_map(|(_, schema, _)| contract.forms(&[schema]))
-        .collect();
-    introduce(&mut pack, subject, &forms)?;
-    for rules in &extras.rules {
-        write!(pack, "\n{}\n", rules.trim())?;
-    }
-    pack += "\n## Components\n\nA `?` marks an optional property. `id` is a component's id, and `[T]` is an array of T.\n";
-    for (name, schema, example) in &examples {
-        describe(&mut pack, contract, name, schema)?;
-        let id = name
-            .to_lowercase()
-            .replace(|c: char| !c.is_alphanumeric(), "_");
-        writeln!(
-            pack,
-            "\n```json\n{}\n```",
-            subject.component(&id, name, example.clone())
-        )?;
-    }
-    functions(&mut pack, contract)?;
-    let answers = subject
-        .whole_answer(&examples)
-        .into_iter()
-        .chain(extras.examples.iter().cloned());
-    for (number, answer) in (1..).zip(answers) {
-        let fence = "`".repeat(3 + answer.matches("```").count().min(3));
-        writeln!(
-            pack,
-            "\n## Example answer {number}\n\n{fence}jsonl\n{}\n{fence}",
-            answer.trim()
-        )?;
-    }
-    Ok(pack)
+    taught(subject, only)?.into_iter().map(component).collect()
 }
 
-fn introduce(
-    pack: &mut String,
-    subject: &Subject<'_>,
-    components: &[Form<'_>],
-) -> std::fmt::Result {
-    let contract = subject.contract;
-    let dialect = subject.contract.dialect;
-    let is_old = dialect == Dialect::V0_8;
-    let path = dialect.binding_key();
-    let line = |text: String| format!("`{}`", text.trim_end());
-    let (data, writing) = if is_old {
-        (
-            "dataModelUpdate",
-            r#""path":"/user","contents":[{"key":"name","valueString":"…"}]"#,
-        )
-    } else {
-        ("updateDataModel", r#""path":"/a/b","value":…"#)
-    };
-    writeln!(pack, "# Showing a user interface with A2UI\n")?;
-    writeln!(
-        pack,
-        "To show a screen, write A2UI messages: one JSON object a line, with no comments.\n"
-    )?;
-    writeln!(pack, "1. Open a surface, once: {}", line(subject.opening()))?;
-    writeln!(
-        pack,
-        "2. Add components, or replace those with the same ids: {}",
-        line(subject.showing("…"))
-    )?;
-    writeln!(
-        pack,
-        "3. Write data: {}\n",
-        line(subject.message(data, writing))
-    )?;
-    writeln!(
-        pack,
-        "Components form a flat list, and a parent names its children by id. `Bindable<T>` takes a T, or a binding"
-    )?;
-    writeln!(pack, "to the data such as `{{\"{path}\":\"/a/b\"}}`.")?;
-    let properties = || {
-        components
-            .iter()
-            .flat_map(|form| form.properties().into_values())
-            .flat_map(|schemas| contract.forms(&schemas))
-    };
-    if properties().any(|form| form.has_role(role::TEMPLATE)) {
-        writeln!(
-            pack,
-            "As children, `{{\"componentId\":\"row\",\"path\":\"/list\"}}` repeats `row` for each item of a list. Inside it, a"
-        )?;
-        writeln!(pack, "binding with no leading slash starts from the item.")?;
+fn ensure_examples_show_something(subject: &Subject<'_>, answers: &[String]) -> anyhow::Result<()> {
+    for (number, answer) in (1..).zip(answers) {
+        ensure!(
+            subject.tool.is_none() || !answer.contains("\"createSurface\""),
+            "example {number} holds messages, but a pack for a tool takes the arguments of one call"
+        );
+        let mut gate = subject.gate(Options {
+            continued: true,
+            ..subject.options.clone()
+        });
+        let Summary {
+            messages, errors, ..
+        } = subject.check_answer(&mut gate, answer).summary;
+        // Its errors are reported in their places, once the pack is built.
+        let is_foreign =
+            errors == 0 && answer.contains("createSurface") && !gate.paints_from(subject.id);
+        ensure!(
+            messages > 0 && !is_foreign,
+            "example {number} shows nothing from the catalog {}",
+            quote(subject.id)
+        );
     }
-    if let Some((key, schemas)) = components
-        .iter()
-        .flat_map(|form| form.properties())
-        .find(|(key, _)| key.ends_with("checks"))
-    {
-        writeln!(
-            pack,
-            "A component marked (checks) takes `\"{key}\"`: `{}`. Bind an input's value.",
-            notation::of(contract, &schemas)
-        )?;
-    }
-    writeln!(pack, "\n## Rules\n")?;
-    writeln!(
-        pack,
-        "- Every line ends with two closing braces: one for the body, and one for the envelope."
-    )?;
-    writeln!(
-        pack,
-        "- Keep lines short: about six components in a message, and as many messages as it takes."
-    )?;
-    writeln!(
-        pack,
-        "- Exactly one component has the id `root`. Every other is some component's child, and every child is sent."
-    )?;
-    writeln!(
-        pack,
-        "- Ids are letters, digits and underscores. Use only the components and properties below."
-    )?;
-    writeln!(
-        pack,
-        "- Send data for every binding. Only the first fill may leave out `path`: an update without one replaces all the data."
-    )?;
-    if properties().any(|form| form.is_action()) {
-        writeln!(
-            pack,
-            "- An `action` is `{{\"event\":{{\"name\":\"save\",\"context\":{{\"id\":7}}}}}}`: `name` and `context` both go inside `event`."
-        )?;
-    }
-    writeln!(
-        pack,
-        "- If these components cannot show what is asked, say so in plain words."
-    )
+    Ok(())
 }
 
 fn describe(
     pack: &mut String,
     contract: &Contract,
-    name: &str,
-    schema: &Value,
+    component: &Component<'_>,
+    told: &mut Told,
 ) -> std::fmt::Result {
-    let forms = contract.forms(&[schema]);
-    let mut properties: Vec<_> = forms.iter().flat_map(Form::properties).collect();
-    let takes_checks = properties.iter().any(|(key, _)| key.ends_with("checks"));
+    let forms = contract.forms(&[component.schema]);
     let is_required = |key: &str| forms.iter().all(|form| form.required().contains(key));
+    let mut properties: Vec<_> = component.properties.iter().collect();
     properties.retain(|(key, _)| {
-        !role::is_common_key(key) || (is_required(key) && !matches!(*key, "id" | "component"))
+        !role::is_common_key(key) || (is_required(key) && !matches!(**key, "id" | "component"))
     });
-    properties.sort_by_key(|(key, _)| (!is_required(key), *key));
-    properties.dedup_by_key(|(key, _)| *key);
-    writeln!(
-        pack,
-        "\n### {name}{}\n",
-        if takes_checks { " (checks)" } else { "" }
-    )?;
-    let nesting = ["allowedParents", "allowedChildren"].map(|key| {
-        Some(format!(
-            " {key}: {}.",
-            json!(forms.first()?.all(key).next()?)
-        ))
-    });
-    writeln!(
-        pack,
-        "{}{}",
-        notation::description(contract, &[schema]),
-        nesting.into_iter().flatten().collect::<String>()
-    )?;
+    properties.sort_by_key(|(key, _)| !is_required(key));
+    let mark = component.checks_key().map_or("", |_| " (checks)");
+    writeln!(pack, "\n### {}{mark}", component.name)?;
+    let mut about = meaning(contract, &[component.schema]);
+    for key in ["allowedParents", "allowedChildren"] {
+        if let Some(names) = forms.first().and_then(|form| form.all(key).next()) {
+            write!(about, " {key}: {}.", json!(names))?;
+        }
+    }
+    if !about.is_empty() {
+        writeln!(pack, "\n{}", about.trim_start())?;
+    }
     if !properties.is_empty() {
         writeln!(pack, "\n| Property | Type | Meaning |\n|---|---|---|")?;
     }
-    for (key, schemas) in &properties {
-        let cells = [
+    for (key, schemas) in properties {
+        let mut notation = Notation::new(contract);
+        let mut written = notation.of(schemas);
+        // Its settings may say that a plain string is a child.
+        if component.has(key, "child") && matches!(&*written, "string" | "[string]") {
+            written = written.replace("string", "id");
+        }
+        notation.notes.insert(0, meaning(contract, schemas));
+        let mut cells = [
             format!("{key}{}", if is_required(key) { "" } else { "?" }),
-            notation::of(contract, schemas),
-            notation::description(contract, schemas),
+            written,
+            notation.notes.join(" ").trim().to_owned(),
         ];
+        let row = cells.join(" ");
+        if let Some(first) = told.get(&row) {
+            cells[1] = format!("as in {first}");
+            cells[2].clear();
+        } else if row.len() > LONG_ROW {
+            told.insert(row, component.name.to_owned());
+        }
         writeln!(
             pack,
             "| {} |",
-            cells
-                .map(|cell| cell.replace(" | ", " or ").replace('|', "\\|"))
-                .join(" | ")
+            cells.map(|cell| cell.replace('|', "\\|")).join(" | ")
         )?;
     }
     Ok(())
@@ -284,12 +222,14 @@ fn functions(pack: &mut String, contract: &Contract) -> std::fmt::Result {
             .first()
             .and_then(|call| call.properties().remove("args"))
             .unwrap_or_default();
-        let arguments = notation::members(contract, &contract.forms(&arguments), 1);
-        writeln!(
-            pack,
+        let mut notation = Notation::new(contract);
+        let arguments = notation.members(&contract.forms(&arguments));
+        notation.notes.insert(0, meaning(contract, &[schema]));
+        let line = format!(
             "- `{name}({arguments})` {}",
-            notation::description(contract, &[schema])
-        )?;
+            notation.notes.join(" ").trim()
+        );
+        writeln!(pack, "{}", line.trim_end())?;
     }
     Ok(())
 }

@@ -6,11 +6,11 @@ use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
 
 use super::{Stamp, Subject, examples::faults_of};
 use crate::{
-    Code, Fault, Gate, Level, Options,
+    Code, Fault, Gate, Level, Options, Stop,
     dialect::KINDS,
     fault::wording::{plain, quote, words},
     json::{Lexer, Step},
-    tools::report::Findings,
+    tools::{driver::whole_turn, report::Findings},
 };
 
 /// Words after a fence which say that its example is wrong on purpose, or is not to be checked.
@@ -36,6 +36,8 @@ pub fn check(subject: &Subject<'_>, pack: &str) -> Vec<Fault> {
         );
     }
     let mut shown = String::new();
+    // One gate takes every call of the render tool, since a call may change the surface of an earlier one.
+    let mut calls = subject.gate(subject.options.clone());
     for block in blocks(pack) {
         let text = &unquoted(&pack[block.clone()]);
         let has_key = |key: &str| text.contains(&format!("\"{key}\""));
@@ -51,7 +53,11 @@ pub fn check(subject: &Subject<'_>, pack: &str) -> Vec<Fault> {
             }
             let mut gate = Gate::new(subject.catalogs, options);
             gate.assume_catalog(subject.id, subject.contract.dialect);
-            for fault in faults_of(gate, text) {
+            for fault in faults_of(whole_turn(&mut gate, text.as_bytes(), Stop::default())) {
+                findings.moved(fault, 0, block.clone());
+            }
+        } else if subject.tool.is_some() && has_key("surfaceId") {
+            for fault in faults_of(subject.check_answer(&mut calls, text)) {
                 findings.moved(fault, 0, block.clone());
             }
         } else if text.contains("component") || has_key("id") {
@@ -207,11 +213,9 @@ fn lone_components(
     });
     objects.flatten().flat_map(move |range| {
         let before = subject.opening() + subject.showing("").trim_end_matches(['\n', '}', ']']);
-        let faults = subject.faults(
-            options.clone(),
-            &format!("{before}{}]}}}}\n", &text[range.clone()]),
-        );
-        faults
+        let answer = format!("{before}{}]}}}}\n", &text[range.clone()]);
+        let mut gate = Gate::new(subject.catalogs, options.clone());
+        faults_of(whole_turn(&mut gate, answer.as_bytes(), Stop::default()))
             .into_iter()
             .map(move |fault| (fault, before.len(), range.clone()))
     })

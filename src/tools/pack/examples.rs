@@ -1,22 +1,52 @@
 //! Examples in a dialect's own wire format.
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::Subject;
-use crate::{
-    Dialect, Event, Fault, Gate, Options, Stop,
-    catalog::role,
-    tools::{contract::Form, driver::whole_turn},
-};
+use crate::{Dialect, Event, Fault, Gate, Options, Stop, Turn, tools::driver::whole_turn};
 
-pub(super) fn faults_of(mut gate: Gate, text: &str) -> Vec<Fault> {
+/// How many components a pack asks for in one message.
+const BATCH: usize = 6;
+
+pub(super) fn faults_of(turn: Turn) -> Vec<Fault> {
     let mut faults = Vec::new();
-    for event in whole_turn(&mut gate, text.as_bytes(), Stop::default()).events {
+    for event in turn.events {
         if let Event::Fault(fault) = event {
             faults.push(fault);
         }
     }
     faults
+}
+
+/// Data as v0.8 lists it. That has no lists, so they are left out.
+fn contents(data: &Map<String, Value>) -> Value {
+    let entry = |(key, value): (&String, &Value)| match value {
+        Value::String(_) => Some(json!({ "key": key, "valueString": value })),
+        Value::Number(_) => Some(json!({ "key": key, "valueNumber": value })),
+        Value::Bool(_) => Some(json!({ "key": key, "valueBoolean": value })),
+        Value::Object(members) => Some(json!({ "key": key, "valueMap": contents(members) })),
+        _ => None,
+    };
+    data.iter().filter_map(entry).collect()
+}
+
+/// JSON with the key that says what an object is before its others, as a model should write it.
+pub(super) fn written(value: &Value) -> String {
+    match value {
+        Value::Array(items) => {
+            let items: Vec<_> = items.iter().map(written).collect();
+            format!("[{}]", items.join(","))
+        }
+        Value::Object(members) => {
+            const FIRST: [&str; 5] = ["call", "@call", "name", "label", "title"];
+            let mut members: Vec<_> = members.iter().collect();
+            members.sort_by_key(|(key, _)| !FIRST.contains(&key.as_str()));
+            let member = |(key, value)| format!("{}:{}", json!(key), written(value));
+            let members: Vec<_> = members.into_iter().map(member).collect();
+            format!("{{{}}}", members.join(","))
+        }
+        _ => value.to_string(),
+    }
 }
 
 impl Subject<'_> {
@@ -55,12 +85,11 @@ impl Subject<'_> {
     }
 
     /// A component with its id and type first.
-    pub(super) fn component(&self, id: &str, name: &str, mut properties: Value) -> String {
-        if let Some(map) = properties.as_object_mut() {
-            map.retain(|key, _| !matches!(key.as_str(), "id" | "component"));
-        }
+    pub(super) fn component(&self, id: &str, name: &str, all: &Map<String, Value>) -> String {
+        let mut properties = all.clone();
+        properties.retain(|key, _| !matches!(key.as_str(), "id" | "component"));
         let head = format!(r#"{{"id":{},"component":"#, json!(id));
-        let properties = properties.to_string();
+        let properties = written(&properties.into());
         match (self.contract.dialect, &properties[1..]) {
             (Dialect::V0_8, _) => format!("{head}{{{}:{properties}}}}}", json!(name)),
             (_, "}") => format!("{head}{}}}", json!(name)),
@@ -68,61 +97,69 @@ impl Subject<'_> {
         }
     }
 
-    pub(super) fn faults(&self, options: Options, text: &str) -> Vec<Fault> {
-        faults_of(Gate::new(self.catalogs, options), text)
+    pub(super) fn action(&self, name: &str, context: Map<String, Value>) -> Value {
+        if self.contract.dialect != Dialect::V0_8 {
+            return json!({ "event": { "name": name, "context": context } });
+        }
+        let entry = |(key, value)| json!({ "key": key, "value": value });
+        json!({ "name": name, "context": Value::from_iter(context.into_iter().map(entry)) })
     }
 
-    /// A whole answer from these components: a container, a bound text, its data and an update, as far as they allow.
-    pub(super) fn whole_answer(&self, examples: &[(&str, &Value, Value)]) -> Option<String> {
-        let dialect = self.contract.dialect;
-        let bound = json!({ dialect.binding_key(): "/status" });
-        let children = if dialect == Dialect::V0_8 {
-            json!({ "explicitList": ["status"] })
-        } else {
-            json!(["status"])
-        };
-        let mut ranked: Vec<_> = examples.iter().collect();
-        ranked.sort_by_key(|(name, ..)| !matches!(*name, "Column" | "Stack" | "Text"));
-        let with = |wanted: fn(&str, &[Form<'_>]) -> bool, value: Value, id: &'static str| {
-            ranked.iter().filter_map(move |(name, schema, example)| {
-                let mut properties = self
-                    .contract
-                    .forms(&[schema])
-                    .first()?
-                    .properties()
-                    .into_iter();
-                let (key, _) = properties.find(|(key, schemas)| {
-                    example.get(key).is_some() && wanted(key, &self.contract.forms(schemas))
-                })?;
-                let mut example = example.clone();
-                example[key] = value.clone();
-                Some(self.component(id, name, example))
-            })
-        };
-        let is_text =
-            |_: &str, forms: &[Form<'_>]| forms.iter().any(|form| form.has_role(role::BINDING));
-        let data = match dialect {
-            Dialect::V0_8 => self.message(
-                "dataModelUpdate",
-                r#""contents":[{"key":"status","valueString":"Starting"}]"#,
-            ),
-            _ => {
-                self.message("updateDataModel", r#""value":{"status":"Starting"}"#)
-                    + &self.message("updateDataModel", r#""path":"/status","value":"Ready""#)
+    /// A whole answer, in the form that the pack teaches. `update` is a later change to the data.
+    pub(super) fn answer(
+        &self,
+        components: &[String],
+        data: &Value,
+        update: Option<(&str, Value)>,
+    ) -> String {
+        let members = data.as_object().filter(|members| !members.is_empty());
+        if self.tool.is_some() {
+            let components = components.join(",\n");
+            let data = members.map_or(String::new(), |_| format!(r#","data":{data}"#));
+            return format!("{{\"surfaceId\":\"main\",\"components\":[\n{components}\n]{data}}}\n");
+        }
+        let mut answer = self.opening();
+        if self.contract.dialect == Dialect::V0_8 {
+            // Its renderer wants each child in the message of its parent.
+            answer += &self.showing(&components.join(","));
+            if let Some(members) = members {
+                let body = format!(r#""contents":{}"#, contents(members));
+                answer += &self.message("dataModelUpdate", &body);
             }
+            return answer;
+        }
+        for batch in components.chunks(BATCH) {
+            answer += &self.showing(&batch.join(","));
+        }
+        if members.is_some() {
+            answer += &self.message("updateDataModel", &format!(r#""value":{data}"#));
+        }
+        if let Some((path, value)) = update {
+            answer += &self.message(
+                "updateDataModel",
+                &format!(r#""path":"{path}","value":{value}"#),
+            );
+        }
+        answer
+    }
+
+    pub(super) fn gate(&self, mut options: Options) -> Gate {
+        if let Some(tool) = self.tool {
+            options.tool = Some(tool.to_owned());
+            options.tool_catalog = Some(self.id.to_owned());
+            options.protocol = Some(self.contract.dialect);
+        }
+        Gate::new(self.catalogs, options)
+    }
+
+    /// Checks an answer in the form that the pack teaches.
+    pub(super) fn check_answer(&self, gate: &mut Gate, answer: &str) -> Turn {
+        let Some(tool) = self.tool else {
+            return whole_turn(gate, answer.as_bytes(), Stop::default());
         };
-        let leaves: Vec<_> = with(is_text, bound.clone(), "status").take(8).collect();
-        let nested = with(|key, _| key == "children", children, "root")
-            .take(8)
-            .flat_map(|root| leaves.iter().map(move |leaf| format!("{root},{leaf}")));
-        let live = nested
-            .chain(with(is_text, bound, "root"))
-            .map(|components| self.showing(&components) + &data);
-        let still = ranked
-            .iter()
-            .map(|(name, _, example)| self.showing(&self.component("root", name, example.clone())));
-        live.chain(still)
-            .map(|rest| self.opening() + &rest)
-            .find(|answer| self.faults(self.options.clone(), answer).is_empty())
+        let events = gate.push_call(tool, answer);
+        let mut turn = gate.end_turn();
+        turn.events.splice(..0, events);
+        turn
     }
 }

@@ -2,12 +2,17 @@
 
 mod build;
 mod check;
+mod component;
 mod examples;
 mod notation;
+mod opening;
+mod screen;
+mod tool;
+mod words;
 
 use serde::{Deserialize, Serialize};
 
-pub use build::{Extras, build};
+pub use build::{Extras, build, tool_definition};
 pub use check::check;
 
 use crate::{Catalogs, Dialect, Options, tools::contract::Contract};
@@ -22,6 +27,8 @@ pub struct Subject<'a> {
     pub contract: &'a Contract,
     pub id: &'a str,
     pub sha256: &'a str,
+    /// The name of the render tool, if the model is to call that and not to write messages.
+    pub tool: Option<&'a str>,
 }
 
 /// What a pack says, on its first line, that it was built from.
@@ -33,6 +40,9 @@ pub struct Stamp {
     /// The components that it was cut to.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub only: Vec<String>,
+    /// The render tool that it teaches.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tool: Option<String>,
 }
 
 impl Stamp {
