@@ -226,3 +226,17 @@ fn a_pack_that_the_first_release_built_still_passes() {
     let (_, report, _) = run(emitgate().args(["pack", "check", "fixtures/formats/pack-0.1.0.md"]));
     assert!(report.ends_with("0 errors, 0 warnings\n"), "{report}");
 }
+
+#[test]
+fn a_string_that_the_settings_call_a_child_is_taught_as_one() {
+    let mut catalog = design_system();
+    catalog["components"]["Panel"] = object(json!({ "body": { "type": "string" } }));
+    let settings = "[child-properties]\nPanel = ['body']";
+    let (_, built, error) = pack(
+        &catalog,
+        settings,
+        &["build", "catalog.json", "--config=pack.md"],
+    );
+    assert!(built.contains("| body | id |"), "{error}");
+    assert_eq!(example(&built, "Panel")["body"], "order_panel_body");
+}

@@ -4,7 +4,7 @@ use std::fs;
 
 use crate::{
     catalogs::CATALOGS,
-    common::{emitgate, fixture, read},
+    common::{emitgate, files, fixture, read},
     corpus,
 };
 
@@ -78,5 +78,33 @@ fn a_rename_to_a_handler_is_linted_and_breaking_and_a_new_value_is_safe() {
             String::from_utf8_lossy(&diff.get_output().stdout)
                 .contains(["safe ", "breaking "][status as usize])
         );
+    }
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn the_pack_of_each_zod_export_ends_with_a_whole_screen_that_has_no_fault() {
+    for export in files(&corpus("../findings/zod")) {
+        let built = emitgate().args(["pack", "build"]).arg(&export).output();
+        let pack = String::from_utf8(built.unwrap().stdout).unwrap();
+        assert!(
+            pack.contains("${"),
+            "{export:?} does not teach formatString"
+        );
+        let (_, answer) = pack.split_once("```jsonl\n").unwrap();
+        for part in [
+            "componentId",
+            "checks",
+            r#""context":{"name":{"path":"/form/name"}"#,
+        ] {
+            assert!(answer.contains(part), "{part} in {export:?}");
+        }
+        let mut check = emitgate();
+        check.args(["check", "-", "--catalog"]).arg(&export);
+        let report = check
+            .write_stdin(answer.trim_end().trim_end_matches('`'))
+            .output();
+        let report = String::from_utf8(report.unwrap().stdout).unwrap();
+        assert_eq!(report, "ok <stdin>: 5 of 5 messages accepted\n");
     }
 }

@@ -55,7 +55,7 @@ pub fn build(subject: &Subject<'_>, extras: &Extras) -> anyhow::Result<String> {
         let example = subject.component(&id, component.name, &component.example(&id));
         writeln!(pack, "\n```json\n{example}\n```")?;
     }
-    functions(&mut pack, subject.contract)?;
+    functions(&mut pack, subject)?;
     let answers = screen::whole_answer(subject, &components)
         .into_iter()
         .chain(extras.examples.iter().cloned());
@@ -208,7 +208,15 @@ fn describe(
     Ok(())
 }
 
-fn functions(pack: &mut String, contract: &Contract) -> std::fmt::Result {
+fn functions(pack: &mut String, subject: &Subject<'_>) -> std::fmt::Result {
+    let contract = subject.contract;
+    // Some exports name the protocol's functions and say nothing of them.
+    let basic_id = contract.dialect.basic_catalog_id();
+    let basic = Contract::of_catalog(subject.catalogs, basic_id, contract.dialect);
+    let usual = |name| {
+        let basic = basic.as_ref()?;
+        Some(meaning(basic, &[basic.functions().get(name)?]))
+    };
     if !contract.functions().is_empty() {
         writeln!(
             pack,
@@ -224,7 +232,10 @@ fn functions(pack: &mut String, contract: &Contract) -> std::fmt::Result {
             .unwrap_or_default();
         let mut notation = Notation::new(contract);
         let arguments = notation.members(&contract.forms(&arguments));
-        notation.notes.insert(0, meaning(contract, &[schema]));
+        let own = Some(meaning(contract, &[schema])).filter(|text| !text.is_empty());
+        notation
+            .notes
+            .insert(0, own.or_else(|| usual(name)).unwrap_or_default());
         let line = format!(
             "- `{name}({arguments})` {}",
             notation.notes.join(" ").trim()

@@ -4,7 +4,7 @@ use std::fmt::{Result, Write};
 
 use serde_json::{Map, json};
 
-use super::{Subject, component::Component, notation::Notation};
+use super::{Subject, component::Component, examples::written, notation::Notation};
 use crate::{Dialect, catalog::role};
 
 pub fn write(pack: &mut String, subject: &Subject<'_>, components: &[Component<'_>]) -> Result {
@@ -131,9 +131,24 @@ fn rules(subject: &Subject<'_>, components: &[Component<'_>]) -> Vec<String> {
         let action = subject.action("save", Map::from_iter([("name".to_owned(), binding)]));
         rules.push(format!(
             "An `action` is `{}`: `name` and `context` both go inside `event`, and `context` holds the values to send.",
-            super::examples::written(&action)
+            written(&action)
+        ));
+    }
+    if contract.functions().contains_key("openUrl") && components.iter().any(calls_locally) {
+        let call = json!({ contract.dialect.call_key(): "openUrl", "args": { "url": "https://example.com" } });
+        let action = written(&json!({ "functionCall": call }));
+        rules.push(format!(
+            "An `action` may call a function instead: `{action}`."
         ));
     }
     rules.push("If these components cannot show what is asked, say so in plain words.".to_owned());
     rules
+}
+
+fn calls_locally(component: &Component<'_>) -> bool {
+    let mut forms = component
+        .keys()
+        .into_iter()
+        .flat_map(|key| component.forms(key));
+    forms.any(|form| form.properties().contains_key("functionCall"))
 }
