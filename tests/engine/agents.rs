@@ -169,6 +169,42 @@ fn a_task_is_read_once_and_from_the_users_last_message() {
 }
 
 #[test]
+fn an_artifact_that_a_later_copy_rewrites_is_read_again() {
+    let [create, first] = values();
+    let text_of = |words: &str| {
+        show(&json!({ "id": "root", "component": "Text", "text": words }).to_string())
+    };
+    let second: Value = serde_json::from_str(&text_of("Ebb")).unwrap();
+    let third: Value = serde_json::from_str(&text_of("Low")).unwrap();
+    let copy = |state: &str, parts: &[Value]| {
+        task(state, &[], &[json!({ "artifactId": "a", "parts": parts })])
+    };
+
+    let events = [
+        copy("working", &[data(&create), data(&first)]),
+        copy("working", &[data(&create)]),
+        copy("working", &[data(&create), data(&second)]),
+        copy("completed", &[data(&create), data(&third)]),
+    ];
+    assert_values(
+        &from_a2a(&events),
+        &[create.clone(), first.clone(), second, third],
+    );
+
+    let events = [
+        copy("working", &[text("One moment, please.\n")]),
+        copy("completed", &[text(&list())]),
+    ];
+    assert_values(&from_a2a(&events), &[create, first]);
+
+    let answer = tagged();
+    let trimmed = copy("completed", &[text(&answer)]);
+    assert_delivered(&from_a2a(
+        &[artifact_stream(&format!("\n{answer}\n")), vec![trimmed]].concat(),
+    ));
+}
+
+#[test]
 fn texts_that_are_streamed_side_by_side_are_kept_apart() {
     let aside = "I am also looking for flights, which takes a while.";
     let interleave = |mine: Vec<Value>, others: Vec<Value>, key: &str| {

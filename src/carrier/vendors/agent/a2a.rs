@@ -4,7 +4,10 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Item, Node, Out, Relay, Source, Stop, Telling, add_data, said::hash, stop_of_error};
+use super::{
+    Item, Node, Out, Relay, Source, Stop, Telling, add_data, extent::Extent, said::hash,
+    stop_of_error,
+};
 
 const WRAPPERS: &[&str] = &[
     "statusUpdate",
@@ -87,39 +90,6 @@ fn is_last_chunk(update: Node<'_>) -> bool {
     update.either_text("lastChunk", "last_chunk") == "true"
 }
 
-/// How much of an artifact has been read.
-#[derive(Debug, Default, Clone, Copy)]
-struct Extent {
-    text_bytes: usize,
-    others: usize,
-}
-
-impl Extent {
-    fn add(&mut self, items: &[Item<'_>]) {
-        for item in items {
-            match item {
-                Item::Text(text) => self.text_bytes += text.len(),
-                _ => self.others += 1,
-            }
-        }
-    }
-
-    /// Takes as much from the start of the items.
-    fn drop_from(mut self, items: &mut Vec<Item<'_>>) {
-        items.retain_mut(|item| {
-            let Item::Text(text) = item else {
-                let is_new = self.others == 0;
-                self.others = self.others.saturating_sub(1);
-                return is_new;
-            };
-            let rest = text.get(self.text_bytes..).unwrap_or_default().to_owned();
-            self.text_bytes = self.text_bytes.saturating_sub(text.len());
-            *text = rest.into();
-            !text.is_empty()
-        });
-    }
-}
-
 /// What has been read of the task, so that only the rest is taken from a later copy of it. Ids are kept as hashes.
 #[derive(Debug, Default)]
 pub struct Task {
@@ -191,20 +161,9 @@ impl Task {
             self.read_message(message, Telling::Unmarked, relay, out);
         }
         for artifact in task.list(["artifacts"]) {
-            let mut items = items_of(artifact);
-            let id = artifact.either_text("artifactId", "artifact_id");
-            let read = self
-                .artifacts
-                .get(&hash(&id))
-                .copied()
-                .filter(|_| !id.is_empty());
-            read.unwrap_or_default().drop_from(&mut items);
-            self.artifacts.entry(hash(&id)).or_default().add(&items);
-            match read {
-                _ if is_taken_up_again => {}
-                Some(_) => relay.tell(&items, Telling::Piece, out),
-                None if stop.is_none() => relay.tell(&items, Telling::Opening, out),
-                None => relay.tell(&items, Telling::Result, out),
+            let (items, telling) = self.new_in(artifact, stop.is_some());
+            if !is_taken_up_again {
+                relay.tell(&items, telling, out);
             }
         }
         let is_copy = task.get(["id"]).is_some();
@@ -225,6 +184,29 @@ impl Task {
             }
         }
         relay.stop = stop;
+    }
+
+    /// What may be new in a task's copy of an artifact. One that does not go on from what was read has been rewritten.
+    fn new_in<'a>(&mut self, artifact: Node<'a>, has_stopped: bool) -> (Vec<Item<'a>>, Telling) {
+        let mut items = items_of(artifact);
+        let id = artifact.either_text("artifactId", "artifact_id");
+        let is_known = !id.is_empty() && self.artifacts.contains_key(&hash(&id));
+        let read = self.artifacts.entry(hash(&id)).or_default();
+        // The copy in a task that is still working may lag behind the updates.
+        let lags = !has_stopped && read.is_longer_than(&items);
+        let telling = match (is_known, has_stopped) {
+            (true, _) if lags || read.is_start_of(&items) => Telling::Piece,
+            (true, false) => Telling::Replacement,
+            (false, false) => Telling::Opening,
+            (_, true) => Telling::Result,
+        };
+        match telling {
+            Telling::Piece if lags => items.clear(),
+            Telling::Piece => read.drop_from(&mut items),
+            _ => *read = Extent::default(),
+        }
+        read.add(&items);
+        (items, telling)
     }
 
     fn has_read(&self, message: Node<'_>) -> bool {

@@ -7,6 +7,7 @@
 mod a2a;
 mod adk;
 mod calls;
+mod extent;
 mod queue;
 mod said;
 
