@@ -229,3 +229,29 @@ fn a_length_finish_is_a_cut() {
     let failure = json!({ "type": "error", "error": {} });
     assert!(matches!(stop(Provider::AiSdk, &[failure]), Stop::Failed(_)));
 }
+
+#[test]
+fn a_call_in_chunks_is_not_read_again_from_a_result_or_a_snapshot() {
+    for again in [
+        result("outer", &holding(&screen(2))),
+        snapshot("a", &screen(2)),
+    ] {
+        let events = [chunks("c", "render_a2ui", &arguments()), vec![again]].concat();
+        let outcome = read(Provider::AgUi, &run(events));
+        assert_eq!(outcome.faults, []);
+        assert_eq!(outcome.messages.len(), 3);
+    }
+}
+
+#[test]
+fn a_later_run_in_one_stream_may_create_a_surface_in_other_words() {
+    let mut later = screen(3);
+    later[0]["createSurface"]["sendDataModel"] = true.into();
+    let runs = [
+        run(vec![snapshot("a", &screen(2))]),
+        run(vec![snapshot("b", &later)]),
+    ];
+    let outcome = read(Provider::AgUi, &runs.concat());
+    assert_eq!(outcome.faults, []);
+    assert_eq!(outcome.messages.len(), 4);
+}

@@ -14,7 +14,7 @@ use super::{
     part::Call,
     vendors::{Out, whole_call},
 };
-use crate::json::Lexer;
+use crate::json::{Lexer, Step};
 use operations::Activities;
 use repeats::Repeats;
 
@@ -52,6 +52,8 @@ pub struct Run {
     kept_bytes: usize,
     /// The call that a chunk with no id goes on with.
     chunked: Option<String>,
+    /// Follows the arguments of each open call in chunks, which has no event for its end.
+    in_chunks: Vec<(String, Lexer)>,
     activities: Activities,
     repeats: Repeats,
 }
@@ -94,7 +96,10 @@ impl Run {
             "ACTIVITY_SNAPSHOT" => self.read_activity(&event.text(["messageId"]), event, out),
             "ACTIVITY_DELTA" => self.read_patch(event, out),
             "MESSAGES_SNAPSHOT" => self.read_messages(event, out),
-            "RUN_STARTED" => out(Part::Resume),
+            "RUN_STARTED" => {
+                self.repeats.start_run();
+                out(Part::Resume);
+            }
             "RUN_FINISHED" | "RUN_ERROR" => out(Part::Stop(stop(event))),
             other => return SILENT.iter().any(|start| other.starts_with(start)),
         }
@@ -163,15 +168,34 @@ impl Run {
             _ => named.into_owned(),
         };
         if !self.calls.contains(&id) {
+            self.end_whole_chunks(out);
+            if self.in_chunks.len() < MAX_OPEN_CALLS {
+                self.in_chunks.push((id.clone(), Lexer::new(MAX_NESTING)));
+            }
             self.start_call(&id, &event.text(["toolCallName"]), out);
         }
         self.add_arguments(&id, &event.text(["delta"]), out);
         self.chunked = Some(id);
     }
 
+    /// Ends the calls in chunks whose arguments are whole, so that what tells of them again is known as a repeat.
+    fn end_whole_chunks(&mut self, out: Out<'_>) {
+        for (id, mut lexer) in std::mem::take(&mut self.in_chunks) {
+            let Some((_, arguments)) = self.open.iter().find(|(open, _)| *open == id) else {
+                continue;
+            };
+            match lexer.run_through(arguments.as_bytes()) {
+                Step::More => self.in_chunks.push((id, lexer)),
+                Step::Done => self.end_call(&id, out),
+                _ => {}
+            }
+        }
+    }
+
     /// Reads a `TOOL_CALL_RESULT`, or a tool's message.
     fn read_result(&mut self, result: Node<'_>, out: Out<'_>) {
         let id = result.text(["toolCallId"]);
+        self.end_whole_chunks(out);
         self.end_call(&id, out);
         if let Some(holder) = result.get(["content"]).and_then(operations::in_result) {
             self.pass_operations(&holder, out);
@@ -181,6 +205,7 @@ impl Run {
 
     /// Reads an `ACTIVITY_SNAPSHOT`, or an activity's message.
     fn read_activity(&mut self, id: &str, activity: Node<'_>, out: Out<'_>) {
+        self.end_whole_chunks(out);
         // The middleware paints a call's arguments before it passes them on, and the call is read in full anyway.
         let call = id.strip_prefix(ACTIVITY_PREFIX);
         let is_of_open_call =

@@ -18,6 +18,7 @@ type Digest = (Operation, u64);
 pub struct Repeats {
     surfaces: HashMap<String, Told>,
     hasher: DefaultHashBuilder,
+    run: u64,
 }
 
 #[derive(Debug, Default)]
@@ -27,13 +28,16 @@ struct Told {
     last: Vec<Digest>,
 }
 
-#[derive(Debug, Default, PartialEq)]
+#[derive(Debug, Default)]
 enum Creation {
     #[default]
     None,
     /// By a call or in an earlier turn, so that any creation repeats it.
     Earlier,
-    ByOperation(u64),
+    ByOperation {
+        hash: u64,
+        run: u64,
+    },
 }
 
 /// How a list goes for one surface.
@@ -49,6 +53,11 @@ impl Repeats {
         for id in ids {
             self.surfaces.entry(id).or_default().creation = Creation::Earlier;
         }
+    }
+
+    /// A later run may create a surface again in other words, as a later turn may.
+    pub fn start_run(&mut self) {
+        self.run += 1;
     }
 
     /// Notes the surface or the operations in a call's arguments, which have been passed on as they came.
@@ -82,7 +91,7 @@ impl Repeats {
         for operation in operations {
             let is_new = self.digest(operation).is_none_or(|(id, digest)| {
                 let told = self.surfaces.entry_ref(&id).or_default();
-                tellings.entry(id).or_default().take(digest, told)
+                tellings.entry(id).or_default().take(digest, told, self.run)
             });
             if is_new {
                 new.push(operation.raw());
@@ -111,11 +120,18 @@ impl Repeats {
 
 impl Telling {
     /// Tells whether the list's next operation for the surface is new.
-    fn take(&mut self, digest: Digest, told: &mut Told) -> bool {
+    fn take(&mut self, digest: Digest, told: &mut Told, run: u64) -> bool {
         let (operation, hash) = digest;
         if operation == Operation::Create {
-            let creation = std::mem::replace(&mut told.creation, Creation::ByOperation(hash));
-            return creation != Creation::Earlier && creation != told.creation;
+            return match std::mem::replace(&mut told.creation, Creation::ByOperation { hash, run })
+            {
+                Creation::None => true,
+                Creation::Earlier => false,
+                Creation::ByOperation {
+                    hash: old,
+                    run: then,
+                } => then == run && old != hash,
+            };
         }
         let is_same = told.last.get(self.digests.len()) == Some(&digest);
         self.digests.push(digest);
