@@ -358,3 +358,56 @@ fn the_text_of_any_answer_holds_what_the_gate_forwards() {
         assert_eq!(check(&text).messages, meant.messages, "{answer}\n\n{text}");
     }
 }
+
+#[test]
+fn the_guards_keep_their_promises_on_damaged_events() {
+    let rng = &mut Rng::with_seed(0);
+    for file in std::fs::read_dir("fuzz/seeds/vendors").unwrap() {
+        let seed = std::fs::read(file.unwrap().path()).unwrap();
+        crate::common::relays::assert_promises(rng, &seed);
+        for _ in 0..60 {
+            let mut damaged = seed.clone();
+            let at = rng.usize(..seed.len());
+            damaged.drain(at..seed.len().min(at + rng.usize(1..12)));
+            crate::common::relays::assert_promises(rng, &damaged);
+        }
+    }
+}
+
+#[test]
+fn an_activity_in_the_threads_messages_may_be_patched() {
+    let content = json!({ "a2ui_operations": screen(PICTURE) });
+    let activity = json!({ "role": "activity", "id": "a", "activityType": "a2ui-surface", "content": content });
+    let thread = json!({ "type": "MESSAGES_SNAPSHOT", "messages": [activity] });
+    for (url, errors) in [
+        ("https://example.com/b.png", vec![]),
+        (SCRIPT, vec![Code::UnsafeUrl]),
+    ] {
+        let path = "/a2ui_operations/1/updateComponents/components/2/url";
+        let change = json!({ "op": "replace", "path": path, "value": url });
+        let patch = json!({ "type": "ACTIVITY_DELTA", "messageId": "a", "activityType": "a2ui-surface", "patch": [change] });
+        let mut recalling =
+            AgUiGuard::for_input(&Catalogs::builtin(), Options::default(), thread.clone()).unwrap();
+        for out in [
+            relay(&mut recalling, &run(vec![patch.clone()])),
+            relay(&mut guard(), &run(vec![thread.clone(), patch.clone()])),
+        ] {
+            assert_eq!(out.errors, errors);
+            assert_eq!(out.events.contains(&patch), errors.is_empty());
+            assert!(!json!(out.events).to_string().contains(SCRIPT));
+        }
+    }
+}
+
+#[test]
+fn a_render_call_that_its_host_would_not_paint_is_redrawn_or_named() {
+    let through = |arguments: &str| relay(&mut guard(), &run(call("c", "render_a2ui", arguments)));
+    let out = through(&json!({ "messages": screen(PICTURE) }).to_string());
+    let drawn: Value = serde_json::from_str(&out.joined("TOOL_CALL_ARGS")).unwrap();
+    assert_eq!(drawn["surfaceId"], "s");
+    assert_eq!(drawn["components"].as_array().unwrap().len(), 3);
+
+    let out = through("");
+    assert_eq!(out.errors, [Code::MissingProperty]);
+    assert_eq!(out.of_type("TOOL_CALL_RESULT").len(), 1);
+}

@@ -30,7 +30,9 @@ export class EmitgateMiddleware extends Middleware {
 
   run(input: RunAgentInput, next: AbstractAgent): Observable<BaseEvent> {
     return defer(() => {
-      const guard = this.#guard(input);
+      // The client leaves activities out of the input, and a run may update or patch one.
+      const activities = next.messages.filter(({ role }) => role === "activity");
+      const guard = this.#guard({ ...input, messages: [...activities, ...input.messages] });
       return this.#attempt(guard, input, next).pipe(finalize(() => guard.free()));
     });
   }

@@ -130,6 +130,17 @@ test("a catalog that a client has made of Zod schemas is checked in full", async
   assert.deepEqual(await faults({ component: "Card", child: "gone" }), ["dangling-child"]);
 });
 
+test("a later run may patch an activity", async (context) => {
+  const path = "/a2ui_operations/2/updateDataModel/value/title";
+  const patch = { type: "ACTIVITY_DELTA", messageId: "a2ui-surface-c1", activityType: "a2ui-surface", patch: [{ op: "replace", path, value: "Ebb" }] };
+  const later = { args: { ...drawing(PICTURE), surfaceId: "other" }, after: [patch] };
+  const { agent, faults } = await app(context, [{ args: drawing(PICTURE) }, later], {});
+  await agent.runAgent();
+  // The official middleware has named the basic catalog by an alias.
+  assert.deepEqual(faults, ["catalog-alias"]);
+  assert.match(JSON.stringify(agent.messages.find(({ id }) => id === patch.messageId)), /Ebb/);
+});
+
 test("a mistake in the options throws at once", () => {
   assert.throws(() => new EmitgateMiddleware({ repiar: true }), /repiar/);
 });

@@ -36,6 +36,7 @@ impl AgUiGuard {
 
     /// Takes up the surfaces in a thread's messages, so that a run may update them.
     pub(super) fn recall(&mut self, mut messages: Vec<Value>) {
+        self.keep_activities(&messages);
         self.screens = self.screens.blank();
         self.screens.guard_messages(&mut messages);
         self.screens.faults.clear();

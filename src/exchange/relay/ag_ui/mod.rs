@@ -193,6 +193,23 @@ impl AgUiGuard {
         }
     }
 
+    /// Keeps the surfaces among a thread's activities for patches to change, and gives their ids.
+    fn keep_activities(&mut self, messages: &[Value]) -> Vec<String> {
+        let mut ids = Vec::new();
+        let mut lexer = Lexer::new(MAX_NESTING);
+        for message in messages.iter().filter(|it| it["role"] == "activity") {
+            let text = message.to_string();
+            let Some(activity) = Node::parse(&mut lexer, text.as_bytes()) else {
+                continue;
+            };
+            let id = activity.text(["id"]);
+            if self.activities.replace(&id, activity).is_some() {
+                ids.push(id.into_owned());
+            }
+        }
+        ids
+    }
+
     /// The agent's own copy of the thread has all that the model wrote, and none of the feedback.
     fn take_messages(&mut self, text: &str) {
         let mut event = editable(text);
@@ -205,7 +222,11 @@ impl AgUiGuard {
         let count = messages.len();
         messages.retain(|message| !self.attempts.is_own_request(message));
         let mut screens = self.screens.blank();
+        let activities = self.keep_activities(messages);
         let has_changed = screens.guard_messages(messages);
+        if has_changed {
+            self.altered.extend(activities);
+        }
         self.screens.faults.append(&mut screens.faults);
         if self.calls.restore_results(messages) || has_changed || messages.len() < count {
             self.pass(event);

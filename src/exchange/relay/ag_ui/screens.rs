@@ -132,6 +132,10 @@ impl Screens {
 
     pub fn judge_call(&mut self, name: &str, arguments: &str, stop: Stop) -> Verdict {
         let renders = calls::is_render_tool(name, &self.options);
+        // Blank arguments would raise no fault, so the model would not be asked again.
+        let is_blank =
+            renders && arguments.trim_ascii().is_empty() && matches!(stop, Stop::Finished(_));
+        let arguments = if is_blank { "{}" } else { arguments };
         let named = calls::surface_of(arguments).filter(|_| renders);
         let leans = named
             .as_ref()
@@ -148,8 +152,9 @@ impl Screens {
             Event::Message(message) => message.surface(),
             _ => None,
         });
+        // The gate also reads messages in the render tool's arguments, but its host paints nothing of those.
+        let is_whole = !renders || (named.is_some() && turn.summary.messages > 0);
         let surface = named.or(first.map(str::to_owned));
-        let is_whole = turn.summary.messages > 0 || !renders;
         let is_sound = is_whole && !leans && !events.iter().any(spoils);
         let mut verdict = Verdict {
             surface,
