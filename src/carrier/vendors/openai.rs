@@ -32,11 +32,12 @@ pub fn read_chat(event: Node<'_>, streamed: &mut Streamed, out: Out<'_>) -> bool
     let Some(choice) = first(choices, out) else {
         return true;
     };
+    let message = choice.get(["message"]);
     let delta = choice.get(["delta"]).unwrap_or(choice);
     streamed.text |= read_content(delta, out);
     streamed.calls |= read_calls(delta, out);
-    if !streamed.text {
-        read_content(choice.get(["message"]).unwrap_or(choice), out);
+    if !streamed.text && (message.is_some() || !streamed.calls) {
+        read_content(message.unwrap_or(choice), out);
         if !streamed.calls
             && (delta.holds_more_than(KNOWN_KEYS) || choice.holds_more_than(KNOWN_KEYS))
         {
@@ -44,12 +45,12 @@ pub fn read_chat(event: Node<'_>, streamed: &mut Streamed, out: Out<'_>) -> bool
         }
     }
     if !streamed.calls
-        && let Some(message) = choice.get(["message"])
+        && let Some(message) = message
     {
         read_calls(message, out);
     }
     finish(&choice.text(["finish_reason"]), out);
-    let is_whole = choice.get(["delta"]).is_none() && choice.get(["message"]).is_some();
+    let is_whole = message.is_some() && choice.get(["delta"]).is_none();
     if is_whole && event.text(["object"]) == "chat.completion" {
         out(Part::Stop(Stop::default()));
     }
