@@ -3,7 +3,9 @@
 //! The arguments of parallel tool calls arrive interleaved. The oldest unfinished call is passed on as it comes, and
 //! whatever began after it waits its turn.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::VecDeque;
+
+use hashbrown::HashMap;
 
 use super::{Part, Stop, arguments::Arguments, part::Call};
 
@@ -159,7 +161,7 @@ impl Answer {
             self.end_call(call.slot);
             self.slots.remove(call.slot);
         }
-        let latest = self.slots.entry(call.slot.to_owned()).or_default();
+        let latest = self.slots.entry_ref(call.slot).or_default();
         latest.update(call);
         let open = self
             .waiting
