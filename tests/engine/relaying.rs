@@ -330,6 +330,35 @@ fn clean_text_comes_out_byte_for_byte_as_it_is_accepted() {
 }
 
 #[test]
+fn a_draft_in_a_thought_cannot_be_drawn() {
+    let tagged = |url| format!("<a2ui-json>{}</a2ui-json>", json!(screen(url)));
+    let answer = format!("<think>{}</think>\n{}", tagged(SCRIPT), tagged(PICTURE));
+    let mut out = Out::default();
+    say(&mut model_guard(0), &mut out, &answer);
+    let text = out.joined("text-delta");
+    let (_, drawn) = text.split_once("<a2ui-json>").unwrap();
+    assert!(drawn.contains(PICTURE) && !drawn.contains(SCRIPT), "{text}");
+    assert_eq!(check(&text).messages.len(), 3, "{text}");
+}
+
+#[test]
+fn a_call_that_leans_on_an_earlier_turn_reaches_the_tool_whole() {
+    let input: Value = serde_json::from_str(&drawing(PICTURE)).unwrap();
+    let earlier = json!({ "type": "tool-call", "toolName": "render_a2ui", "input": input });
+    let mut guard = model_guard(0);
+    guard.recall(&[json!({ "role": "assistant", "content": [earlier] })]);
+    let title = json!({ "id": "title", "component": "Text", "text": "Ebb" });
+    let input = json!({ "surfaceId": "s", "components": [title] }).to_string();
+    let part = json!({ "type": "tool-call", "toolCallId": "c", "toolName": "render_a2ui", "input": input });
+    let mut out = Out::default();
+    out.add(guard.push(&part.to_string()));
+    out.add(guard.push(r#"{"type":"finish","finishReason":{"unified":"tool-calls"}}"#));
+    out.add(guard.end());
+    let input = out.of_type("tool-call")[0]["input"].as_str().unwrap();
+    assert!(input.contains("Ebb") && input.contains(PICTURE), "{input}");
+}
+
+#[test]
 fn spoilt_text_is_mended_in_the_form_that_it_had() {
     let mended = show(&json!([card(PICTURE)[2]])).to_string();
     for answer in wrappings(SCRIPT) {

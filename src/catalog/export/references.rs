@@ -46,6 +46,13 @@ impl Place<'_> {
         if self.reference.starts_with(COMMON) && self.reference.ends_with("/oneOf") {
             return self.branch(key.parse().ok()?);
         }
+        // Zod has an argument's two branches in the other order.
+        if self
+            .reference
+            .ends_with("/FunctionCall/properties/args/additionalProperties/anyOf")
+        {
+            return self.member(if key == "0" { "1" } else { "0" });
+        }
         let renamed = match key {
             "anyOf" => "oneOf",
             "items" if self.value.get("prefixItems").is_some() => {

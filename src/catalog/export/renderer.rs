@@ -8,9 +8,6 @@ use crate::{
     dialect::Dialect,
 };
 
-/// How a description names the common type that its schema is a copy of. The type's own description follows a bar.
-const MARK: &str = "REF:common_types.json#/$defs/";
-
 /// The functions that the web's basic catalog has beyond the protocol's: their names, arguments, and the types of those
 /// and of the result.
 const EXTRA_FUNCTIONS: [(&str, [&str; 2], &str, &str); 11] = [
@@ -123,10 +120,11 @@ fn add_functions(export: &mut Export) {
     export.mends.insert(Mend::Functions);
 }
 
-/// The name of the common type that a schema is a copy of, and its description.
+/// The name of the common type that a schema is a copy of, and its description. Both are in `REF:…/$defs/NAME|WORDS`.
 fn marked(schema: &Map<String, Value>) -> Option<(&str, &str)> {
-    let rest = schema.get("description")?.as_str()?.strip_prefix(MARK)?;
-    Some(rest.split_once('|').unwrap_or((rest, "")))
+    let rest = schema.get("description")?.as_str()?.strip_prefix("REF:")?;
+    let (target, description) = rest.split_once('|').unwrap_or((rest, ""));
+    Some((target.split_once("#/$defs/")?.1, description))
 }
 
 /// Makes the copy of a common type a reference again.

@@ -259,6 +259,7 @@ impl AiSdkGuard {
             } else {
                 &Stop::default()
             };
+            self.is_spoilt |= is_first && self.leans_on_earlier(call);
             let events = self.exchange.push_with(&mut self.gate, |gate, see| {
                 gate.push_call_seeing(&call.name, &call.arguments, stop, see)
             });
@@ -271,6 +272,17 @@ impl AiSdkGuard {
                 }
             }
         }
+    }
+
+    /// The render tool draws only what it is given, so such a call must go out with its whole surface.
+    fn leans_on_earlier(&self, call: &Call) -> bool {
+        let named = calls::surface_of(&call.arguments);
+        let named = named.filter(|_| calls::is_render_tool(&call.name, &self.options));
+        let Some(earlier) = named.and_then(|id| self.gate.surface(&id)) else {
+            return false;
+        };
+        let alone = Gate::new(&self.catalogs, self.options.clone());
+        calls::leans_on(&earlier, alone, &call.name, &call.arguments)
     }
 
     /// Gives each message to the text or the call that has drawn its surface.

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::{
-    Options, Snapshot,
+    Gate, Options, Snapshot,
     carrier::{MAX_NESTING, Tool},
     json::{Kind, Lexer, Tape},
 };
@@ -41,6 +41,16 @@ pub fn has_root(surface: &Snapshot) -> bool {
 
 pub fn has_data(surface: &Snapshot) -> bool {
     surface.data.as_object().is_some_and(|it| !it.is_empty())
+}
+
+/// Whether a call needs what its surface has had before. `alone` is a new gate to try it on.
+pub fn leans_on(earlier: &Snapshot, mut alone: Gate, name: &str, arguments: &str) -> bool {
+    _ = alone.push_call(name, arguments);
+    let has_errors = alone.end_turn().summary.errors > 0;
+    let lacks_data = has_data(earlier)
+        && arguments.contains("\"path\"")
+        && !alone.surface(&earlier.id).is_some_and(|it| has_data(&it));
+    has_errors || lacks_data
 }
 
 /// The root comes first, as some renderers want it.

@@ -6,6 +6,9 @@
 use super::spoils;
 use crate::{Event, Message, frame::Form};
 
+/// How the tag around messages begins.
+const TAG: &str = "<a2ui-json";
+
 #[derive(Debug, Default)]
 pub struct Transcript {
     /// The model's text, and how much of it has been given.
@@ -18,6 +21,8 @@ pub struct Transcript {
     waiting: Vec<Event>,
     open: Wrapping,
     in_mid_line: bool,
+    /// How many bytes of the tag the prose so far ends with.
+    tag_length: usize,
     /// What is ready.
     pub text: String,
 }
@@ -70,8 +75,13 @@ impl Transcript {
     }
 
     /// Takes an event, with the form that the model writes in.
-    pub fn take(&mut self, event: Event, form: &Form) {
-        if spoils(&event) || matches!(&event, Event::Message(it) if !it.is_verbatim()) {
+    pub fn take(&mut self, mut event: Event, form: &Form) {
+        let has_draft = match &mut event {
+            Event::Text(prose) => self.rename_tags(prose),
+            _ => false,
+        };
+        if has_draft || spoils(&event) || matches!(&event, Event::Message(it) if !it.is_verbatim())
+        {
             self.is_spoilt = true;
             for earlier in std::mem::take(&mut self.waiting) {
                 self.write(earlier, form);
@@ -82,6 +92,26 @@ impl Transcript {
         } else if !self.waiting.is_empty() || self.copy(&event).is_none() {
             self.waiting.push(event);
         }
+    }
+
+    /// A client would draw what follows a tag in prose, such as a draft in a thought, though the gate has not checked
+    /// it. Tells whether there was any.
+    fn rename_tags(&mut self, prose: &mut String) -> bool {
+        let mut renamed = String::with_capacity(prose.len());
+        for letter in prose.chars() {
+            renamed.push(letter);
+            self.tag_length = match TAG[self.tag_length..].starts_with(letter.to_ascii_lowercase())
+            {
+                true => self.tag_length + 1,
+                false => usize::from(letter == '<'),
+            };
+            if self.tag_length == TAG.len() {
+                renamed += "-draft";
+            }
+        }
+        let has_tag = renamed.len() > prose.len();
+        *prose = renamed;
+        has_tag
     }
 
     /// Says that no more is to come.

@@ -198,13 +198,7 @@ impl Screens {
         let Some(earlier) = self.gate.surface(id) else {
             return false;
         };
-        let mut alone = self.blank().gate;
-        _ = alone.push_call(name, arguments);
-        let is_sound = alone.end_turn().summary.errors == 0;
-        let lacks_data = calls::has_data(&earlier)
-            && arguments.contains("\"path\"")
-            && !alone.surface(id).is_some_and(|it| calls::has_data(&it));
-        if is_sound && !lacks_data {
+        if !calls::leans_on(&earlier, self.blank().gate, name, arguments) {
             self.gate.delete_surface(id);
             return false;
         }
