@@ -12,13 +12,7 @@ js() (
   if [ "$(wasm-bindgen --version 2>/dev/null)" != "wasm-bindgen $bindgen" ]; then
     cargo install --quiet --locked --debug --force --root "$cache/tools" --bin wasm-bindgen wasm-bindgen-cli --version "$bindgen"
   fi
-  if [ ! -d "$(rustc --print target-libdir --target $target)" ]; then
-    if [ -d "$cache/wasm-rust" ] || ! rustup target add $target 2>/dev/null; then
-      [ -d "$cache/wasm-rust" ] || micromamba create -y -q -p "$cache/wasm-rust" -c conda-forge rust=1.96.0 rust-std-$target=1.96.0
-      PATH="$cache/wasm-rust/bin:$PATH"
-      export CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_LINKER=cc
-    fi
-  fi
+  [ -d "$(rustc --print target-libdir --target $target)" ] || rustup target add $target
   CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS="-C target-feature=+simd128" \
     cargo build --locked --package emitgate-js --profile wasm --target $target --target-dir target/js
   wasm-bindgen --target web --omit-default-module-path --remove-name-section --out-name emitgate --out-dir bindings/js/wasm target/js/$target/wasm/emitgate_js.wasm

@@ -154,7 +154,7 @@ impl Findings {
             return;
         };
         self.errors += u64::from(severity == Severity::Error);
-        self.last_token = Some(token).filter(|_| severity == Severity::Error);
+        self.last_token = (severity == Severity::Error).then_some(token);
         if self.listed[..self.replayed].contains(&(code, token)) {
             return;
         }

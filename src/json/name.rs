@@ -53,13 +53,13 @@ impl<'a> Name<'a> {
         };
         let mask = MASKS.as_flattened()[self.length.min(TAIL)..].first_chunk();
         let mask = mask.copied().unwrap_or_default();
-        (u8x32::new(*block) & u8x32::new(mask)).to_array()
+        (u8x32::from_array(*block) & u8x32::from_array(mask)).to_array()
     }
 
     /// Whether it may hold some short text, going by the two ends of that. They nearly always show that it does not.
     #[inline(always)]
     pub fn may_hold(self, part: &[u8]) -> bool {
-        let tail = u8x32::new(self.tail());
+        let tail = u8x32::from_array(self.tail());
         let places = |byte: u8| tail.simd_eq(u8x32::splat(byte)).to_bitmask();
         let last = part.len() - 1;
         (places(part[0]) << last) & places(part[last]) != 0 || self.length > TAIL

@@ -65,7 +65,7 @@ impl Reader {
             .is_some_and(|kind| kind.dialects == [Dialect::V0_8]);
         let shows_dialect =
             self.dialect().is_some() || envelope.version.is_some() || has_no_version;
-        Some(Some(known).filter(|_| is_message && shows_dialect))
+        Some((is_message && shows_dialect).then_some(known))
     }
 
     /// Picks the dialect to judge the message in, before any question of spelling, and holds its

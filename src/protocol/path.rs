@@ -8,7 +8,7 @@ use crate::{
 };
 
 /// The text of a path, which is nearly always short.
-pub type Path = smallvec::SmallVec<[u8; 32]>;
+pub type Path = smallvec::SmallVec<u8, 32>;
 
 /// The highest index that a renderer will write to.
 pub const MAX_INDEX: usize = 10_000;
@@ -112,7 +112,7 @@ pub fn general(path: &[u8]) -> Path {
         .filter(|segment| !segment.is_empty())
     {
         general.push(b'/');
-        general.extend_from_slice(if index(segment).is_some() {
+        general.extend(if index(segment).is_some() {
             b"*"
         } else {
             segment
@@ -188,7 +188,7 @@ pub(super) fn of_update<'a>(
 
 /// [`of_update`], for the string at a token.
 pub(super) fn written_at(dialect: Dialect, tape: Tape<'_>, token: Index) -> Path {
-    Path::from_slice(of_update(dialect, tape.name(token, &mut None), &mut None).bytes())
+    Path::from(of_update(dialect, tape.name(token, &mut None), &mut None).bytes())
 }
 
 #[cfg(test)]

@@ -19,7 +19,7 @@ struct OpenCall<'a> {
     name: &'a str,
     /// The table of its arguments, if that is known.
     table: Option<&'a Table>,
-    given: SmallVec<[&'a str; 4]>,
+    given: SmallVec<&'a str, 4>,
 }
 
 impl OpenCall<'_> {
@@ -33,12 +33,12 @@ impl OpenCall<'_> {
 /// Lowers the template in the string at a token, whose slot has these tags.
 pub(super) fn lower(host: &mut Lowering<'_, impl Listener>, token: Index, tag: Tag) {
     let text = host.tape.str(token);
-    let mut parts = SmallVec::<[_; 32]>::new();
+    let mut parts = SmallVec::<_, 32>::new();
     if let Err(malformed) = expression::parse(&text, |part| parts.push(part)) {
         return host.misfit(Misfit::Template(token, malformed));
     }
     let errors = host.errors();
-    let mut calls = SmallVec::<[OpenCall<'_>; 4]>::new();
+    let mut calls = SmallVec::<OpenCall<'_>, 4>::new();
     for &part in &parts {
         let slot =
             || calls.last().and_then(OpenCall::slot).unwrap_or_default() | (tag & role::UNSHOWN);

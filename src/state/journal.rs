@@ -33,7 +33,7 @@ pub(super) struct Journal {
     /// The steps of the changes to graphs. They are many and small, and are dropped all at once.
     pub steps: Vec<graph::Undo>,
     /// A message makes at most one.
-    pub writes: SmallVec<[data::Undo; 1]>,
+    pub writes: SmallVec<data::Undo, 1>,
 }
 
 impl Journal {

@@ -65,7 +65,7 @@ pub struct Header {
 
 #[derive(Debug)]
 pub struct Surface {
-    pub id: SmallVec<[u8; 32]>,
+    pub id: SmallVec<u8, 32>,
     pub header: Header,
     pub(super) graph: Graph,
     pub(super) data: Data,
@@ -96,7 +96,7 @@ impl Surface {
             traits: Traits::empty(),
         };
         Box::new(Self {
-            id: SmallVec::from_slice(id),
+            id: SmallVec::from(id),
             header,
             graph: Graph::default(),
             data: Data::default(),
@@ -403,7 +403,7 @@ impl Surface {
     fn note_inputs(&mut self) {
         let is_shown = self.has_root() || !self.is_all_known();
         let screen = self.last_screen();
-        let mut paths: SmallVec<[_; 8]> = SmallVec::new();
+        let mut paths: SmallVec<_, 8> = SmallVec::new();
         let mut waiting = Vec::new();
         for &id in &screen.index.unchecked {
             let target = self

@@ -29,7 +29,7 @@ export function emitgateMiddleware({ onOutcome, ...options }: MiddlewareOptions 
   // A mistake in the options throws now, and not in the first call.
   newGuard(relay, []).free();
   return {
-    specificationVersion: "v3",
+    specificationVersion: "v4",
     async wrapStream({ model, params }) {
       const stop = new AbortController();
       const abortSignal = params.abortSignal ? AbortSignal.any([params.abortSignal, stop.signal]) : stop.signal;

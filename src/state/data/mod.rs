@@ -26,7 +26,7 @@ pub struct StoredValue {
     pub turn: u64,
 }
 
-type Key = SmallVec<[u8; 16]>;
+type Key = SmallVec<u8, 16>;
 
 /// A key to look for, which is compared with no call.
 #[derive(Hash)]
@@ -81,7 +81,7 @@ pub struct Gap {
 pub struct Undo {
     pub path: Path,
     /// The length and the turn of each branch that was there to be passed through.
-    passed: SmallVec<[(Option<usize>, u64); 2]>,
+    passed: SmallVec<(Option<usize>, u64), 2>,
     /// What the last of them, or else the top, held where the path goes on.
     replaced: Replaced,
 }
@@ -149,7 +149,7 @@ impl Branch {
     #[inline(never)]
     fn own_weight(&self) -> usize {
         let mut total = 0;
-        let mut stack: SmallVec<[_; 8]> = smallvec::smallvec![Value::Branch(self)];
+        let mut stack: SmallVec<_, 8> = SmallVec::from([Value::Branch(self)]);
         while let Some(value) = stack.pop() {
             match value {
                 Value::Written(stored, token) => total += stored.own_weight(token),
@@ -208,7 +208,7 @@ impl Branch {
         match at {
             Some(at) => Replaced::Node(std::mem::replace(&mut self.changes[at], node)),
             None => {
-                self.changes.insert(Key::from_slice(key), node);
+                self.changes.insert(Key::from(key), node);
                 Replaced::Nothing
             }
         }
@@ -285,7 +285,7 @@ impl Data {
         self.weight += value.as_deref().map_or(0, StoredValue::weight);
         let new = value.map_or(Node::Absent, |value| Node::Written(value, 0));
         let mut undo = Undo {
-            path: Path::from_slice(path),
+            path: Path::from(path),
             passed: SmallVec::new(),
             replaced: Replaced::Nothing,
         };
@@ -298,7 +298,7 @@ impl Data {
         self.weight += Branch::ENTRY_WEIGHT;
         let weight = &mut self.weight;
         let mut grow = |old: &Node, rest: path::Segments<'_>, new| {
-            let rest: SmallVec<[_; 4]> = rest.collect();
+            let rest: SmallVec<_, 4> = rest.collect();
             grown(old, &rest, new, turn, is_all_known, weight)
         };
         // The top is an object, whatever its first key looks like.
@@ -355,9 +355,9 @@ impl Data {
             if depth + 1 == count {
                 return match replaced {
                     Replaced::Nothing => _ = branch.changes.swap_remove(&Wanted(&key)),
-                    Replaced::Node(old) => _ = branch.changes.insert(Key::from_slice(&key), old),
+                    Replaced::Node(old) => _ = branch.changes.insert(Key::from(&*key), old),
                     Replaced::Entry(at, old) => {
-                        let (last, _) = branch.changes.insert_full(Key::from_slice(&key), old);
+                        let (last, _) = branch.changes.insert_full(Key::from(&*key), old);
                         branch.changes.swap_indices(at, last);
                     }
                 };
@@ -413,7 +413,7 @@ fn grown(
     is_all_known: bool,
     weight: &mut usize,
 ) -> Node {
-    let mut branches: SmallVec<[Box<Branch>; 4]> = SmallVec::new();
+    let mut branches: SmallVec<Box<Branch>, 4> = SmallVec::new();
     let mut inner = None;
     for key in segments {
         // A container that is missing is made an array if it is to be given an index.

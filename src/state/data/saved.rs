@@ -138,7 +138,7 @@ impl Data {
             let mut shared_tokens = shared.document.tape().items(0);
             for saved in batch {
                 close_down_to(&mut open, saved.depth)?;
-                let key = Key::from_slice(saved.key.as_bytes());
+                let key = Key::from(saved.key.as_bytes());
                 let changes = change_counts.next()?;
                 let node = match saved.short_json() {
                     Some(_) => Node::Written(shared.clone(), shared_tokens.next()?),

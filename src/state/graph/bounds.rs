@@ -90,7 +90,7 @@ impl Graph {
         budget: &mut usize,
         journal: &mut impl FnMut(Undo),
     ) {
-        let mut risen: SmallVec<[NodeId; 8]> = smallvec::smallvec![node];
+        let mut risen: SmallVec<NodeId, 8> = SmallVec::from([node]);
         while let Some(child) = risen.pop() {
             let height = self.nodes[child as usize].bounds.height.saturating_add(1);
             let mut edge = self.nodes[child as usize].first_parent;

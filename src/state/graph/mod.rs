@@ -49,7 +49,7 @@ pub struct Graph {
     references: Vec<Reference>,
     /// The text of the references' paths.
     texts: Vec<u8>,
-    messages: SmallVec<[StoredMessage; 1]>,
+    messages: SmallVec<StoredMessage, 1>,
     /// The bytes that the messages keep.
     message_weight: usize,
     /// About how many of the graph's bytes are garbage.

@@ -130,7 +130,7 @@ impl<'a> Screen<'a> {
             }
             let own_scope = match self.surface.root() == Some(node) {
                 true => Some(PathTree::TOP),
-                false => Some(UNPLACED).filter(|_| !graph.is_held(node)),
+                false => (!graph.is_held(node)).then_some(UNPLACED),
             };
             if own_scope.is_some() && (scope.is_none() || scope == own_scope) {
                 return true;
@@ -205,11 +205,11 @@ impl<'a> Occurrence<'a> {
     pub fn absolute_path(self) -> Path {
         let text = self.text();
         if path::is_absolute(text) || !self.has_path() {
-            return Path::from_slice(text);
+            return Path::from(text);
         }
         let mut absolute = self.screen.index.paths.text(self.entry.scope);
         absolute.push(b'/');
-        absolute.extend_from_slice(text);
+        absolute.extend(text);
         absolute
     }
 
@@ -267,7 +267,7 @@ impl<'a> Occurrence<'a> {
         if visibility == Visibility::Drawn && !self.screen.index.has_rows(scope) {
             return false;
         }
-        let scope = Some(scope).filter(|_| visibility != Visibility::InTree);
+        let scope = (visibility != Visibility::InTree).then_some(scope);
         self.screen.leads_to(self.component().node, scope, passes)
     }
 }

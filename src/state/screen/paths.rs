@@ -49,7 +49,7 @@ pub struct PathTree {
 }
 
 /// The containers whose children have still to be counted.
-type Waiting<'a> = smallvec::SmallVec<[(PathId, Value<'a>); 16]>;
+type Waiting<'a> = smallvec::SmallVec<(PathId, Value<'a>), 16>;
 
 /// One pass over tree and data.
 #[derive(Clone, Copy)]
@@ -194,8 +194,7 @@ impl PathTree {
             text.push(b'/');
             match step {
                 ROWS => text.push(b'*'),
-                name => text
-                    .extend_from_slice(escape_segment(&String::from_utf8_lossy(name)).as_bytes()),
+                name => text.extend(escape_segment(&String::from_utf8_lossy(name)).as_bytes()),
             }
         }
         text

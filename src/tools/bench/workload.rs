@@ -172,7 +172,7 @@ impl Workload {
                     lines.extend(
                         text.iter()
                             .map(|&byte| if byte == b'\n' { b' ' } else { byte })
-                            .chain([b'\n']),
+                            .chain(*b"\n"),
                     );
                 }
             }

@@ -239,5 +239,5 @@ fn description(schema: &Map<String, Value>) -> Option<&str> {
     }
     let [whole, openings @ ..] = STOCK_OPENINGS;
     let is_stock = text == whole || openings.iter().any(|opening| text.starts_with(opening));
-    Some(text).filter(|_| !is_stock)
+    (!is_stock).then_some(text)
 }
