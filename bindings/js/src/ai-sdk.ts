@@ -148,21 +148,23 @@ function* partsOf({ content, finishReason, usage }: Generated): Generator<Part, 
     const id = String(at);
     yield { type: "text-start", id, providerMetadata: item.providerMetadata };
     yield { type: "text-delta", id, delta: item.text };
-    yield { type: "text-end", id };
+    yield { type: "text-end", id, citations: item.citations };
   }
   yield { type: "finish", finishReason, usage };
 }
 
 function add(result: Generated, part: Part): void {
+  const block = result.content.findLast((item) => item.type === "text");
   if (part.type === "text-start") {
     result.content.push({ type: "text", text: "", providerMetadata: part.providerMetadata });
   } else if (part.type === "text-delta") {
-    const block = result.content.findLast((item) => item.type === "text");
     if (block) block.text += part.delta;
+  } else if (part.type === "text-end") {
+    if (block && part.citations) block.citations = part.citations;
   } else if (part.type === "finish") {
     result.finishReason = part.finishReason;
     result.usage = part.usage;
-  } else if (part.type !== "text-end") {
+  } else {
     result.content.push(part as Generated["content"][number]);
   }
 }

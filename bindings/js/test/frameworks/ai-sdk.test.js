@@ -131,3 +131,11 @@ test("fullStream can be guarded as it is, and a length finish is a cut", async (
   const events = await collect(streamText({ model: openai("scripted"), prompt: "?" }).fullStream.pipeThrough(guard({ from: "ai-sdk" })));
   assert.deepEqual([forwarded(events), codes(events)], [text, ["truncated"]]);
 });
+
+test("a whole answer keeps the citations of each text", async () => {
+  const citations = [{ source: { type: "source", sourceType: "url", id: "1", url: "https://example.com/tides" }, startIndex: 0, endIndex: 4 }];
+  const content = [{ type: "text", text: "High water is at six.", citations }, { type: "text", text: "Low water is at noon." }];
+  const doGenerate = async () => ({ content, finishReason: { unified: "stop" }, usage: {}, warnings: [] });
+  const guarded = await emitgateMiddleware().wrapGenerate({ doGenerate, params: { prompt: [] } });
+  assert.deepEqual(guarded.content.map((block) => block.citations), [citations, undefined]);
+});
