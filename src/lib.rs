@@ -38,7 +38,7 @@ mod rules;
 mod schema;
 mod state;
 
-#[cfg(feature = "_recording")]
+#[cfg(any(feature = "tools", feature = "_recording"))]
 mod tools;
 
 #[cfg(feature = "cli")]
@@ -70,3 +70,13 @@ pub use tools::bench;
 #[cfg(feature = "_recording")]
 #[doc(hidden)]
 pub use tools::recording;
+#[cfg(feature = "tools")]
+pub use tools::{
+    contract::{
+        Contract,
+        diff::{Change, Impact},
+    },
+    error::ToolError,
+    pack::PackOptions,
+    settings::Settings,
+};

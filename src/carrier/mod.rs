@@ -29,6 +29,8 @@ pub use decoded::{Decoded, decoded};
 pub(crate) use event::Node;
 use part::Part;
 pub use stop::Stop;
+#[cfg(feature = "tools")]
+pub(crate) use tool::RENDER_TOOL;
 pub(crate) use tool::Tool;
 use vendors::Reader;
 pub(crate) use vendors::ai_sdk;
@@ -40,6 +42,7 @@ pub(crate) const MAX_NESTING: usize = 512;
 /// A vendor's streaming API.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub enum Provider {
     /// `openai`: Chat Completions, and the servers that are compatible with it.

@@ -3,7 +3,7 @@
 use crate::{frame::likeness, json::Tape};
 
 /// The tool whose arguments are a surface's id and components, from which its host makes the messages.
-const RENDER_TOOL: &str = "render_a2ui";
+pub const RENDER_TOOL: &str = "render_a2ui";
 
 const UI_WORDS: &[&str] = &[
     "ui", "a2ui", "render", "show", "display", "surface", "screen",

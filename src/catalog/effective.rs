@@ -20,7 +20,7 @@ pub struct Effective<'c> {
     /// `None` if the catalog has a union of functions but no map of them.
     pub functions: Option<Vec<FunctionEntry>>,
     /// The definitions that are from the catalog's main file, each with its pointer there.
-    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
+    #[cfg_attr(not(feature = "tools"), expect(dead_code))]
     pub origins: Vec<(String, String)>,
     /// The definition of a call, in the dialects where a call may name its own catalog.
     pub call: Option<String>,

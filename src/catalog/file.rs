@@ -79,6 +79,8 @@ pub struct CatalogFile {
     pub(super) documents: BTreeMap<String, Value>,
     pub(super) id: Option<String>,
     pub(super) extends: Option<String>,
+    /// The JSON as its author wrote it, if it came as text.
+    text: Option<String>,
 }
 
 impl CatalogFile {
@@ -87,7 +89,11 @@ impl CatalogFile {
     /// # Errors
     /// If the text is not JSON.
     pub fn parse(name: &str, text: impl AsRef<[u8]>) -> Result<Self, CatalogError> {
-        Ok(Self::new(name, parse(name, text.as_ref())?))
+        let text = utf8(name, text.as_ref())?;
+        Ok(Self {
+            text: Some(text.to_owned()),
+            ..Self::new(name, parse(name, text)?)
+        })
     }
 
     /// Takes JSON that has been parsed already.
@@ -98,6 +104,7 @@ impl CatalogFile {
             documents: BTreeMap::new(),
             id: None,
             extends: None,
+            text: None,
         }
     }
 
@@ -106,13 +113,15 @@ impl CatalogFile {
         Self::new("the ops catalog", builtin::ops())
     }
 
-    #[cfg(feature = "cli")]
-    pub(crate) fn name(&self) -> &str {
-        &self.name
+    /// Its text, or if it came parsed, its JSON with an indent.
+    #[cfg(feature = "tools")]
+    pub(crate) fn text(&self) -> String {
+        let written = self.text.clone();
+        written.unwrap_or_else(|| format!("{:#}", self.json))
     }
 
     /// Has it extend what another does.
-    #[cfg(feature = "cli")]
+    #[cfg(feature = "tools")]
     pub(crate) fn extending_like(self, other: &Self) -> Self {
         Self {
             extends: self.extends.or(other.extends.clone()),
@@ -120,7 +129,7 @@ impl CatalogFile {
         }
     }
 
-    #[cfg(feature = "cli")]
+    #[cfg(feature = "tools")]
     pub(crate) fn json(&self) -> &Value {
         &self.json
     }
@@ -172,7 +181,7 @@ impl CatalogFile {
             .into_iter()
             .find_map(|name| Some((find(&name)?, name)))
         {
-            let document = parse(&name, text.as_ref())?;
+            let document = parse(&name, utf8(&name, text.as_ref())?)?;
             self.documents.insert(name, document);
         }
         Ok(self)
@@ -268,10 +277,15 @@ fn blame(schema: &mut Value, cause: &str) -> Option<String> {
         .find_map(|(pointer, inner)| Some(pointer + &blame(inner, cause)?))
 }
 
-fn parse(name: &str, text: &[u8]) -> Result<Value, CatalogError> {
-    let text = str::from_utf8(text)
+/// The text, with no byte order mark.
+fn utf8<'a>(name: &str, bytes: &'a [u8]) -> Result<&'a str, CatalogError> {
+    let text = str::from_utf8(bytes)
         .map_err(|_| CatalogError::new(name, "", "not UTF-8 text; save it as UTF-8"))?;
-    serde_json::from_str(text.trim_start_matches('\u{feff}'))
+    Ok(text.trim_start_matches('\u{feff}'))
+}
+
+fn parse(name: &str, text: &str) -> Result<Value, CatalogError> {
+    serde_json::from_str(text)
         .map_err(|error| CatalogError::new(name, "", format_args!("not JSON: {error}")))
 }
 

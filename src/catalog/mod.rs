@@ -16,7 +16,7 @@ mod loaded;
 mod plain;
 pub(crate) mod role;
 mod stand_in;
-#[cfg(feature = "cli")]
+#[cfg(feature = "tools")]
 mod summary;
 
 use std::{
@@ -34,7 +34,7 @@ pub(crate) use hash::{hex, sha256};
 pub(crate) use loaded::Catalog;
 pub(crate) use stand_in::Form;
 pub use stand_in::StandIns;
-#[cfg(feature = "cli")]
+#[cfg(feature = "tools")]
 pub(crate) use summary::CatalogSummary;
 
 use crate::dialect::Dialect;
@@ -222,7 +222,7 @@ impl Catalogs {
         .ok()
     }
 
-    #[cfg(feature = "cli")]
+    #[cfg(feature = "tools")]
     pub(crate) fn file(&self, id: &str, dialect: Dialect) -> Option<CatalogFile> {
         let catalog = self.for_dialect(dialect).find(|it| it.id == id)?;
         Some(match catalog.is_built_in {
@@ -240,13 +240,13 @@ impl Catalogs {
     }
 
     /// The pairs of component type and property that have been said to refer to children.
-    #[cfg(feature = "cli")]
+    #[cfg(feature = "tools")]
     pub(crate) fn child_properties(&self) -> &[(String, String)] {
         &self.0.child_properties
     }
 
     /// A catalog's components and functions as the gate understands them.
-    #[cfg(feature = "cli")]
+    #[cfg(feature = "tools")]
     pub(crate) fn summary(&self, id: &str, dialect: Dialect) -> Option<CatalogSummary> {
         let grammar = self.grammar(dialect);
         grammar
@@ -266,6 +266,25 @@ impl Catalogs {
                 .filter_map(move |id| self.effective_schema(id, dialect))
         });
         effective.chain(self.0.plain.iter().map(|plain| Value::clone(&plain.1)))
+    }
+
+    #[cfg(feature = "tools")]
+    pub(crate) fn plain_schema(&self) -> Option<&Value> {
+        Some(&self.0.plain.as_ref()?.1)
+    }
+
+    /// The first catalog that was given, or else the basic one.
+    #[cfg(feature = "tools")]
+    pub(crate) fn first_id(&self, protocol: Option<Dialect>) -> Option<&str> {
+        let first_given = self.0.given.first().map(|catalog| catalog.dialect);
+        let preferred = protocol.or(first_given).unwrap_or(Dialect::V0_9);
+        // A client may have only the basic catalog of another dialect.
+        let others = Dialect::ALL.into_iter().filter(|_| protocol.is_none());
+        std::iter::once(preferred)
+            .chain(others)
+            .flat_map(|dialect| self.for_dialect(dialect))
+            .find(|catalog| !std::ptr::eq(*catalog, builtin::empty()))
+            .map(|catalog| catalog.id.as_str())
     }
 
     pub(crate) fn is_plain(&self) -> bool {

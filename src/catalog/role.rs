@@ -161,7 +161,7 @@ pub fn is_url_name(name: &[u8]) -> bool {
 }
 
 /// Whether the protocol, and not the catalog, gives components this key.
-#[cfg(feature = "cli")]
+#[cfg(feature = "tools")]
 pub fn is_common_key(key: &str) -> bool {
     matches!(
         key.trim_start_matches('@'),

@@ -2,7 +2,7 @@
 //!
 //! Each type is filled in as sparely as its schema allows, and the plainest that the schema then takes is chosen.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::{Grammar, Vocabulary, role};
@@ -38,7 +38,7 @@ const QUIET_CHOICES: &str = "neutral default body info vertical column";
 /// let catalogs = Catalogs::builtin().with_stand_ins(stand_ins)?;
 /// # Ok::<(), emitgate::CatalogError>(())
 /// ```
-#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct StandIns {

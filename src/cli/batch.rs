@@ -12,10 +12,10 @@ use rayon::iter::{IntoParallelIterator, ParallelIterator};
 use super::{
     Outcome, complain, files,
     session::{Manner, Session},
-    settings::Settings,
     sources::{self, Source},
 };
 use crate::{
+    Settings,
     tools::driver::drive,
     tools::recording::{Cutting, Player, log},
     tools::report::{
@@ -152,7 +152,7 @@ pub fn run(
     );
     if let Some(path) = &args.html {
         files::replace(path, |file| {
-            Ok(page.write(file, tally, &serde_json::json!(settings.hashes))?)
+            Ok(page.write(file, tally, &serde_json::json!(settings.hashes()))?)
         })?;
     }
     if args.format == Format::Text && tally.answers + tally.unreadable > 1 {

@@ -5,14 +5,9 @@ use std::{io::Write, num::NonZeroUsize, path::PathBuf, time::Duration};
 use anyhow::Context;
 use serde_json::json;
 
-use super::{
-    Outcome,
-    replay::positive,
-    settings::{GateArgs, Settings},
-    sources,
-};
+use super::{Outcome, replay::positive, settings::GateArgs, sources};
 use crate::{
-    OnError,
+    OnError, Settings,
     fault::wording::count,
     tools::bench::{Chunks, Figures, Workload, compile_time},
     tools::recording::{Cue, Cutting, Player},
@@ -97,7 +92,7 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
             &mut out,
             "summary",
             &first.name,
-            json!({ "compile_ms": compile_ms, "catalogs": settings.hashes }),
+            json!({ "compile_ms": compile_ms, "catalogs": settings.hashes() }),
         )?;
     } else {
         settings.write_hashes(&mut out)?;

@@ -7,14 +7,9 @@ use std::{
 
 use anyhow::Context;
 
-use super::{
-    Outcome,
-    chosen::Chosen,
-    diff, lint,
-    settings::{CatalogArgs, Settings},
-};
+use super::{Outcome, chosen::Chosen, diff, lint, settings::CatalogArgs};
 use crate::{
-    Dialect,
+    Dialect, Settings,
     catalog::CatalogSummary,
     fault::wording::{count, plain},
     tools::report::text::BOLD,
@@ -56,20 +51,19 @@ pub fn run(command: &Command) -> anyhow::Result<Outcome> {
             schema,
             catalogs,
         } => {
-            let Chosen {
-                settings,
-                id,
-                dialect,
-                sha256,
-                ..
-            } = Chosen::load(file, catalogs)?;
+            let contract = Chosen::load(file, catalogs)?.contract()?;
+            let id = contract.id();
             if *schema {
-                let schema = settings.catalogs.effective_schema(&id, dialect);
+                let schema = contract.catalogs.effective_schema(id, contract.dialect);
                 writeln!(out, "{:#}", schema.context("no such catalog")?)?;
             } else {
-                let summary = settings.catalogs.summary(&id, dialect);
-                show(&mut out, &summary.context("no such catalog")?, &sha256)?;
-                show_mends(&mut out, &settings.catalogs.mends(&id))?;
+                let summary = contract.catalogs.summary(id, contract.dialect);
+                show(
+                    &mut out,
+                    &summary.context("no such catalog")?,
+                    &contract.sha256(),
+                )?;
+                show_mends(&mut out, &contract.catalogs.mends(id))?;
             }
         }
     }

@@ -11,8 +11,8 @@ use super::{
     settings::CatalogArgs,
 };
 use crate::{
+    Impact,
     fault::wording::{count, list, plain},
-    tools::contract::diff::{Impact, diff},
     tools::report::{
         Format, json,
         text::{ERROR, GOOD, WARNING, name},
@@ -48,11 +48,10 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<Outcome> {
-    let old = Chosen::load(&args.old, &args.catalogs)?;
-    let new = Chosen::load(&args.new, &args.catalogs)?;
-    // Streams name the old id and speak the old dialect.
-    let stand_in = Chosen::load_as(&args.new, &old, &args.catalogs)?;
-    let changes = diff(&old.contract()?, &stand_in.contract()?);
+    let old_chosen = Chosen::load(&args.old, &args.catalogs)?;
+    let old = old_chosen.contract()?;
+    let new = Chosen::load(&args.new, &args.catalogs)?.contract()?;
+    let changes = old.diff(&new)?;
     let mut out = super::stdout();
     let mut broken = Vec::new();
     let mut passing = 0;
@@ -62,8 +61,11 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
             field: args.field.clone(),
             ..BatchArgs::default()
         };
-        let [before, after] =
-            [&old, &stand_in].map(|chosen| batch::passes(&answers, &chosen.settings));
+        let mut settings = old_chosen.settings;
+        settings.files.push(args.new.clone().into());
+        let before = batch::passes(&answers, &settings);
+        settings.catalogs = new.in_place_of(&old)?.catalogs;
+        let after = batch::passes(&answers, &settings);
         for ((source, _), (_, passes)) in before?
             .into_iter()
             .zip(after?)
@@ -79,22 +81,22 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
         .iter()
         .filter(|change| change.impact == Impact::Breaking)
         .count() as u64;
-    let fails = old.id == new.id && (breaking > 0 || !broken.is_empty());
+    let fails = old.id() == new.id() && (breaking > 0 || !broken.is_empty());
     if args.format == Format::Json {
         for change in &changes {
             json::write(&mut out, "change", &args.new, change)?;
         }
         let [before, after] =
-            [&old, &new].map(|chosen| json!({ "id": chosen.id, "sha256": chosen.sha256 }));
+            [&old, &new].map(|it| json!({ "id": it.id(), "sha256": it.sha256() }));
         let summary = json!({ "old": before, "new": after, "changes": changes.len(), "breaking": breaking, "passing": passing, "would_break": broken });
         json::write(&mut out, "summary", &args.new, summary)?;
     } else {
-        for (title, chosen) in [("old", &old), ("new", &new)] {
+        for (title, contract) in [("old", &old), ("new", &new)] {
             writeln!(
                 out,
                 "{title} {} sha256 {}",
-                plain(&chosen.id, 200),
-                chosen.sha256
+                plain(contract.id(), 200),
+                contract.sha256()
             )?;
         }
         for change in &changes {

@@ -423,7 +423,7 @@ fn report(
             &mut out,
             "faults",
             &source,
-            json!({ "rows": tally.rows(), "catalogs": chosen.settings.hashes }),
+            json!({ "rows": tally.rows(), "catalogs": chosen.settings.hashes() }),
         )?;
     } else {
         chosen.settings.write_hashes(&mut out)?;

@@ -10,24 +10,15 @@ use std::{
 use anyhow::Context;
 use same_file::Handle;
 
+use crate::tools::files;
+
 pub fn cannot_write(path: &Path) -> String {
     format!("cannot write {}", path.display())
 }
 
 /// A text file, with no byte order mark and with plain line ends.
 pub fn read_text(path: &Path) -> anyhow::Result<String> {
-    let text = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-    let text = String::from_utf8(text).ok();
-    let text = text.with_context(|| {
-        format!(
-            "{} is UTF-16 or another encoding; save it as UTF-8",
-            path.display()
-        )
-    })?;
-    Ok(text
-        .trim_start_matches('\u{feff}')
-        .replace("\r\n", "\n")
-        .replace('\r', "\n"))
+    Ok(files::text(path, &files::from_disk)?)
 }
 
 /// Refuses outputs that would overwrite each other, or standard input.

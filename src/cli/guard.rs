@@ -17,10 +17,11 @@ use super::{
 use crate::{
     Catalogs, Event, Exchange, Gate, Levels, Message, OnError, Options, Stop, Turn,
     carrier::Decoder,
-    tools::driver::{Watcher, drive_in, whole_turn},
+    tools::driver::{Watcher, drive_in},
     tools::feed::{Cutting, Feed},
     tools::recording::{self, Recorder},
     tools::report::{Format, Moment, Printer},
+    tools::whole_turn,
 };
 
 /// Turn model output into JSONL that is safe to render

@@ -1,20 +1,15 @@
 //! `emitgate catalog lint`
 
-use std::path::{Path, PathBuf};
-
-use anyhow::Context;
+use std::path::PathBuf;
 
 use super::{
     Outcome,
     chosen::Chosen,
-    settings::{CatalogArgs, RuleArgs, read_with_documents},
+    settings::{CatalogArgs, RuleArgs},
 };
 use crate::{
-    Catalogs,
-    json::Document,
-    protocol::path,
-    tools::contract::{Contract, lint::lint},
-    tools::report::{Findings, Format, findings},
+    CatalogFile, Contract,
+    tools::report::{Format, findings},
 };
 
 /// Find what makes a catalog or schema hard for models to follow
@@ -43,54 +38,25 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<Outcome> {
-    let (name, contract, mut settings, text) = match (&args.file, &args.schema) {
-        (Some(name), _) => {
-            let chosen = Chosen::load(name, &args.catalogs)?;
-            let text = chosen.text()?;
-            (name.clone(), chosen.contract()?, chosen.settings, text)
+    let (name, mut contract) = match &args.schema {
+        Some(path) => {
+            let options = args.catalogs.load()?.options;
+            let contract = Contract::of_schema(CatalogFile::read(path)?, &options)?;
+            (path.display().to_string(), contract)
         }
-        (None, path) => {
-            let path = path.as_deref().unwrap_or(Path::new(""));
-            let file = read_with_documents(path)?;
-            Catalogs::schema(file.clone())?;
-            (
-                path.display().to_string(),
-                Contract::of_schema(file.json().clone()),
-                args.catalogs.load()?,
-                std::fs::read(path)?,
-            )
+        None => {
+            let name = args.file.clone().unwrap_or_default();
+            let contract = Chosen::load(&name, &args.catalogs)?.contract()?;
+            (name, contract)
         }
     };
-    args.rules.apply(&mut settings.options.levels)?;
-    let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&text);
-    let document = Document::parse(text.to_vec(), usize::MAX).context("the file has changed")?;
-    let mut found = Findings::new(text, settings.options.levels);
-    for ((pointer, code), words) in lint(&contract) {
-        let step = |at, segment: std::borrow::Cow<'_, [u8]>| {
-            document
-                .member(at, &segment)
-                .or_else(|| document.item(at, path::index(&segment)?))
-        };
-        let tape = document.tape();
-        let value = path::segments(pointer.as_bytes())
-            .try_fold(0, step)
-            .unwrap_or(0);
-        let key = value
-            .checked_sub(1)
-            .filter(|&key| tape.token(key).kind == crate::json::Kind::Key);
-        let token = tape.token(key.unwrap_or(value));
-        let before = found.faults.len();
-        found.add(token.start as usize..token.end as usize, code, words);
-        for fault in &mut found.faults[before..] {
-            fault.pointer = Some(pointer.clone());
-        }
-    }
-    found.faults.sort_by_key(|fault| fault.start);
-    Ok(Outcome::of(findings::write(
+    args.rules.apply(&mut contract.options.levels)?;
+    let errors = findings::write(
         &mut super::stdout(),
         args.format,
         &name,
-        text,
-        &found.faults,
-    )?))
+        contract.text().as_bytes(),
+        &contract.lint(),
+    )?;
+    Ok(Outcome::of(errors))
 }

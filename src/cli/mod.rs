@@ -6,7 +6,6 @@ mod catalog;
 mod check;
 mod chosen;
 mod completions;
-mod config;
 mod diff;
 mod eval;
 mod explain;

@@ -11,8 +11,8 @@ use super::{
     settings::{CatalogArgs, RuleArgs},
 };
 use crate::{
-    tools::contract::Contract,
-    tools::pack::{self, Extras, Stamp, Subject},
+    PackOptions, ToolError,
+    tools::pack::Stamp,
     tools::report::{Format, findings},
 };
 
@@ -74,21 +74,8 @@ pub enum Command {
     },
 }
 
-fn subject<'a>(chosen: &'a Chosen, contract: &'a Contract, tool: Option<&'a str>) -> Subject<'a> {
-    let Chosen {
-        settings,
-        id,
-        sha256,
-        ..
-    } = chosen;
-    Subject {
-        catalogs: &settings.catalogs,
-        options: &settings.options,
-        contract,
-        id,
-        sha256,
-        tool,
-    }
+fn read_all(paths: &[PathBuf]) -> anyhow::Result<Vec<String>> {
+    paths.iter().map(|path| files::read_text(path)).collect()
 }
 
 pub fn run(command: &Command) -> anyhow::Result<Outcome> {
@@ -103,44 +90,29 @@ pub fn run(command: &Command) -> anyhow::Result<Outcome> {
             definition,
             catalogs,
         } => {
-            let chosen = Chosen::load(file, catalogs)?;
-            let contract = chosen.contract()?;
-            let subject = subject(&chosen, &contract, tool.as_deref());
-            if *definition {
-                out.write_all(pack::tool_definition(&subject, only)?.as_bytes())?;
-                out.flush()?;
-                return Ok(Outcome::Clean);
-            }
-            let read = |paths: &[PathBuf]| {
-                paths
-                    .iter()
-                    .map(|path| files::read_text(path))
-                    .collect::<anyhow::Result<Vec<_>>>()
-            };
-            let instructions = chosen
-                .file
-                .json()
-                .get("instructions")
-                .and_then(|text| text.as_str())
-                .map(String::from);
-            let extras = Extras {
-                rules: instructions.into_iter().chain(read(rules)?).collect(),
-                examples: read(example)?,
+            let contract = Chosen::load(file, catalogs)?.contract()?;
+            let options = PackOptions {
+                rules: read_all(rules)?,
+                examples: read_all(example)?,
                 only: only.clone(),
+                tool: tool.clone(),
             };
-            let built = pack::build(&subject, &extras)?;
-            let mut faults = pack::check(&subject, &built);
-            faults.retain(|fault| fault.is_error());
-            if !faults.is_empty() {
-                return Ok(Outcome::of(findings::write(
-                    &mut anstream::stderr(),
+            let written = match definition {
+                true => contract.tool_definition(&options),
+                false => contract.pack(&options),
+            };
+            if let Err(ToolError::FaultyPack { pack, faults }) = written {
+                let mut stderr = anstream::stderr();
+                findings::write(
+                    &mut stderr,
                     Format::Text,
                     "<pack>",
-                    built.as_bytes(),
+                    pack.as_bytes(),
                     &faults,
-                )?));
+                )?;
+                return Ok(Outcome::Faulty);
             }
-            out.write_all(built.as_bytes())?;
+            out.write_all(written?.as_bytes())?;
             out.flush()?;
             Ok(Outcome::Clean)
         }
@@ -153,14 +125,10 @@ pub fn run(command: &Command) -> anyhow::Result<Outcome> {
         } => {
             let text = files::read_text(pack)?;
             let stamp = Stamp::find(&text).map(|(stamp, _)| stamp);
-            let tool = tool.clone().or_else(|| stamp.as_ref()?.tool.clone());
             let mut chosen =
                 Chosen::of_pack(stamp, catalogs).with_context(|| pack.display().to_string())?;
             rules.apply(&mut chosen.settings.options.levels)?;
-            let faults = pack::check(
-                &subject(&chosen, &chosen.contract()?, tool.as_deref()),
-                &text,
-            );
+            let faults = chosen.contract()?.check_pack(&text, tool.as_deref())?;
             Ok(Outcome::of(findings::write(
                 &mut out,
                 *format,

@@ -4,11 +4,10 @@ use std::io::{self, Write};
 
 use super::{
     Outcome,
-    settings::Settings,
     sources::{self, Source},
 };
 use crate::{
-    AgUiGuard, Provider, Relayed,
+    AgUiGuard, Provider, Relayed, Settings,
     carrier::{Piece, Wire},
     tools::report::{Moment, Printer},
 };

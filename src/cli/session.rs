@@ -5,9 +5,8 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::settings::Settings;
 use crate::{
-    Code, Event, Fault, Gate, Options, Summary, Turn,
+    Code, Event, Fault, Gate, Options, Settings, Summary, Turn,
     tools::driver::Watcher,
     tools::feed::Cutting,
     tools::report::{

@@ -10,13 +10,16 @@ use std::{
 use anyhow::Context;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use super::{
-    config::{CatalogEntry, Config},
-    files,
-};
+use super::files;
 use crate::{
-    CatalogFile, Catalogs, Code, Dialect, Framing, Level, Levels, OnError, Options, Provider,
-    RuleError, carrier::Decoder, fault::wording::plain,
+    CatalogFile, Catalogs, Code, Dialect, Framing, Level, Levels, OnError, Provider, RuleError,
+    Settings,
+    carrier::Decoder,
+    fault::wording::plain,
+    tools::{
+        files::from_disk,
+        settings::{CatalogEntry, Config},
+    },
 };
 
 #[derive(clap::Args)]
@@ -156,24 +159,27 @@ fn vendor() -> impl TypedValueParser<Value = Provider> {
     .try_map(|name| name.parse())
 }
 
-/// What a gate is made from.
-pub struct Settings {
-    pub catalogs: Catalogs,
-    pub options: Options,
-    /// The catalogs and schemas that were read, which are not answers even if they lie among them.
-    pub files: Vec<PathBuf>,
-    /// The SHA-256 of each given catalog, by id.
-    pub hashes: BTreeMap<String, String>,
-}
-
 impl Settings {
-    pub fn decoder(&self) -> Option<Decoder> {
+    pub(super) fn decoder(&self) -> Option<Decoder> {
         let decoder = Decoder::new(self.options.from?, self.catalogs.is_plain());
         Some(decoder.with_tool(self.options.tool.as_deref()))
     }
 
-    pub fn write_hashes(&self, out: &mut dyn Write) -> io::Result<()> {
-        for (id, hash) in &self.hashes {
+    /// The SHA-256 of each given catalog, by id.
+    pub(super) fn hashes(&self) -> BTreeMap<&str, String> {
+        let files = self.loaded.iter();
+        files
+            .map(|file| (file.id().unwrap_or_default(), file.sha256()))
+            .collect()
+    }
+
+    /// The id of the catalog that was given last.
+    pub(super) fn last_id(&self) -> Option<&str> {
+        self.loaded.last()?.id()
+    }
+
+    pub(super) fn write_hashes(&self, out: &mut dyn Write) -> io::Result<()> {
+        for (id, hash) in self.hashes() {
             writeln!(out, "catalog {} sha256 {hash}", plain(id, 200))?;
         }
         Ok(())
@@ -187,18 +193,17 @@ impl CatalogArgs {
 
     /// The catalogs, and the settings that come from `emitgate.toml`.
     pub fn load(&self) -> anyhow::Result<Settings> {
-        self.load_with(None).map(|(settings, _)| settings)
+        self.load_with(None)
     }
 
-    /// Also loads the catalog named by `last`, and gives its id.
-    pub fn load_with(&self, last: Option<&str>) -> anyhow::Result<(Settings, String)> {
-        let config = Config::find(self.config.as_deref())?;
-        let mut entries = config.catalogs.clone();
+    /// Also loads the catalog named by `last`.
+    pub fn load_with(&self, last: Option<&str>) -> anyhow::Result<Settings> {
+        let mut config = Config::find(self.config.as_deref())?;
+        let known = config.catalogs.clone();
         for argument in self.catalog.iter().map(String::as_str).chain(last) {
             let mut entry = entry(argument);
             // A file that the settings name too keeps what they say of it.
-            if let Some(known) = config
-                .catalogs
+            if let Some(known) = known
                 .iter()
                 .find(|known| same_file(&known.path, &entry.path))
             {
@@ -207,58 +212,12 @@ impl CatalogArgs {
                     ..known.clone()
                 };
             }
-            entries.push(entry);
+            config.catalogs.push(entry);
         }
-        let mut catalogs = Catalogs::builtin();
-        let mut id = String::new();
-        let mut hashes = BTreeMap::new();
-        let mut bases = BTreeMap::new();
-        for entry in &entries {
-            let mut file = read_catalog(entry)?;
-            file.id().unwrap_or_default().clone_into(&mut id);
-            // Another version of a catalog extends what the settings say that it does.
-            bases.extend(entry.extends.as_ref().map(|base| (id.clone(), base)));
-            if let Some(base) = bases.get(&id) {
-                file = file.extending(base);
-            }
-            let hash = file.sha256();
-            if let Some(pinned) = entry
-                .sha256
-                .as_ref()
-                .filter(|pinned| !pinned.eq_ignore_ascii_case(&hash))
-            {
-                anyhow::bail!(
-                    "{} has the SHA-256 {hash}, but the settings pin {pinned}",
-                    entry.path.display()
-                );
-            }
-            hashes.insert(id.clone(), hash);
-            catalogs = catalogs.with(file)?;
-        }
-        catalogs = catalogs
-            .with_child_properties(&config.child_properties)
-            .context("in [child-properties]")?
-            .with_stand_ins(config.stand_ins)
-            .context("in [stand-ins]")?;
-        let protocol = self.protocol.or(config.protocol);
-        let framing = config.framing.unwrap_or_default();
-        let options = Options {
-            protocol,
-            framing,
-            limits: config.limits,
-            levels: config.rules,
-            on_error: OnError::Reject,
-            ..Options::default()
-        };
-        Ok((
-            Settings {
-                catalogs,
-                options,
-                files: entries.into_iter().map(|entry| entry.path).collect(),
-                hashes,
-            },
-            id,
-        ))
+        let mut settings = config.load(&from_disk)?;
+        settings.options.protocol = self.protocol.or(settings.options.protocol);
+        settings.options.on_error = OnError::Reject;
+        Ok(settings)
     }
 }
 
@@ -267,7 +226,7 @@ impl GateArgs {
     pub fn load(&self, usual: OnError) -> anyhow::Result<Settings> {
         let mut settings = self.catalogs.load()?;
         if let Some(path) = &self.schema {
-            settings.catalogs = Catalogs::schema(read_with_documents(path)?)?;
+            settings.catalogs = Catalogs::schema(CatalogFile::read(path)?)?;
             settings.files.push(path.clone());
         }
         if let Some(path) = &self.capabilities {
@@ -318,27 +277,4 @@ fn entry(argument: &str) -> CatalogEntry {
             ..CatalogEntry::default()
         },
     }
-}
-
-fn read_catalog(entry: &CatalogEntry) -> anyhow::Result<CatalogFile> {
-    let is_ops = entry.path.ends_with("ops") && !entry.path.is_file();
-    let file = if is_ops {
-        CatalogFile::ops()
-    } else {
-        read_with_documents(&entry.path)?
-    };
-    // A catalog with no id can still be looked at, and can serve where any catalog may.
-    let id = entry
-        .id
-        .as_deref()
-        .or(file.id())
-        .map_or_else(|| entry.path.display().to_string(), str::to_owned);
-    Ok(file.with_id(&id))
-}
-
-/// Reads a catalog or a schema, with the files beside it that it refers to.
-pub fn read_with_documents(path: &Path) -> anyhow::Result<CatalogFile> {
-    let text = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-    Ok(CatalogFile::parse(&path.display().to_string(), text)?
-        .with_documents(|name| fs::read(path.with_file_name(name)).ok())?)
 }

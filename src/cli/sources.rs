@@ -9,7 +9,8 @@ use std::{
 use anyhow::{Context, anyhow};
 use ignore::WalkBuilder;
 
-use super::{config, settings::same_file};
+use super::settings::same_file;
+use crate::tools::settings::FILE_NAME;
 
 /// How much is read at a time.
 pub const BUFFER: usize = 64 << 10;
@@ -78,8 +79,8 @@ pub fn list(paths: &[PathBuf], not_answers: &[PathBuf]) -> Vec<anyhow::Result<So
 fn in_folder(folder: &Path, not_answers: &[PathBuf]) -> Vec<anyhow::Result<Source>> {
     let is_answer = |path: &Path| {
         let stem = path.file_stem().unwrap_or_default();
-        let is_about = ["README", "LICENSE"].iter().any(|name| stem == *name)
-            || path.ends_with(config::FILE_NAME);
+        let is_about =
+            ["README", "LICENSE"].iter().any(|name| stem == *name) || path.ends_with(FILE_NAME);
         !is_about && !not_answers.iter().any(|other| same_file(other, path))
     };
     let mut walk = WalkBuilder::new(folder);

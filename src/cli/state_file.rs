@@ -18,8 +18,8 @@ use anyhow::{Context, ensure};
 use same_file::Handle;
 use sha2::{Digest, Sha256};
 
-use super::{files, settings::Settings, sources};
-use crate::{Catalogs, Gate, Message, OnError, Options, Stop};
+use super::{files, sources};
+use crate::{Catalogs, Gate, Message, OnError, Options, Settings, Stop};
 
 /// A journal starts with the SHA-256 of the state that it goes on from.
 const HEADER_BYTES: u64 = 32;

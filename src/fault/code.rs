@@ -129,6 +129,7 @@ pub enum RuleError {
 /// What to do when a rule is broken.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub enum Level {
     /// Say nothing.
@@ -146,14 +147,7 @@ pub struct Levels([Option<Level>; Code::ALL.len()]);
 
 impl fmt::Debug for Levels {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_map()
-            .entries(
-                Code::ALL
-                    .iter()
-                    .zip(self.0)
-                    .filter_map(|(code, level)| Some((code, level?))),
-            )
-            .finish()
+        self.changed().fmt(f)
     }
 }
 
@@ -176,6 +170,14 @@ impl Default for Levels {
 }
 
 impl Levels {
+    /// The rules that have been given a level.
+    pub(crate) fn changed(&self) -> BTreeMap<Code, Level> {
+        let levels = Code::ALL.iter().zip(self.0);
+        levels
+            .filter_map(|(&code, level)| Some((code, level?)))
+            .collect()
+    }
+
     /// Allows all that can be allowed.
     pub(crate) fn lenient() -> Self {
         let mut levels = Self::default();

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 /// Past any of these, the gate reports `limit-exceeded` and goes on with the next message.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Limits {
     /// Bytes in one message. 16 MiB by default.

@@ -42,6 +42,7 @@ use crate::{
 /// How messages are told from the text around them.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub enum Framing {
     /// Find them in whatever models write: lines, arrays, wrappers, fences and tags, with prose between.

@@ -8,8 +8,12 @@
 //!
 //! The events never depend on how the bytes were cut.
 
+#[cfg(feature = "tools")]
+mod by_catalog;
 mod call;
 mod closing;
+#[cfg(all(test, feature = "tools"))]
+mod declarations;
 mod destination;
 mod event;
 mod history;

@@ -10,6 +10,7 @@ use crate::{
 /// What the gate forwards when the model has made an error. The error is reported all the same.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub enum OnError {
     /// All that is sound. A faulty key is left out, and a broken component has a stand-in.
@@ -33,6 +34,7 @@ pub enum OnError {
 /// ```
 #[derive(Debug, Clone, Default, PartialEq, Eq, serde::Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Options {
     /// How messages are told from the text around them.
@@ -47,13 +49,13 @@ pub struct Options {
     pub require_messages: bool,
     /// Build no events for accepted messages or prose. The summary still counts the messages.
     pub faults_only: bool,
-    /// The input is this vendor's event stream, not plain model text.
+    /// The input is this vendor's or framework's events or whole reply, not plain model text.
     pub from: Option<Provider>,
     /// Another name for the tool `render_a2ui`, whose arguments are a surface's id, components and data.
     pub tool: Option<String>,
     /// The id of the catalog that its surfaces have. By default that is the first that was given, or else the basic one.
     pub tool_catalog: Option<String>,
-    /// What is forwarded after an error.
+    /// What is forwarded after an error: all that is sound (the default), every other message, or nothing of the turn.
     pub on_error: OnError,
     /// Mend punctuation, quotes, and the names and places of keys, where exactly one reading gives a valid message.
     /// The faults of a message then come when it ends.

@@ -1,4 +1,4 @@
-//! What the renderer has at this moment, for reports and packs.
+//! What the renderer has at this moment, for reports.
 
 use std::fmt::Write;
 
@@ -6,11 +6,9 @@ use serde::Serialize;
 
 use super::Gate;
 use crate::{
-    dialect::Dialect,
     fault::wording::plain,
     json::{Kind, Tape},
-    protocol::CatalogRef,
-    state::{Component, Surface, Target, Traits, Value},
+    state::{Surface, Target, Traits, Value},
 };
 
 const MAX_SURFACES: usize = 8;
@@ -27,41 +25,6 @@ pub struct SurfaceView {
 }
 
 impl Gate {
-    /// The loaded catalog that has exactly this id.
-    fn catalog_with(&self, id: &str, dialect: Dialect) -> CatalogRef {
-        let ids = self.pipeline.judge.reader.catalogs.ids(dialect);
-        let index = ids.iter().position(|&known| known == id);
-        index.map_or(CatalogRef::Unknown, CatalogRef::Known)
-    }
-
-    pub(crate) fn can_paint(&self) -> bool {
-        self.existing().any(Surface::has_root)
-    }
-
-    /// Whether something from this catalog is on the screen. From 1.0 on, that may be within
-    /// another's surface.
-    pub(crate) fn paints_from(&self, id: &str) -> bool {
-        let catalog = self.catalog_with(id, self.pipeline.judge.dialect());
-        let quoted = serde_json::json!(id).to_string();
-        let current = self.pipeline.framer.tape().text;
-        let uses_it = |surface: &Surface| {
-            let graph = surface.graph();
-            let names_it = |component: &Component| {
-                memchr::memmem::find(graph.json(component, current), quoted.as_bytes()).is_some()
-            };
-            [catalog, CatalogRef::Unknown].contains(&surface.header.catalog)
-                || graph.definitions().any(names_it)
-        };
-        self.existing()
-            .any(|surface| surface.has_root() && uses_it(surface))
-    }
-
-    /// Takes the surfaces that the input does not create to be of this catalog.
-    pub(crate) fn assume_catalog(&mut self, id: &str, dialect: Dialect) {
-        let catalog = self.catalog_with(id, dialect);
-        self.pipeline.judge.transaction.assumptions.catalog = Some((dialect, catalog));
-    }
-
     pub(crate) fn view(&self) -> Vec<SurfaceView> {
         let mut surfaces: Vec<_> = self.existing().collect();
         surfaces.sort_by_key(|surface| (!surface.has(Traits::CHANGED), &surface.id));

@@ -79,11 +79,3 @@ fn last_turn(exchange: &mut Exchange, gate: &mut Gate, stop: Stop) -> Turn {
     }
     turn
 }
-
-/// Checks an answer that is all at hand. The turn holds all its events.
-pub fn whole_turn(gate: &mut Gate, text: &[u8], stop: Stop) -> Turn {
-    let events = gate.push(text);
-    let mut turn = gate.end_turn_with(stop);
-    turn.events.splice(..0, events);
-    turn
-}

@@ -240,3 +240,23 @@ fn a_string_that_the_settings_call_a_child_is_taught_as_one() {
     assert!(built.contains("| body | id |"), "{error}");
     assert_eq!(example(&built, "Panel")["body"], "order_panel_body");
 }
+
+#[test]
+fn calls_in_a_pack_of_your_own_are_checked_once_the_tool_is_named() {
+    let call =
+        r#"{"surfaceId":"s","components":[{"id":"root","component":"Card","child":"gone"}]}"#;
+    let text = format!("```json\n{call}\n```\n");
+    let check = |args: &[&str]| pack(&json!({}), &text, &[&["check", "pack.md"], args].concat()).1;
+    assert!(!check(&[]).contains("dangling-child"));
+    assert!(check(&["--tool=draw"]).contains("error[dangling-child]"));
+}
+
+#[test]
+fn eval_refuses_a_pack_for_the_tool() {
+    let folder = tempfile::tempdir().unwrap();
+    let built = build(&design_system(), &["--tool=draw"]);
+    fs::write(folder.path().join("pack.md"), built).unwrap();
+    let args = ["eval", "--pack=pack.md", "--offline"];
+    let (status, _, error) = run(emitgate().current_dir(&folder).args(args));
+    assert!(status == 2 && error.contains("without --tool"), "{error}");
+}

@@ -25,7 +25,7 @@ export interface ExchangeOptions extends Options {
  */
 export function exchange(ask: Ask, exchangeOptions: ExchangeOptions = {}): AsyncGenerator<Event | Outcome, void> {
   const { gate, retries = 2, ...options } = plain(exchangeOptions);
-  return new Answers(gate ?? new Gate(options), retries).run(ask);
+  return new Answers(gate ?? new Gate(options), retries).run(ask, !gate);
 }
 
 /** The least of an iterator, sync or async. */
@@ -76,7 +76,7 @@ class Answers {
     });
   }
 
-  async *run(ask: Ask): AsyncGenerator<Event | Outcome, void> {
+  async *run(ask: Ask, ownsGate: boolean): AsyncGenerator<Event | Outcome, void> {
     try {
       while (!this.#outcome) {
         const controller = new AbortController();
@@ -86,6 +86,7 @@ class Answers {
       yield this.#outcome;
     } finally {
       this.#exchange.free();
+      if (ownsGate) this.#gate.free();
     }
   }
 

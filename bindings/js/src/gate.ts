@@ -11,7 +11,14 @@ export interface Options extends Settings, CatalogOptions {
   state?: string;
 }
 
+/** What catalogs are compiled from, with the capabilities that have narrowed them. */
+interface Recipe {
+  json: string;
+  clients: string[];
+}
+
 const natives = new WeakMap<Catalogs, native.Catalogs>();
+const recipes = new WeakMap<Catalogs, Recipe>();
 
 export function compiled(catalogs: Catalogs): native.Catalogs {
   return natives.get(catalogs) as native.Catalogs;
@@ -38,11 +45,15 @@ function exported(catalog: unknown, name: string): unknown {
   );
 }
 
-function compile(catalogs: readonly Catalog[], { schema, childProperties = {}, standIns }: CatalogOptions): native.Catalogs {
+export function recipeOf(catalogs: Catalogs | readonly Catalog[], { schema, childProperties, standIns }: CatalogOptions): Recipe {
+  if (catalogs instanceof Catalogs) {
+    if (schema !== undefined || childProperties || standIns) throw new Error("give schema, childProperties and standIns to Catalogs");
+    return recipes.get(catalogs) as Recipe;
+  }
   if (!Array.isArray(catalogs)) throw new TypeError("catalogs is an array of catalogs, or a Catalogs");
   const files = catalogs.map((catalog, at) => file(catalog, `catalogs[${at}]`));
   const plain = schema === undefined ? null : file(schema, "schema");
-  return new native.Catalogs(JSON.stringify({ files, schema: plain, child_properties: childProperties, stand_ins: standIns }));
+  return { json: JSON.stringify({ files, schema: plain, child_properties: childProperties ?? {}, stand_ins: standIns }), clients: [] };
 }
 
 /** The built-in catalogs and your own, compiled once. It throws if one is not valid. */
@@ -50,13 +61,19 @@ export class Catalogs {
   declare private readonly brand: never;
 
   constructor(catalogs: readonly Catalog[] = [], options: CatalogOptions = {}) {
-    natives.set(this, compile(catalogs, options));
+    if (catalogs instanceof Catalogs) throw new TypeError("these are compiled already");
+    const recipe = recipeOf(catalogs, options);
+    natives.set(this, new native.Catalogs(recipe.json));
+    recipes.set(this, recipe);
   }
 
   /** The catalogs that a client can draw: those of these that it names, and those that it holds inline. It throws if there are none. */
   forClient(capabilities: object): Catalogs {
     const narrowed: Catalogs = Object.create(Catalogs.prototype);
-    natives.set(narrowed, compiled(this).for_client(JSON.stringify(capabilities ?? null)));
+    const client = JSON.stringify(capabilities ?? null);
+    const { json, clients } = recipeOf(this, {});
+    natives.set(narrowed, compiled(this).for_client(client));
+    recipes.set(narrowed, { json, clients: [...clients, client] });
     return narrowed;
   }
 }
@@ -85,11 +102,9 @@ export class Gate {
 
   constructor(options: Options = {}) {
     const { catalogs = [], schema, childProperties, standIns, state, ...settings } = plain(options);
+    const recipe = recipeOf(catalogs, { schema, childProperties, standIns });
     const shared = catalogs instanceof Catalogs ? compiled(catalogs) : undefined;
-    if (shared && (schema !== undefined || childProperties || standIns)) {
-      throw new Error("give schema, childProperties and standIns to Catalogs");
-    }
-    const inUse = shared ?? compile(catalogs as readonly Catalog[], { schema, childProperties, standIns });
+    const inUse = shared ?? new native.Catalogs(recipe.json);
     try {
       this.#gate = new native.Gate(inUse, settingsOf(settings), state);
     } finally {

@@ -1,4 +1,7 @@
-export type Protocol = "v0.8" | "v0.9" | "v1.0-draft" | "v1.0-sdk" | "1.0";
+import type { Settings } from "./settings.js";
+
+export type { Settings };
+export type Protocol = NonNullable<Settings["protocol"]>;
 
 /** A message that a renderer can safely apply. */
 export interface Message {
@@ -29,7 +32,7 @@ export type Remedy =
 export interface Fault {
   event: "fault";
   code: string;
-  class: "syntax" | "envelope" | "catalog" | "surface" | "data" | "safety" | "provider";
+  class: "syntax" | "envelope" | "catalog" | "surface" | "data" | "safety" | "provider" | "contract";
   severity: "error" | "warning";
   line: number;
   column: number;
@@ -190,30 +193,4 @@ export interface CatalogOptions {
   /** For each component type, plain string properties that refer to children. */
   childProperties?: Record<string, string[]>;
   standIns?: StandIns;
-}
-
-export interface Settings {
-  protocol?: Protocol;
-  framing?: "auto" | "jsonl";
-  /** The input is this vendor's or framework's events. */
-  from?: "openai" | "openai-responses" | "anthropic" | "gemini" | "ollama" | "ag-ui" | "ai-sdk" | "a2a" | "adk";
-  /** Another name for the tool `render_a2ui`. */
-  tool?: string;
-  /** The id of the catalog that its surfaces have. By default that is the first that was given, or else the basic one. */
-  toolCatalog?: string;
-  /** Judge each message alone, by syntax and schema only. */
-  stateless?: boolean;
-  /** The input starts in mid-conversation. */
-  continued?: boolean;
-  /** What is forwarded after an error: all that is sound (the default), every other message, or nothing of the turn. */
-  onError?: "salvage" | "reject" | "hold";
-  repair?: boolean;
-  progressive?: boolean;
-  failFast?: boolean;
-  /** A turn with no message is the fault `no-messages`. */
-  requireMessages?: boolean;
-  /** Give no events for messages or prose. */
-  faultsOnly?: boolean;
-  rules?: Record<string, "allow" | "warn" | "deny">;
-  limits?: Partial<Record<"messageBytes" | "nesting" | "treeDepth" | "treeNodes" | "stateBytes" | "faults", number>>;
 }

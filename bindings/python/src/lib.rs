@@ -1,10 +1,11 @@
 //! The gate for Python. Options and results cross as JSON, and the `emitgate` package gives them their types.
 
 mod model_guard;
+mod tools;
 
-use std::{fmt::Display, fs, path::PathBuf};
+use std::fmt::Display;
 
-use emitgate::{A2aVersion, CatalogFile, Event, Fault, Next, Recipe, Stop};
+use emitgate::{A2aVersion, Event, Fault, Next, Options, Recipe, Stop};
 use pyo3::{
     exceptions::PyValueError,
     prelude::*,
@@ -63,6 +64,13 @@ fn feed(
     Ok(Some(rows(events)))
 }
 
+/// Read as a value, so that an error names no line in JSON that the user never saw.
+fn read_options(options: &str) -> PyResult<Options> {
+    serde_json::from_str(options)
+        .and_then(serde_json::from_value)
+        .map_err(invalid)
+}
+
 fn read_stop(stop: Option<&str>) -> PyResult<Stop> {
     stop.map_or(Ok(Stop::default()), serde_json::from_str)
         .map_err(invalid)
@@ -99,10 +107,7 @@ struct Gate(emitgate::Gate);
 impl Gate {
     #[new]
     fn new(catalogs: &Catalogs, options: &str, state: Option<&str>) -> PyResult<Self> {
-        // Read as a value, so that an error names no line in JSON that the user never saw.
-        let options = serde_json::from_str(options)
-            .and_then(serde_json::from_value)
-            .map_err(invalid)?;
+        let options = read_options(options)?;
         match state {
             Some(state) => emitgate::Gate::restore(&catalogs.0, options, state)
                 .map(Self)
@@ -218,20 +223,6 @@ fn stop_of(reason: &str) -> String {
     json!(Stop::of_reason(reason)).to_string()
 }
 
-/// A catalog or schema on disk, with the files beside it that it refers to.
-#[pyfunction]
-fn read(path: PathBuf) -> PyResult<String> {
-    let name = path.display().to_string();
-    if name == "ops" && !path.is_file() {
-        return Ok(json!(CatalogFile::ops()).to_string());
-    }
-    let text = fs::read(&path)
-        .map_err(|error| std::io::Error::new(error.kind(), format!("{name}: {error}")))?;
-    let file = CatalogFile::parse(&name, text)
-        .and_then(|file| file.with_documents(|name| fs::read(path.with_file_name(name)).ok()));
-    Ok(json!(file.map_err(invalid)?).to_string())
-}
-
 #[pyfunction]
 fn validation_failed(fault: &str, protocol: &str) -> PyResult<String> {
     let fault: Fault = serde_json::from_str(fault).map_err(invalid)?;
@@ -244,7 +235,10 @@ fn validation_failed(fault: &str, protocol: &str) -> PyResult<String> {
 mod _native {
     #[pymodule_export]
     use super::{
-        Catalogs, Exchange, Gate, a2a_part, model_guard::ModelGuard, read, stop_of,
+        Catalogs, Exchange, Gate, a2a_part,
+        model_guard::ModelGuard,
+        stop_of,
+        tools::{Contract, read, read_settings},
         validation_failed,
     };
 }

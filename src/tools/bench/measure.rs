@@ -10,7 +10,7 @@ use std::{
 use serde::Serialize;
 
 use super::{Workload, feed};
-use crate::{Catalogs, Gate, Stop, tools::driver::whole_turn};
+use crate::{Catalogs, Gate, Stop, tools::whole_turn};
 
 /// How answers are cut.
 pub enum Chunks {

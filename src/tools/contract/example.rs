@@ -12,15 +12,15 @@ const MAX_LENGTH: f64 = 2000.0;
 impl Contract {
     /// What examples hold where any text, any child or any address would do.
     pub const ANY_TEXT: &str = "Example";
-    pub const ANY_CHILD: &str = "child_id";
-    pub const ANY_URL: &str = "https://example.com/file";
+    pub(crate) const ANY_CHILD: &str = "child_id";
+    pub(crate) const ANY_URL: &str = "https://example.com/file";
 
-    pub fn fits(&self, schemas: &[&Value], value: &Value) -> bool {
+    pub(crate) fn fits(&self, schemas: &[&Value], value: &Value) -> bool {
         self.judge(schemas)(value)
     }
 
     /// A value for a property of this name. It is written outright where it can be.
-    pub fn example(&self, schemas: &[&Value], name: &str) -> Option<Value> {
+    pub(crate) fn example(&self, schemas: &[&Value], name: &str) -> Option<Value> {
         self.fitting(schemas, name, 0).next()
     }
 

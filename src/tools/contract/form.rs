@@ -40,7 +40,7 @@ pub struct Form<'a> {
 
 impl Contract {
     /// The ways to satisfy all of `schemas`.
-    pub fn forms<'a>(&'a self, schemas: &[&'a Value]) -> Vec<Form<'a>> {
+    pub(crate) fn forms<'a>(&'a self, schemas: &[&'a Value]) -> Vec<Form<'a>> {
         let Ok(mut forms) = expand(&mut AsWritten(&self.documents), schemas);
         forms.retain(|form| !form.types().is_empty());
         forms

@@ -18,28 +18,80 @@ use serde_json::{Map, Value};
 pub use form::Form;
 
 use crate::{
-    Catalogs, Dialect,
+    CatalogFile, Catalogs, Dialect, OnError, Options, ToolError,
+    fault::wording::{list, quote},
     json::{Document, escape_segment},
     schema::{self, Compiler, Documents, Shapes, Tagging, keyword::alias},
 };
 
 type Schema = Map<String, Value>;
 
+/// One catalog as a contract that models must follow: to teach it, lint it, and compare it with another.
+///
+/// ```
+/// use emitgate::{CatalogFile, Catalogs, Contract, Options, PackOptions};
+///
+/// let catalogs = Catalogs::builtin().with(CatalogFile::ops())?;
+/// let contract = Contract::new(&catalogs, None, &Options::default())?;
+/// let system_prompt = contract.pack(&PackOptions::default())?;
+/// assert!(system_prompt.contains("### Chart"));
+/// assert_eq!(contract.lint(), []);
+/// # Ok::<(), emitgate::ToolError>(())
+/// ```
 pub struct Contract {
-    pub dialect: Dialect,
+    pub(crate) catalogs: Catalogs,
+    /// Those that its examples and faults are judged by.
+    pub(crate) options: Options,
+    pub(crate) dialect: Dialect,
+    id: String,
+    file: CatalogFile,
     documents: Arc<Documents>,
     /// The name of the definition of each component and function.
     components: BTreeMap<String, String>,
     functions: BTreeMap<String, String>,
     /// Where each schema from the author's main file stands in it, by the schema's address.
     origins: HashMap<usize, String>,
-    /// The plain strings that the settings say refer to children, by component and property.
-    child_properties: Vec<(String, String)>,
 }
 
 impl Contract {
-    pub fn of_catalog(catalogs: &Catalogs, id: &str, dialect: Dialect) -> Option<Self> {
-        let effective = catalogs.effective(id, dialect)?;
+    /// The catalog with this id. With none, it is the first that was given, or else the basic one, or the plain schema
+    /// if `catalogs` is one. Of the options, the protocol, the rules and the limits count.
+    ///
+    /// # Errors
+    /// If there is no such catalog for that protocol.
+    pub fn new(
+        catalogs: &Catalogs,
+        id: Option<&str>,
+        options: &Options,
+    ) -> Result<Self, ToolError> {
+        if let Some(schema) = catalogs.plain_schema() {
+            let file = CatalogFile::new("schema", schema.clone());
+            return Self::of_schema(file, options);
+        }
+        let id = id.or_else(|| catalogs.first_id(options.protocol));
+        Self::in_dialect(catalogs, id.unwrap_or_default(), None, options)
+    }
+
+    /// It is read in the options' dialect, or else in `usual`, or else in the one that it was written for.
+    pub(crate) fn in_dialect(
+        catalogs: &Catalogs,
+        id: &str,
+        usual: Option<Dialect>,
+        options: &Options,
+    ) -> Result<Self, ToolError> {
+        let dialect = options.protocol.or(usual).or(catalogs.dialect_of(id));
+        let dialect = dialect.unwrap_or(Dialect::V0_9);
+        let found = catalogs
+            .file(id, dialect)
+            .zip(catalogs.effective(id, dialect));
+        let Some((file, effective)) = found else {
+            let ids: Vec<_> = catalogs.ids(dialect).into_iter().map(quote).collect();
+            return Err(ToolError::Invalid(format!(
+                "{} is not a catalog for {dialect}, which has {}",
+                quote(id),
+                list(&ids, "and", 5)
+            )));
+        };
         let components = effective
             .components
             .into_iter()
@@ -65,42 +117,86 @@ impl Contract {
         for (def, pointer) in effective.origins {
             locate(&documents.root["$defs"][def], pointer, &mut origins);
         }
-        Some(Self {
+        Ok(Self {
+            catalogs: catalogs.clone(),
+            options: judging(options),
             dialect,
+            id: id.to_owned(),
+            file,
             documents,
             components,
             functions,
             origins,
-            child_properties: catalogs.child_properties().to_vec(),
         })
     }
 
-    pub fn of_schema(schema: Value) -> Self {
-        let documents = Arc::new(Documents::new(Arc::new(schema), Vec::new()));
+    pub(crate) fn of_schema(file: CatalogFile, options: &Options) -> Result<Self, ToolError> {
+        let documents = Arc::new(Documents::new(Arc::new(file.json().clone()), Vec::new()));
         let mut origins = HashMap::new();
         locate(&documents.root, String::new(), &mut origins);
-        Self {
+        Ok(Self {
+            catalogs: Catalogs::schema(file.clone())?,
+            options: judging(options),
             dialect: Dialect::V0_9,
+            id: String::new(),
+            file,
             documents,
             components: BTreeMap::new(),
             functions: BTreeMap::new(),
             origins,
-            child_properties: Vec::new(),
+        })
+    }
+
+    /// The same catalog in the place of another: under its id, and in its dialect.
+    pub(crate) fn in_place_of(&self, other: &Self) -> Result<Self, ToolError> {
+        let dialect = Some(other.dialect);
+        let same = Self::in_dialect(&self.catalogs, &self.id, dialect, &self.options)?;
+        let file = same.file.extending_like(&other.file).with_id(&other.id);
+        let catalogs = same.catalogs.with(file)?;
+        Self::in_dialect(&catalogs, &other.id, dialect, &self.options)
+    }
+
+    /// The id that streams use for it.
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    /// The hash of its file, as [`CatalogFile::sha256`] gives it.
+    pub fn sha256(&self) -> String {
+        self.file.sha256()
+    }
+
+    /// The catalog as its author wrote it, or if it was given parsed, as indented JSON.
+    pub fn text(&self) -> String {
+        self.file.text()
+    }
+
+    /// What its author has written for models, beside the schemas.
+    pub(crate) fn instructions(&self) -> Option<&str> {
+        self.file.json().get("instructions")?.as_str()
+    }
+
+    /// Refuses a plain schema, which has no components to teach or to compare.
+    pub(crate) fn ensure_a2ui(&self) -> Result<(), ToolError> {
+        if self.catalogs.is_plain() {
+            let cause = "this takes an A2UI catalog, and not a plain schema";
+            return Err(ToolError::Invalid(cause.into()));
         }
+        Ok(())
     }
 
     fn def(&self, name: &str) -> &Value {
         &self.documents.root["$defs"][name]
     }
 
-    pub fn components(&self) -> BTreeMap<&str, &Value> {
+    pub(crate) fn components(&self) -> BTreeMap<&str, &Value> {
         self.components
             .iter()
             .map(|(name, def)| (name.as_str(), self.def(def)))
             .collect()
     }
 
-    pub fn functions(&self) -> BTreeMap<&str, &Value> {
+    pub(crate) fn functions(&self) -> BTreeMap<&str, &Value> {
         self.functions
             .iter()
             .map(|(name, def)| (name.as_str(), self.def(def)))
@@ -115,7 +211,7 @@ impl Contract {
     }
 
     /// The pointer to a schema in the author's file, if it is from there.
-    pub fn origin(&self, schema: &Schema) -> Option<&str> {
+    pub(crate) fn origin(&self, schema: &Schema) -> Option<&str> {
         self.origins
             .get(&std::ptr::from_ref(schema).addr())
             .map(String::as_str)
@@ -134,6 +230,18 @@ impl Contract {
             };
             Document::parse(value.to_string().into(), usize::MAX).is_some_and(fits)
         }
+    }
+}
+
+/// The options that bear on a verdict, with none that change what is read or forwarded.
+fn judging(options: &Options) -> Options {
+    Options {
+        protocol: options.protocol,
+        framing: options.framing,
+        levels: options.levels,
+        limits: options.limits,
+        on_error: OnError::Reject,
+        ..Options::default()
     }
 }
 

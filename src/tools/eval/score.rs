@@ -6,10 +6,10 @@ use serde::Serialize;
 use crate::{
     Catalogs, Event, Exchange, Gate, Next, Options, Status, Stop,
     tools::{
-        driver::whole_turn,
         feed::{Cue, Cutting},
         recording::Player,
         report::tally::Score,
+        whole_turn,
     },
 };
 

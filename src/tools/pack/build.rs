@@ -6,10 +6,10 @@ use anyhow::{Context, bail, ensure};
 use serde_json::{Value, json};
 
 use super::{
-    Stamp, Subject,
+    PackOptions, Stamp, Subject,
     component::{Component, Roles},
     notation::{Notation, meaning},
-    opening, screen, tool,
+    opening, screen,
 };
 use crate::{
     Dialect, Options, Summary,
@@ -24,27 +24,21 @@ const LONG_ROW: usize = 400;
 /// The long rows so far, each with the component that it was first written for.
 type Told = BTreeMap<String, String>;
 
-/// What the author adds to a pack, or cuts it to.
-#[derive(Default)]
-pub struct Extras {
-    pub rules: Vec<String>,
-    pub examples: Vec<String>,
-    pub only: Vec<String>,
-}
-
-pub fn build(subject: &Subject<'_>, extras: &Extras) -> anyhow::Result<String> {
-    let components = components(subject, &extras.only)?;
-    ensure_examples_show_something(subject, &extras.examples)?;
+pub fn build(subject: &Subject<'_>, options: &PackOptions) -> anyhow::Result<String> {
+    let components = components(subject, &options.only)?;
+    ensure_examples_show_something(subject, &options.examples)?;
     let stamp = Stamp {
         catalog: subject.id.into(),
-        sha256: subject.sha256.into(),
+        sha256: subject.contract.sha256(),
         protocol: Some(subject.contract.dialect),
-        only: extras.only.clone(),
+        only: options.only.clone(),
         tool: subject.tool.map(String::from),
     };
     let mut pack = format!("{}\n", stamp.line());
     opening::write(&mut pack, subject, &components)?;
-    for rules in &extras.rules {
+    let instructions = subject.contract.instructions();
+    let added = options.rules.iter().map(String::as_str);
+    for rules in instructions.into_iter().chain(added) {
         write!(pack, "\n{}\n", rules.trim())?;
     }
     pack += "\n## Components\n\nA `?` marks an optional property. `id` is a component's id, and `[T]` is an array of T.\n";
@@ -58,7 +52,7 @@ pub fn build(subject: &Subject<'_>, extras: &Extras) -> anyhow::Result<String> {
     functions(&mut pack, subject)?;
     let answers = screen::whole_answer(subject, &components)
         .into_iter()
-        .chain(extras.examples.iter().cloned());
+        .chain(options.examples.iter().cloned());
     let (title, language) = match subject.tool {
         Some(_) => ("Example call", "json"),
         None => ("Example answer", "jsonl"),
@@ -74,15 +68,8 @@ pub fn build(subject: &Subject<'_>, extras: &Extras) -> anyhow::Result<String> {
     Ok(pack)
 }
 
-/// The definition of the render tool that goes with a pack, as JSON.
-pub fn tool_definition(subject: &Subject<'_>, only: &[String]) -> anyhow::Result<String> {
-    let name = subject.tool.context("the pack is not for a tool")?;
-    let components: Vec<_> = taught(subject, only)?.into_keys().collect();
-    Ok(tool::definition(name, &components))
-}
-
 /// The schemas of the components that the pack is cut to, or of all.
-fn taught<'a>(
+pub fn taught<'a>(
     subject: &Subject<'a>,
     only: &[String],
 ) -> anyhow::Result<BTreeMap<&'a str, &'a Value>> {
@@ -212,7 +199,13 @@ fn functions(pack: &mut String, subject: &Subject<'_>) -> std::fmt::Result {
     let contract = subject.contract;
     // Some exports name the protocol's functions and say nothing of them.
     let basic_id = contract.dialect.basic_catalog_id();
-    let basic = Contract::of_catalog(subject.catalogs, basic_id, contract.dialect);
+    let basic = Contract::in_dialect(
+        subject.catalogs,
+        basic_id,
+        Some(contract.dialect),
+        subject.options,
+    )
+    .ok();
     let usual = |name| {
         let basic = basic.as_ref()?;
         Some(meaning(basic, &[basic.functions().get(name)?]))

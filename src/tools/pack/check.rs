@@ -10,7 +10,7 @@ use crate::{
     dialect::KINDS,
     fault::wording::{plain, quote, words},
     json::{Lexer, Step},
-    tools::{driver::whole_turn, report::Findings},
+    tools::{findings::Findings, whole_turn},
 };
 
 /// Words after a fence which say that its example is wrong on purpose, or is not to be checked.
@@ -19,15 +19,16 @@ const OPTED_OUT: [&str; 4] = ["invalid", "wrong", "bad", "ignore"];
 pub fn check(subject: &Subject<'_>, pack: &str) -> Vec<Fault> {
     let mut findings = Findings::new(pack.as_bytes(), subject.options.levels);
     let stamp = Stamp::find(pack);
+    let sha256 = subject.contract.sha256();
     if let Some((stamp, at)) = stamp
         .as_ref()
-        .filter(|(stamp, _)| (&*stamp.catalog, &*stamp.sha256) != (subject.id, subject.sha256))
+        .filter(|(stamp, _)| (&*stamp.catalog, &*stamp.sha256) != (subject.id, &*sha256))
     {
         let message = format!(
             "The pack was built from {} at {}, but the catalog is now at {}.",
             quote(&stamp.catalog),
             plain(&stamp.sha256, 13),
-            plain(subject.sha256, 13)
+            plain(&sha256, 13)
         );
         findings.add(
             *at..*at + 4,

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::Subject;
-use crate::{Dialect, Event, Fault, Gate, Options, Stop, Turn, tools::driver::whole_turn};
+use crate::{Dialect, Event, Fault, Gate, Options, Stop, Turn, tools::whole_turn};
 
 /// How many components a pack asks for in one message.
 const BATCH: usize = 6;

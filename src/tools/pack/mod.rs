@@ -12,23 +12,91 @@ mod words;
 
 use serde::{Deserialize, Serialize};
 
-pub use build::{Extras, build, tool_definition};
-pub use check::check;
-
-use crate::{Catalogs, Dialect, Options, tools::contract::Contract};
+use crate::{Catalogs, Contract, Dialect, Fault, Options, ToolError, carrier::RENDER_TOOL};
 
 const STAMP_START: &str = "<!-- emitgate-pack ";
 const STAMP_END: &str = " -->";
 
-/// The catalog that a pack is about.
-pub struct Subject<'a> {
-    pub catalogs: &'a Catalogs,
-    pub options: &'a Options,
-    pub contract: &'a Contract,
-    pub id: &'a str,
-    pub sha256: &'a str,
+/// What a pack's author adds to it, or cuts it to.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct PackOptions {
+    /// Markdown to add to its rules.
+    pub rules: Vec<String>,
+    /// Answers to add as examples. For a tool, each is the arguments of one call.
+    pub examples: Vec<String>,
+    /// The only components to teach. With none, it teaches all.
+    pub only: Vec<String>,
     /// The name of the render tool, if the model is to call that and not to write messages.
-    pub tool: Option<&'a str>,
+    pub tool: Option<String>,
+}
+
+impl Contract {
+    /// The system prompt that teaches the catalog, as Markdown. Every example in it has passed the gate.
+    ///
+    /// # Errors
+    /// If a component to teach is unknown, or an example has errors.
+    pub fn pack(&self, options: &PackOptions) -> Result<String, ToolError> {
+        let subject = Subject::new(self, options.tool.as_deref())?;
+        let pack = build::build(&subject, options).map_err(ToolError::invalid)?;
+        let mut faults = check::check(&subject, &pack);
+        faults.retain(Fault::is_error);
+        if !faults.is_empty() {
+            return Err(ToolError::FaultyPack { pack, faults });
+        }
+        Ok(pack)
+    }
+
+    /// The render tool that goes with that pack, as JSON with `name`, `description` and `parameters`. If the options
+    /// name no tool, it is `render_a2ui`.
+    ///
+    /// # Errors
+    /// If a component to teach is unknown, or the catalog is for v0.8.
+    pub fn tool_definition(&self, options: &PackOptions) -> Result<String, ToolError> {
+        let name = options.tool.as_deref().unwrap_or(RENDER_TOOL);
+        let subject = Subject::new(self, Some(name))?;
+        let taught = build::taught(&subject, &options.only).map_err(ToolError::invalid)?;
+        let components: Vec<_> = taught.into_keys().collect();
+        Ok(tool::definition(name, &components))
+    }
+
+    /// The faults of the examples in any Markdown, the components that it never shows, and a stale hash. `tool` names
+    /// the render tool, for a pack whose first line does not.
+    ///
+    /// # Errors
+    /// If the contract is a plain schema.
+    pub fn check_pack(&self, pack: &str, tool: Option<&str>) -> Result<Vec<Fault>, ToolError> {
+        let stamped = Stamp::find(pack).and_then(|(stamp, _)| stamp.tool);
+        let subject = Subject::new(self, tool.or(stamped.as_deref()))?;
+        Ok(check::check(&subject, pack))
+    }
+}
+
+/// The catalog that a pack is about.
+struct Subject<'a> {
+    catalogs: &'a Catalogs,
+    options: &'a Options,
+    contract: &'a Contract,
+    id: &'a str,
+    /// The name of the render tool, if the model is to call that and not to write messages.
+    tool: Option<&'a str>,
+}
+
+impl<'a> Subject<'a> {
+    fn new(contract: &'a Contract, tool: Option<&'a str>) -> Result<Self, ToolError> {
+        contract.ensure_a2ui()?;
+        if tool == Some("") {
+            return Err(ToolError::Invalid("the tool's name is empty".into()));
+        }
+        Ok(Self {
+            catalogs: &contract.catalogs,
+            options: &contract.options,
+            contract,
+            id: contract.id(),
+            tool,
+        })
+    }
 }
 
 /// What a pack says, on its first line, that it was built from.

@@ -14,8 +14,6 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-pub use findings::Findings;
-
 use crate::{Fault, Summary};
 
 /// How faults are printed.

@@ -6,16 +6,21 @@ from ._events import Debt, Event, Fault, Message, Reason, Remedy, Report, Snapsh
 from ._exchange import Outcome, Request, exchange, exchange_async
 from ._gate import Gate, check
 from ._guard import guard
+from ._options import Options
+from ._tools import Change, Contract, read_settings
 
 __all__ = [
     "Call",
     "Catalog",
     "Catalogs",
+    "Change",
+    "Contract",
     "Debt",
     "Event",
     "Fault",
     "Gate",
     "Message",
+    "Options",
     "Outcome",
     "Reason",
     "Remedy",
@@ -31,4 +36,5 @@ __all__ = [
     "exchange",
     "exchange_async",
     "guard",
+    "read_settings",
 ]

@@ -112,3 +112,15 @@ class Catalogs:
         self._compiled = _compile(self._recipe)
         for capabilities in self._clients:
             self._compiled = self._compiled.for_client(capabilities)
+
+
+AnyCatalogs = Catalogs | Sequence[Source | Catalog] | Source | Catalog
+BUILT_IN = Catalogs()
+
+
+def catalogs_of(given: AnyCatalogs) -> Catalogs:
+    if isinstance(given, Catalogs):
+        return given
+    if isinstance(given, str) or not isinstance(given, Sequence):
+        return Catalogs(given)
+    return Catalogs(*given)

@@ -1,74 +1,40 @@
 """The gate."""
 
+from __future__ import annotations
+
 import json
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any
 
 from . import _native
-from ._catalogs import Catalog, Catalogs, Source
+from ._catalogs import BUILT_IN, AnyCatalogs, Catalogs, catalogs_of
 from ._chunks import Call, Parsed, event_text, message_text
 from ._events import Debt, Event, Fault, Report, Snapshot, Stop, Turn, stop_json, to_debts, to_events, to_turn
+from ._options import Options
 
-AnyCatalogs = Catalogs | Sequence[Source | Catalog] | Source | Catalog
-From = Literal["openai", "openai-responses", "anthropic", "gemini", "ollama", "a2a", "adk", "ag-ui", "ai-sdk"]
-_BUILT_IN = Catalogs()
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+
+def options_json(options: Mapping[str, object]) -> str:
+    for name in options:
+        if name not in Options.__optional_keys__:
+            raise TypeError(f"there is no option {name!r}")
+    return json.dumps({name.removesuffix("_"): value for name, value in options.items() if value is not None})
 
 
 class Gate:
     """Checks one conversation, as its text arrives. It pickles between turns.
 
-    `from_` names the vendor whose event stream the input is. `state` is what `save` gave, to take up that conversation.
-    `tool` is another name for the tool `render_a2ui`, and `tool_catalog` the id of its surfaces' catalog.
-    `on_error` is what is forwarded after an error: all that is sound, every other message, or nothing of the turn.
+    `state` is what `save` gave, to take up that conversation. `Options` describes the rest.
     A mistake in the catalogs, options or state raises ValueError.
     """
 
     def __init__(
-        self,
-        catalogs: AnyCatalogs = _BUILT_IN,
-        *,
-        protocol: Literal["v0.8", "v0.9", "v1.0-draft", "v1.0-sdk", "1.0"] | None = None,
-        framing: Literal["auto", "jsonl"] = "auto",
-        from_: From | None = None,
-        tool: str | None = None,
-        tool_catalog: str | None = None,
-        stateless: bool = False,
-        continued: bool = False,
-        on_error: Literal["salvage", "reject", "hold"] = "salvage",
-        repair: bool = False,
-        progressive: bool = False,
-        fail_fast: bool = False,
-        require_messages: bool = False,
-        faults_only: bool = False,
-        rules: Mapping[str, Literal["allow", "warn", "deny"]] | None = None,
-        limits: Mapping[str, int] | None = None,
-        state: str | None = None,
+        self, catalogs: AnyCatalogs = BUILT_IN, *, state: str | None = None, **options: Unpack[Options]
     ) -> None:
-        if not isinstance(catalogs, Catalogs):
-            catalogs = (
-                Catalogs(catalogs)
-                if isinstance(catalogs, str) or not isinstance(catalogs, Sequence)
-                else Catalogs(*catalogs)
-            )
-        options = {
-            "protocol": protocol,
-            "framing": framing,
-            "from": from_,
-            "tool": tool,
-            "tool_catalog": tool_catalog,
-            "stateless": stateless,
-            "continued": continued,
-            "on_error": on_error,
-            "repair": repair,
-            "progressive": progressive,
-            "fail_fast": fail_fast,
-            "require_messages": require_messages,
-            "faults_only": faults_only,
-            "rules": rules or {},
-            "limits": limits or {},
-        }
-        self.__setstate__((catalogs, json.dumps(options), state))
+        self.__setstate__((catalogs_of(catalogs), options_json(options), state))
 
     def __getstate__(self) -> tuple[Catalogs, str, str]:
         return self._catalogs, self._options, self.save()
@@ -91,7 +57,7 @@ class Gate:
         """Reads a whole tool call, whose arguments may be JSON text. A call that holds no UI gives nothing."""
         return self.push(Call(name, arguments))
 
-    def _give(self, chunk: Any, reader: "_native.Gate | _native.Exchange") -> "list[_native._Row] | None":
+    def _give(self, chunk: Any, reader: _native.Gate | _native.Exchange) -> list[_native._Row] | None:
         if isinstance(chunk, str | bytes):
             return reader.push(chunk)
         if isinstance(chunk, Call):
@@ -100,7 +66,7 @@ class Gate:
 
     @cached_property
     def _has_vendor(self) -> bool:
-        return json.loads(self._options)["from"] is not None
+        return json.loads(self._options).get("from") is not None
 
     def end_turn(self, stop: Stop | None = None) -> Turn:
         """Closes one answer, and keeps the surfaces for the next. Pass `stop` if it was cut, refused or failed."""
@@ -151,7 +117,7 @@ class Gate:
         return self._gate.save()
 
 
-def check(text: str | bytes | Call | Parsed, catalogs: AnyCatalogs = _BUILT_IN, **options: Any) -> Report:
+def check(text: str | bytes | Call | Parsed, catalogs: AnyCatalogs = BUILT_IN, **options: Any) -> Report:
     """Checks one whole answer, as `emitgate check` does. The options are those of Gate, but `on_error` is "reject"."""
     gate = Gate(catalogs, **{"require_messages": True, "faults_only": True, "on_error": "reject", **options})
     early, turn = gate.push(text), gate.end_turn()

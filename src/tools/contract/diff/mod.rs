@@ -14,24 +14,47 @@ use serde_json::Value;
 
 use super::{Contract, Form};
 use crate::{
+    ToolError,
     catalog::role,
     fault::wording::{list, plain},
 };
 
+/// What a change to a catalog does to the streams that were valid.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Impact {
+    /// Some no longer are.
     Breaking,
+    /// The schemas do not show it, as with most changes to a pattern or a condition.
     CannotTell,
+    /// All still are.
     Safe,
 }
 
+/// One difference between two catalogs.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[non_exhaustive]
 pub struct Change {
+    /// Whether it breaks a stream.
     pub impact: Impact,
-    /// Such as `Button.action.event`.
+    /// Where it is, such as `Button.action.event`.
     pub place: String,
+    /// What has changed there.
     pub what: String,
+}
+
+impl Contract {
+    /// The changes from this catalog to `new`, the breaking ones first.
+    ///
+    /// # Errors
+    /// If `new` cannot serve this one's protocol, or either is a plain schema.
+    pub fn diff(&self, new: &Self) -> Result<Vec<Change>, ToolError> {
+        self.ensure_a2ui()?;
+        new.ensure_a2ui()?;
+        // Streams name the old id and speak the old dialect.
+        Ok(diff(self, &new.in_place_of(self)?))
+    }
 }
 
 const MAX_PAIRS: usize = 20_000;
@@ -53,7 +76,7 @@ fn change(impact: Impact, place: &str, what: impl AsRef<str>) -> Change {
     }
 }
 
-pub fn diff(old: &Contract, new: &Contract) -> Vec<Change> {
+fn diff(old: &Contract, new: &Contract) -> Vec<Change> {
     let mut differ = Differ {
         old,
         new,

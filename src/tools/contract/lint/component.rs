@@ -124,7 +124,7 @@ impl<'a> Linter<'a> {
     }
 
     fn property(&mut self, component: &str, key: &str, schemas: &[&'a Value]) {
-        let mut declared = self.contract.child_properties.iter();
+        let mut declared = self.contract.catalogs.child_properties().iter();
         if declared.any(|(holder, property)| holder == component && property == key) {
             return;
         }

@@ -3,6 +3,7 @@
 //! A finding is placed in the author's file, and is reported once however many components share its schema.
 
 mod component;
+mod place;
 mod structure;
 
 use std::collections::{BTreeMap, HashSet};
@@ -18,7 +19,7 @@ pub struct Linter<'a> {
 }
 
 /// Each finding's pointer, code and words.
-pub fn lint(contract: &Contract) -> BTreeMap<(String, Code), Words> {
+fn lint(contract: &Contract) -> BTreeMap<(String, Code), Words> {
     let mut linter = Linter {
         contract,
         found: BTreeMap::new(),

@@ -21,7 +21,8 @@ from google.adk.models.llm_response import LlmResponse
 from .. import _native
 from .._events import Fault
 from .._exchange import Outcome
-from .._gate import _BUILT_IN, AnyCatalogs, Gate
+from .._catalogs import BUILT_IN, AnyCatalogs
+from .._gate import Gate
 from ._relay import Relay
 from ._session import capabilities_of, convert_request, earlier_answers
 
@@ -61,7 +62,7 @@ class _Settings:
 
 def guard(
     agent: Agent,
-    catalogs: AnyCatalogs = _BUILT_IN,
+    catalogs: AnyCatalogs = BUILT_IN,
     *,
     retries: int = 2,
     on_fault: Callable[[Fault], object] = _log,
