@@ -19,9 +19,9 @@ from google.adk.models.llm_request import LlmRequest
 from google.adk.models.llm_response import LlmResponse
 
 from .. import _native
+from .._catalogs import BUILT_IN, AnyCatalogs
 from .._events import Fault
 from .._exchange import Outcome
-from .._catalogs import BUILT_IN, AnyCatalogs
 from .._gate import Gate
 from ._relay import Relay
 from ._session import capabilities_of, convert_request, earlier_answers
