@@ -202,6 +202,7 @@ fn strings(form: &Form<'_>, name: &str) -> Vec<String> {
         (_, "path" | "@path" | "dataBinding") => "/value",
         (_, "id") => "item",
         _ if form.has_role(role::CHILD)
+            || form.speaks_of_ids()
             || matches!(name, "child" | "children" | "componentId" | "explicitList") =>
         {
             Contract::ANY_CHILD

@@ -25,6 +25,15 @@ const MAX_FORMS: usize = 256;
 /// The depths past which references are not followed, and unions not expanded.
 const MAX_REFERENCE_DEPTH: usize = 24;
 const MAX_UNION_DEPTH: usize = 13;
+const ID_PHRASES: [&str; 7] = [
+    "child id",
+    "component id",
+    "componentid",
+    "id of a component",
+    "id of the child",
+    "id of the component",
+    "ids of the child",
+];
 pub const TYPES: [&str; 7] = [
     "string", "number", "integer", "boolean", "array", "object", "null",
 ];
@@ -224,6 +233,12 @@ impl<'a> Form<'a> {
     /// Whether it is a binding or a call, and not a value written outright.
     pub fn is_dynamic(&self) -> bool {
         self.has_role(role::BINDING | role::CALL)
+    }
+
+    /// Whether its description says that it holds a component's id.
+    pub fn speaks_of_ids(&self) -> bool {
+        let description = self.text("description").unwrap_or_default().to_lowercase();
+        ID_PHRASES.iter().any(|phrase| description.contains(phrase))
     }
 
     pub fn is_action(&self) -> bool {

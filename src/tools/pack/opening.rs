@@ -101,7 +101,7 @@ fn rules(subject: &Subject<'_>, components: &[Component<'_>]) -> Vec<String> {
         rules.push("Give `components` and `data` as JSON values, not as strings, and write no JSON in your reply.");
     } else {
         rules.push(
-            "Every line ends with two closing braces: one for the body, and one for the envelope.",
+            "End each line by closing both the body and the envelope. Words for the user may go before or after the lines.",
         );
         rules.push(if contract.dialect.keeps_children_with_parents() {
             "Send each component in the same message as its children."

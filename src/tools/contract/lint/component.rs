@@ -143,21 +143,7 @@ impl<'a> Linter<'a> {
         });
         let is_plain = !is_bindable
             && strings.any(|form| is_free(&form, "string") && !form.has_role(role::CHILD));
-        let description = forms
-            .iter()
-            .find_map(|form| form.text("description"))
-            .unwrap_or_default()
-            .to_lowercase();
-        let speaks_of_ids = [
-            "componentid",
-            "component id",
-            "id of the child",
-            "ids of the child",
-            "id of a component",
-            "child id",
-        ]
-        .iter()
-        .any(|phrase| description.contains(phrase));
+        let speaks_of_ids = forms.iter().any(Form::speaks_of_ids);
         let (code, words) = if role::is_handler_name(key.as_bytes()) {
             let mut words = handler_property::describe(key);
             words.message = format!("{component}: {}", words.message);
