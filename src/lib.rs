@@ -36,6 +36,8 @@ mod mend;
 mod protocol;
 mod rules;
 mod schema;
+#[cfg(feature = "cli")]
+mod serve;
 mod state;
 
 #[cfg(any(feature = "tools", feature = "_recording"))]

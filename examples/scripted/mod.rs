@@ -1,5 +1,7 @@
 //! A model that answers from a script, over OpenAI's streaming protocol, on loopback.
 
+#![allow(dead_code, reason = "each example uses a part")]
+
 use std::{
     convert::Infallible,
     sync::{
@@ -20,7 +22,7 @@ use tokio::net::TcpListener;
 
 #[derive(Clone)]
 pub struct Model {
-    url: String,
+    pub url: String,
 }
 
 impl Model {
@@ -45,7 +47,7 @@ impl Model {
         };
         let listener = TcpListener::bind("127.0.0.1:0").await?;
         let url = format!("http://{}/", listener.local_addr()?);
-        tokio::spawn(axum::serve(listener, Router::new().route("/", post(answer))).into_future());
+        tokio::spawn(axum::serve(listener, Router::new().fallback(post(answer))).into_future());
         Ok(Self { url })
     }
 

@@ -24,9 +24,9 @@ struct Waiting {
 
 /// The latest call in a slot.
 #[derive(Debug, Default)]
-struct LatestCall {
-    id: String,
-    name: String,
+pub struct LatestCall {
+    pub id: String,
+    pub name: String,
     has_arguments: bool,
     /// Some servers give each piece of one call a new id.
     ids_vary: bool,
@@ -73,7 +73,7 @@ impl LatestCall {
         !call.id.is_empty() && call.id != self.id
     }
 
-    fn is_replaced_by(&self, call: Call<'_>) -> bool {
+    pub fn is_replaced_by(&self, call: Call<'_>) -> bool {
         let is_renamed = !call.name.is_empty() && !self.name.is_empty() && call.name != self.name;
         let is_opening = matches!(
             call.arguments.trim_ascii_start().as_bytes(),
@@ -83,7 +83,7 @@ impl LatestCall {
         self.has_arguments && (is_renamed || (has_new_id && is_opening))
     }
 
-    fn update(&mut self, call: Call<'_>) {
+    pub fn update(&mut self, call: Call<'_>) {
         if self.has_other_id(call) {
             self.ids_vary |= !self.id.is_empty() && !call.arguments.is_empty();
             call.id.clone_into(&mut self.id);

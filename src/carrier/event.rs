@@ -69,6 +69,27 @@ impl<'a> Node<'a> {
         self.tape.raw(self.at)
     }
 
+    /// Where it stands in the text that was parsed.
+    #[cfg(feature = "cli")]
+    pub fn span(self) -> std::ops::Range<usize> {
+        let start = self.tape.token(self.at).start as usize;
+        start..start + self.raw().len()
+    }
+
+    /// Its text, with other JSON in the place of a value within it.
+    #[cfg(feature = "cli")]
+    pub fn with_replaced(self, inner: Self, json: &str) -> String {
+        let before = &self.tape.text[self.span().start..inner.span().start];
+        let after = &self.tape.text[inner.span().end..self.span().end];
+        String::from_utf8_lossy(&[before, json.as_bytes(), after].concat()).into_owned()
+    }
+
+    /// It is null if it nests too deeply for that.
+    #[cfg(feature = "cli")]
+    pub fn value(self) -> serde_json::Value {
+        serde_json::from_slice(self.raw()).unwrap_or_default()
+    }
+
     /// Whether it is a string, or an object with a string or a list under any key but these.
     pub fn holds_more_than(self, known: &[&str]) -> bool {
         let Self { tape, at } = self;

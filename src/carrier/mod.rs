@@ -27,14 +27,16 @@ use answer::Answer;
 pub(crate) use answer::Ending;
 pub use decoded::{Decoded, decoded};
 pub(crate) use event::Node;
-use part::Part;
+pub(crate) use part::Part;
 pub use stop::Stop;
 #[cfg(feature = "tools")]
 pub(crate) use tool::RENDER_TOOL;
 pub(crate) use tool::Tool;
-use vendors::Reader;
+pub(crate) use vendors::Reader;
 pub(crate) use vendors::ai_sdk;
 pub(crate) use wire::{Piece, Wire};
+#[cfg(feature = "cli")]
+pub(crate) use {answer::LatestCall, part::Call, vendors::read_chat_message};
 
 /// The deepest that an event or a call's arguments may nest.
 pub(crate) const MAX_NESTING: usize = 512;

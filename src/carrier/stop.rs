@@ -83,6 +83,15 @@ impl Stop {
         Self::Failed(format!("{UNREAD_CALL}{tool} {what}"))
     }
 
+    #[cfg(feature = "cli")]
+    pub(crate) fn reason(&self) -> &str {
+        let (Self::Finished(reason)
+        | Self::Cut(reason)
+        | Self::Refused(reason)
+        | Self::Failed(reason)) = self;
+        reason
+    }
+
     pub(crate) fn is_unread_call(&self) -> bool {
         matches!(self, Self::Failed(reason) if reason.starts_with(UNREAD_CALL))
     }

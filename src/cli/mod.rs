@@ -15,6 +15,7 @@ mod lint;
 mod pack;
 mod relay;
 mod replay;
+mod serve;
 mod session;
 mod settings;
 mod sources;
@@ -48,6 +49,7 @@ struct Cli {
 enum Command {
     Check(check::Args),
     Guard(guard::Args),
+    Serve(serve::Args),
     Replay(replay::Args),
     Bench(bench::Args),
     #[command(subcommand)]
@@ -82,6 +84,7 @@ pub fn main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Check(args) => check::run(&args),
         Command::Guard(args) => guard::run(&args),
+        Command::Serve(args) => serve::run(&args),
         Command::Replay(args) => replay::run(&args),
         Command::Catalog(command) => catalog::run(&command),
         Command::Pack(command) => pack::run(&command),

@@ -14,6 +14,8 @@ mod stream;
 
 #[cfg(feature = "stream")]
 pub use chunk::Chunk;
+#[cfg(feature = "cli")]
+pub(crate) use relay::chat;
 pub use relay::{AgUiGuard, AiSdkGuard, Relayed};
 pub use retries::{ChatMessage, Exchange, Next, Outcome, Request, Status};
 #[cfg(feature = "stream")]
@@ -35,6 +37,6 @@ fn abandoned() -> crate::Stop {
 }
 
 #[cfg(feature = "stream")]
-fn lost_connection() -> crate::Stop {
+pub(crate) fn lost_connection() -> crate::Stop {
     crate::Stop::Cut("the connection failed".to_owned())
 }

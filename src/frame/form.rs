@@ -8,8 +8,10 @@ use crate::fault::wording::quote;
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Form {
     /// Whether it has written any.
-    is_known: bool,
+    pub is_known: bool,
     is_list: bool,
+    /// They stand in an object, in a list or in a string.
+    pub is_wrapped: bool,
     is_fenced: bool,
     is_tagged: bool,
     /// They were made of the arguments of the render tool.
@@ -24,6 +26,11 @@ impl Framer {
     pub fn note_form(&self, form: &mut Form) {
         form.is_known = true;
         form.is_list = self.list.is_some();
+        // After a syntax fault it is no longer known what the list stands in.
+        if !self.list.is_some_and(|list| list.forgiving) {
+            let is_in_wrappers_list = self.list.is_some_and(|list| list.in_wrapper);
+            form.is_wrapped = is_in_wrappers_list || self.is_in_wrappers_string();
+        }
         form.is_fenced = self.seen.fence;
         form.is_tagged = self.block != Block::Outside;
     }

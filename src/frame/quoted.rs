@@ -116,6 +116,11 @@ impl Decoder {
 }
 
 impl Framer {
+    pub(super) fn is_in_wrappers_string(&self) -> bool {
+        let quoted = self.quoted.as_ref();
+        quoted.is_some_and(|quoted| matches!(quoted.around, Around::Wrapper))
+    }
+
     /// Under repair, starts on a string that stands where messages should. Its quote is the next byte.
     pub(super) fn mend_string(&mut self) -> Found {
         let is_news = self.is_first_in_list(Habit::Strings);

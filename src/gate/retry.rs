@@ -29,6 +29,13 @@ impl Gate {
         self.pipeline.outlet.stopped_at
     }
 
+    /// Takes the screen as it is to be the one that was meant.
+    pub(crate) fn forget_debts(&mut self) {
+        let ledger = &mut self.pipeline.outlet.ledger;
+        ledger.debts.clear();
+        ledger.withheld.clear();
+    }
+
     /// Says, for the next turn only, what it may repeat and whether it may be cancelled.
     pub(crate) fn begin_answer(&mut self, resends: Option<Resends>, may_cancel: bool) {
         self.pipeline.set_resends(resends.map(Box::new));

@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 use super::Gate;
 use crate::{
     protocol::{CatalogRef, path},
-    state::{self, Component, Surface},
+    state::{self, Component, NodeId, Surface, Traits},
 };
 
 /// Data that lies deeper is given as `null`, as is any that `serde_json` does not read.
@@ -34,6 +34,17 @@ impl Gate {
     pub(super) fn existing(&self) -> impl Iterator<Item = &Surface> {
         let conversation = &self.pipeline.judge.transaction.conversation;
         conversation.surfaces().filter(|surface| surface.exists())
+    }
+
+    /// Whether a surface that this turn has changed may end it without its root, or without a child.
+    pub(crate) fn lacks_components(&self) -> bool {
+        let lacks_any = |surface: &Surface| {
+            let graph = surface.graph();
+            let is_missing = |node| graph.is_held(node) && graph.definition(node).is_none();
+            !surface.has_root() || (0..graph.len() as NodeId).any(is_missing)
+        };
+        let mut changed = self.existing().filter(|it| it.has(Traits::CHANGED));
+        changed.any(lacks_any)
     }
 
     /// The ids of the surfaces, sorted.

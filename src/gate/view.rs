@@ -25,6 +25,11 @@ pub struct SurfaceView {
 }
 
 impl Gate {
+    pub(crate) fn can_paint_on(&self, id: &str) -> bool {
+        let mut surfaces = self.existing();
+        surfaces.any(|surface| *surface.id == *id.as_bytes() && surface.has_root())
+    }
+
     pub(crate) fn view(&self) -> Vec<SurfaceView> {
         let mut surfaces: Vec<_> = self.existing().collect();
         surfaces.sort_by_key(|surface| (!surface.has(Traits::CHANGED), &surface.id));

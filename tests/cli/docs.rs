@@ -26,8 +26,8 @@ fn every_command_in_the_docs_can_run() {
         .split("```sh\n")
         .skip(1)
         .filter_map(|rest| rest.split("```").next());
-    // The other two need a model, and a release build.
-    let is_local = |line: &&str| !line.starts_with("eval") && !line.starts_with("bench");
+    // These need a model, or a release build.
+    let is_local = |line: &&str| !["eval", "serve", "bench"].iter().any(|name| line.starts_with(name));
     let commands: Vec<_> = blocks
         .flat_map(str::lines)
         .filter_map(|line| line.strip_prefix("emitgate "))

@@ -9,6 +9,9 @@ mod gemini;
 mod ollama;
 mod openai;
 
+#[cfg(feature = "cli")]
+pub use openai::read_chat_message;
+
 use super::{Node, Part, Provider, Stop, ag_ui, part::Call};
 
 /// Where the parts go.

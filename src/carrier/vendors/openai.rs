@@ -57,6 +57,13 @@ pub fn read_chat(event: Node<'_>, streamed: &mut Streamed, out: Out<'_>) -> bool
     true
 }
 
+/// Reads a message that stands in a request.
+#[cfg(feature = "cli")]
+pub fn read_chat_message(message: Node<'_>, out: Out<'_>) {
+    read_content(message, out);
+    read_calls(message, out);
+}
+
 fn read_choiceless(event: Node<'_>, streamed: &mut Streamed, out: Out<'_>) -> bool {
     if event.text(["object"]) == "error" {
         out(Part::Stop(Stop::Failed(event.message())));

@@ -1,12 +1,18 @@
 //! Guards that stand within a framework: its events go in, and guarded events of the same form come out.
 //!
-//! Whatever is sound comes out as it went in. `ag_ui` and `ai_sdk` follow their framework's events, `calls` writes a
-//! tool call's arguments anew, and `transcript` does that for text.
+//! Whatever is sound comes out as it went in. `ag_ui`, `ai_sdk` and `chat` follow their framework's events, and the last
+//! two leave the model's words to `answers`. `calls` writes a tool call's arguments anew, and `transcript` does that for
+//! text.
 
 mod ag_ui;
 mod ai_sdk;
+mod answers;
 mod calls;
+#[cfg(feature = "cli")]
+pub mod chat;
 mod transcript;
+mod usage;
+mod wrapper;
 
 pub use ag_ui::AgUiGuard;
 pub use ai_sdk::AiSdkGuard;

@@ -3,7 +3,10 @@
 //! While all is sound, the text is the model's own, given as far as the gate has accepted it. From the first error on
 //! it is written from the events, going on within whatever list, fence or tags the model had opened.
 
-use super::spoils;
+use super::{
+    spoils,
+    wrapper::{self, Wrapper},
+};
 use crate::{Event, Message, frame::Form};
 
 /// How the tag around messages begins.
@@ -20,7 +23,13 @@ pub struct Transcript {
     /// Events whose place in the text is not sure. They count only if an error follows.
     waiting: Vec<Event>,
     open: Wrapping,
+    /// Where the wrapper starts that has been given in part.
+    begun_wrapper: Option<usize>,
+    /// The wrapper that the first error was in, which takes all events from then on.
+    wrapper: Option<Wrapper>,
     in_mid_line: bool,
+    /// Whether the last that was given is a message.
+    is_after_message: bool,
     /// How many bytes of the tag the prose so far ends with.
     tag_length: usize,
     /// What is ready.
@@ -60,10 +69,12 @@ impl Wrapping {
     }
 }
 
-/// Whether text that the gate has given no event for can hold no message.
+/// Whether text that the gate has given no event for can hold no message, and more can be written after it.
 fn is_wrapping(text: &str) -> bool {
     let opens_list = text.trim_end().ends_with('[');
-    !text.contains("surfaceId") && text.matches('{').count() <= usize::from(opens_list)
+    let opens_string = text.matches('"').count() % 2 == 1;
+    let braces = text.matches('{').count();
+    !text.contains("surfaceId") && !opens_string && braces <= usize::from(opens_list)
 }
 
 impl Transcript {
@@ -82,6 +93,11 @@ impl Transcript {
         };
         if has_draft || spoils(&event) || matches!(&event, Event::Message(it) if !it.is_verbatim())
         {
+            if !self.is_spoilt {
+                let is_wrapper =
+                    |start: &usize| form.is_wrapped || wrapper::has_string(&self.written[*start..]);
+                self.wrapper = self.wrapper_start().filter(is_wrapper).map(Wrapper::at);
+            }
             self.is_spoilt = true;
             for earlier in std::mem::take(&mut self.waiting) {
                 self.write(earlier, form);
@@ -114,13 +130,43 @@ impl Transcript {
         has_tag
     }
 
+    /// Whether more messages could still be added within the list, fence or tags of the last.
+    pub fn is_open(&self) -> bool {
+        self.open != Wrapping::default() || !self.waiting.is_empty()
+    }
+
     /// Says that no more is to come.
     pub fn end(&mut self) {
+        if let Some(wrapper) = self.wrapper.take() {
+            self.end_wrapper(wrapper);
+        }
         let rest = match self.is_spoilt {
             true => std::mem::take(&mut self.open).closing(),
             false => self.written.split_off(self.sent),
         };
         self.text += &rest;
+    }
+
+    fn wrapper_start(&self) -> Option<usize> {
+        let next = || Some(self.sent + self.written[self.sent..].find('{')?);
+        self.begun_wrapper.or_else(next)
+    }
+
+    fn end_wrapper(&mut self, wrapper: Wrapper) {
+        let is_begun = self.begun_wrapper.is_some();
+        if is_begun {
+            self.open.closers.clear();
+        } else {
+            let opening = self.written[self.sent..wrapper.start].to_owned();
+            self.open.follow(&opening);
+            self.give(&opening);
+        }
+        let (text, prose) = wrapper.finish(&self.written, is_begun);
+        self.give(&text);
+        self.is_after_message = true;
+        if !prose.is_empty() {
+            self.write(Event::Text(prose), &Form::default());
+        }
     }
 
     /// The text between what has been given and a message, if that is only wrapping.
@@ -146,24 +192,35 @@ impl Transcript {
             Event::Fault(_) => return Some(()),
         };
         let text = self.written.get(self.sent..end)?.to_owned();
+        self.begun_wrapper = match open.closers.contains(&'}') {
+            true => self.wrapper_start(),
+            false => None,
+        };
         self.sent = end;
         self.open = open;
         self.give(&text);
+        self.is_after_message = matches!(event, Event::Message(_));
         Some(())
     }
 
     fn write(&mut self, event: Event, form: &Form) {
+        if let Some(wrapper) = &mut self.wrapper {
+            return wrapper.take(event);
+        }
         match event {
             Event::Fault(_) => return,
             Event::Text(prose) => {
-                if self.close() && !prose.starts_with('\n') {
+                self.close();
+                if self.is_after_message && !prose.starts_with('\n') {
                     self.give("\n");
                 }
                 self.give(&prose);
+                self.is_after_message = false;
             }
             Event::Message(message) => {
                 self.make_way(&message, form);
                 self.give(message.as_str());
+                self.is_after_message = true;
             }
         }
         self.has_parted = true;
@@ -172,6 +229,9 @@ impl Transcript {
     fn make_way(&mut self, message: &Message, form: &Form) {
         if self.open.closers.last() == Some(&']') {
             return self.give(",\n");
+        }
+        if self.open != Wrapping::default() && self.open.closers.is_empty() {
+            return self.give("\n");
         }
         let is_first = !self.has_parted && self.open == Wrapping::default();
         let opening = match self
@@ -190,11 +250,9 @@ impl Transcript {
         self.give(&opening);
     }
 
-    /// Closes what is open, and tells whether anything was.
-    fn close(&mut self) -> bool {
+    fn close(&mut self) {
         let closing = std::mem::take(&mut self.open).closing();
         self.give(&closing);
-        !closing.is_empty()
     }
 
     fn give(&mut self, text: &str) {
