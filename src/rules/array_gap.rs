@@ -21,6 +21,7 @@ impl Rule for ArrayGap {
         fill!(r#""path":"/boats/1","value":"Gull""#),
     );
 
+    #[inline]
     fn update(context: &mut Context<'_>, surface: &mut Surface, update: &Update<'_>) {
         let path = &update.write.path;
         let (Ok(Some(gap)), Some(token)) = (update.outcome, update.write.path_token) else {

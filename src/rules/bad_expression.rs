@@ -2,13 +2,14 @@
 
 use super::{Context, Rule, TurnEnd, turn_end::Objection};
 use crate::{
+    catalog::Grammar,
     fault::{
         Code, Explanation,
         wording::{Words, plain, words},
     },
     json::{Index, Tape},
     protocol::{Misfit, Site, expression::Malformed},
-    state::{Occurrence, Target, Visibility},
+    state::{Occurrence, Sight, Target, Visibility},
 };
 
 pub struct BadExpression;
@@ -38,17 +39,23 @@ impl Rule for BadExpression {
     }
 
     #[inline(always)]
+    fn doubts(_: &Grammar, sight: Sight<'_>) -> bool {
+        matches!(sight.reference.target, Target::RowIndex)
+    }
+
+    #[cold]
     fn reference_at_end(end: &mut TurnEnd<'_>, occurrence: Occurrence<'_>) {
-        if matches!(occurrence.reference.target, Target::RowIndex) && !occurrence.is_in_template() {
-            let objection = Objection::new(Code::BadExpression, Visibility::InScope);
-            end.report_in(occurrence, objection, || {
-                let holder = TurnEnd::holder(occurrence);
-                words(
-                    format!("{holder} calls @index, but the component is in no row of a list."),
-                    "Write the number itself, or make the component a list's template.",
-                )
-            });
+        if occurrence.is_in_template() {
+            return;
         }
+        let objection = Objection::new(Code::BadExpression, Visibility::InScope);
+        end.report_in(occurrence, objection, || {
+            let holder = TurnEnd::holder(occurrence);
+            words(
+                format!("{holder} calls @index, but the component is in no row of a list."),
+                "Write the number itself, or make the component a list's template.",
+            )
+        });
     }
 }
 

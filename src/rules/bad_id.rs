@@ -64,7 +64,7 @@ pub(super) fn refuses(context: &Context<'_>, id: &[u8]) -> bool {
 #[inline]
 pub(super) fn may_refuse_any(context: &Context<'_>, graph: &Graph) -> bool {
     demands_identifiers(context)
-        || (context.findings.is_on(Code::BadId) && graph.find(b"").is_some())
+        || (context.findings.is_on(Code::BadId) && graph.may_have_empty_id())
 }
 
 fn demands_identifiers(context: &Context<'_>) -> bool {

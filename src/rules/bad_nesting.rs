@@ -8,7 +8,7 @@ use crate::{
         wording::{Words, list, plain, quote, words},
     },
     json::{Index, Tape},
-    state::{Component, Graph, Occurrence, Traits, Visibility},
+    state::{Component, Graph, Occurrence, Sight, Traits, Visibility},
 };
 
 pub struct BadNesting;
@@ -28,6 +28,7 @@ impl Rule for BadNesting {
 "Item":{"allowedParents":["Menu"]}}}"#,
 );
 
+    #[inline]
     fn defined(context: &mut Context<'_>, defined: &Defined<'_>) {
         let is_sound = defined.is_piece || context.envelope.is_well_formed();
         if is_sound && defined.surface.has(Traits::HAS_NESTING) {
@@ -39,10 +40,12 @@ impl Rule for BadNesting {
 
     /// A child may have changed while its parent was swapped out.
     #[inline(always)]
+    fn doubts(_: &Grammar, sight: Sight<'_>) -> bool {
+        sight.surface.has(Traits::HAS_NESTING) && sight.reference.child().is_some()
+    }
+
+    #[cold]
     fn reference_at_end(end: &mut TurnEnd<'_>, occurrence: Occurrence<'_>) {
-        if !end.surface.has(Traits::HAS_NESTING) {
-            return;
-        }
         let graph = occurrence.graph();
         let parent = occurrence.component();
         let Some(child) = occurrence
@@ -67,6 +70,7 @@ impl Rule for BadNesting {
 }
 
 /// Checks the edges into and out of a component that the message defines.
+#[inline(never)]
 fn check_edges(context: &mut Context<'_>, defined: &Defined<'_>, component: &Component) {
     let surface = defined.surface;
     let graph = surface.graph();

@@ -36,6 +36,7 @@ impl Rule for BadPath {
         }
     }
 
+    #[inline]
     fn update(context: &mut Context<'_>, surface: &mut Surface, update: &Update<'_>) {
         let path = &update.write.path;
         let (Err(obstacle), Some(token)) = (update.outcome, update.write.path_token) else {

@@ -2,6 +2,7 @@
 
 use super::{Context, Rule, TurnEnd, turn_end::Objection};
 use crate::{
+    catalog::Grammar,
     fault::{
         Code, Explanation, Severity,
         wording::{Words, quote, words},
@@ -9,7 +10,7 @@ use crate::{
     json::{Kind, escape_segment},
     protocol::{Call, Reading, Site, Text, TextRole, Usage, text},
     schema::Kinds,
-    state::{Class, Occurrence, Target, Value, Visibility},
+    state::{Class, Occurrence, Sight, Target, Value, Visibility},
 };
 
 pub struct BindingType;
@@ -84,29 +85,39 @@ impl Rule for BindingType {
     }
 
     #[inline(always)]
-    fn reference_at_end(end: &mut TurnEnd<'_>, occurrence: Occurrence<'_>) {
-        let mut usage = match occurrence.reference.target {
-            Target::Binding(_, usage) => usage,
-            Target::Rows(..) => Usage {
-                wants: Kinds::NONE.with(Kind::Array),
-                ..Usage::ANY
-            },
-            _ => return,
+    fn doubts(grammar: &Grammar, sight: Sight<'_>) -> bool {
+        let Some(usage) = usage_of(grammar, sight.reference.target) else {
+            return false;
         };
-        if usage.wants.has(Kind::Array) && end.grammar.dialect.has_maps_for_lists() {
-            usage.wants = usage.wants.with(Kind::Object);
-        }
-        if !occurrence
-            .classes()
-            .iter()
-            .all(|class| serves(class, usage))
-        {
+        !sight.classes.iter().all(|class| serves(class, usage))
+    }
+
+    #[cold]
+    fn reference_at_end(end: &mut TurnEnd<'_>, occurrence: Occurrence<'_>) {
+        if let Some(usage) = usage_of(end.grammar, occurrence.reference.target) {
             report(end, occurrence, usage);
         }
     }
 }
 
 const A_DATE: &str = "a date such as 2031-03-04";
+
+/// What a reference does with its data, if it reads any.
+#[inline(always)]
+fn usage_of(grammar: &Grammar, target: Target) -> Option<Usage> {
+    let mut usage = match target {
+        Target::Binding(_, usage) => usage,
+        Target::Rows(..) => Usage {
+            wants: Kinds::NONE.with(Kind::Array),
+            ..Usage::ANY
+        },
+        _ => return None,
+    };
+    if usage.wants.has(Kind::Array) && grammar.dialect.has_maps_for_lists() {
+        usage.wants = usage.wants.with(Kind::Object);
+    }
+    Some(usage)
+}
 
 #[inline]
 fn serves(class: Class, usage: Usage) -> bool {

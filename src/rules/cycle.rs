@@ -1,5 +1,7 @@
 //! A component that contains itself.
 
+use std::hint::cold_path;
+
 use super::{Context, Defined, Rule};
 use crate::{
     fault::{
@@ -24,8 +26,10 @@ impl Rule for Cycle {
         show!(r#"{"id":"inner","component":"Divider"}"#),
     );
 
+    #[inline]
     fn defined(context: &mut Context<'_>, defined: &Defined<'_>) {
         for cycle in &defined.growth.cycles {
+            cold_path();
             // The fault is placed at the last of the cycle's links that the message makes.
             let links = (0..cycle.len()).filter_map(|at| Some((link(defined, cycle, at)?, at)));
             if let Some((token, at)) = links.max() {

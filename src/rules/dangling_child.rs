@@ -1,16 +1,17 @@
 //! A child that never comes.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, hint::cold_path};
 
 use hashbrown::{HashMap, HashSet};
 
 use super::{Context, Rule, TurnEnd, bad_id, turn_end::Objection};
 use crate::{
+    catalog::Grammar,
     fault::{
         Code, Explanation,
         wording::{Words, nearest, quote, words},
     },
-    state::{Component, ComponentId, Graph, NodeId, Occurrence, Reference, Visibility},
+    state::{Component, ComponentId, Graph, NodeId, Occurrence, Reference, Sight, Visibility},
 };
 
 pub struct DanglingChild;
@@ -27,10 +28,12 @@ impl Rule for DanglingChild {
         ),
     );
 
+    #[inline]
     fn arriving(context: &mut Context<'_>, graph: &Graph, components: &[ComponentId]) {
         if !bad_id::may_refuse_any(context, graph) {
             return;
         }
+        cold_path();
         let components = components.iter().map(|&id| graph.component(id));
         let here: HashSet<_> = components.clone().map(|it| it.node).collect();
         for reference in components.flat_map(|component| graph.references(component)) {
@@ -72,12 +75,18 @@ impl Rule for DanglingChild {
     }
 
     #[inline(always)]
+    fn doubts(_: &Grammar, sight: Sight<'_>) -> bool {
+        let child = sight.reference.child();
+        child.is_some_and(|child| sight.surface.graph().definition_id(child).is_none())
+    }
+
+    #[cold]
     fn reference_at_end(end: &mut TurnEnd<'_>, occurrence: Occurrence<'_>) {
         let Some(child) = occurrence.reference.child() else {
             return;
         };
         let graph = occurrence.graph();
-        if graph.definition_id(child).is_none() && end.surface.is_all_known() {
+        if end.surface.is_all_known() {
             let id = graph.name(child);
             let objection = Objection::new(Code::DanglingChild, Visibility::InTree);
             let is_excused = end.surface.notes().has_id(id);

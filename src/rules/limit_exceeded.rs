@@ -69,6 +69,7 @@ impl Rule for LimitExceeded {
         });
     }
 
+    #[inline]
     fn defined(context: &mut Context<'_>, defined: &Defined<'_>) {
         let limits = context.limits;
         let (node, message, hint) = match (defined.growth.too_deep, defined.growth.too_large) {

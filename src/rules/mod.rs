@@ -19,9 +19,10 @@ use turn_end::TurnEnd;
 pub use turn_end::{LateFinding, settle};
 
 use crate::{
+    catalog::Grammar,
     fault::{Code, Explanation, contract, with_rule_table, wording::Words},
     protocol::{Arguments, Call, CatalogId, DataPath, Key, Misfit, Text},
-    state::{ComponentId, Graph, Occurrence, Surface},
+    state::{ComponentId, Graph, Occurrence, Sight, Surface},
 };
 
 /// A check, as the moments at which it has something to look at. They are in the order of a turn.
@@ -101,7 +102,14 @@ trait Rule {
     #[inline(always)]
     fn surface_at_end(end: &mut TurnEnd<'_>) {}
 
-    /// At the end of the turn, a reference to a child or to data that is new, or whose data is.
+    /// At the end of the turn, whether something may be wrong with a reference to a child or to data. It is asked of
+    /// each that is new, or whose data is. A new surface in which no rule doubts any is given no index.
+    #[inline(always)]
+    fn doubts(grammar: &Grammar, sight: Sight<'_>) -> bool {
+        false
+    }
+
+    /// A reference that the rule [`doubts`](Rule::doubts).
     #[inline(always)]
     fn reference_at_end(end: &mut TurnEnd<'_>, occurrence: Occurrence<'_>) {}
 }

@@ -1,6 +1,6 @@
 //! A data update with no path, which replaces all the data. It is judged by what it would destroy.
 
-use std::{borrow::Cow, collections::BTreeSet, ops::ControlFlow};
+use std::{borrow::Cow, collections::BTreeSet, hint::cold_path, ops::ControlFlow};
 
 use super::{Context, Rule, Update};
 use crate::{
@@ -57,6 +57,7 @@ impl Rule for PathlessUpdate {
         if surface.inputs().is_empty() && new.covers(surface.data().root()) {
             return;
         }
+        cold_path();
         let blanked = Blanked::find(surface, new, true, COUNTED);
         let Some(severity) = severity(surface, update, new, &blanked) else {
             return;

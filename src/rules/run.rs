@@ -4,12 +4,13 @@ use super::{
     Changed, ComponentName, Context, Defined, Ending, Flawed, Lookup, Rule, TurnEnd, Update,
 };
 use crate::{
+    catalog::Grammar,
     fault::{
-        Code, with_rule_table,
+        Code, Findings, with_rule_table,
         wording::{Words, words},
     },
     protocol::{Fact, Misfit},
-    state::{ComponentId, Graph, Occurrence, Surface},
+    state::{ComponentId, Graph, Occurrence, Sight, Surface},
 };
 
 /// Calls the hook of each rule that is on.
@@ -21,6 +22,22 @@ macro_rules! each {
     ) => {{
         $($(if $context.findings.is_on(Code::$rule) {
             super::$file::$rule::$hook $arguments;
+        })*)*
+    }};
+}
+
+/// Runs a statement for each rule that is on and doubts a reference, with that rule under the given name.
+macro_rules! each_doubting {
+    (
+        [$findings:expr, $grammar:expr, $sight:expr, $doubter:ident => $then:expr]
+        $($class:ident { $($rule:ident $name:literal $level:ident in $file:ident,)* })*
+        ; $($lints:tt)*
+    ) => {{
+        $($({
+            type $doubter = super::$file::$rule;
+            if $doubter::doubts($grammar, $sight) && $findings.is_on(Code::$rule) {
+                $then;
+            }
         })*)*
     }};
 }
@@ -109,6 +126,15 @@ pub(super) fn surface_at_end(end: &mut TurnEnd<'_>) {
 }
 
 #[inline(always)]
+pub(super) fn doubts(findings: &Findings, grammar: &Grammar, sight: Sight<'_>) -> bool {
+    with_rule_table!(each_doubting, findings, grammar, sight, Any => return true);
+    false
+}
+
+#[inline(always)]
 pub(super) fn reference_at_end(end: &mut TurnEnd<'_>, occurrence: Occurrence<'_>) {
-    with_rule_table!(each, end, reference_at_end(end, occurrence));
+    let sight = occurrence.sight();
+    with_rule_table!(each_doubting, end.findings, end.grammar, sight, Doubter => {
+        Doubter::reference_at_end(end, occurrence)
+    });
 }

@@ -1,5 +1,7 @@
 //! In v0.8, a parent and its child in different messages.
 
+use std::hint::cold_path;
+
 use hashbrown::HashSet;
 
 use super::{Context, Rule};
@@ -35,10 +37,12 @@ impl Rule for SplitReference {
         ),
     );
 
+    #[inline]
     fn arriving(context: &mut Context<'_>, graph: &Graph, components: &[ComponentId]) {
         if !context.dialect().keeps_children_with_parents() || context.findings.errors > 0 {
             return;
         }
+        cold_path();
         // With nothing from an earlier message, nothing can be split.
         if graph.definitions().next().is_none() {
             return;

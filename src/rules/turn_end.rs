@@ -264,8 +264,13 @@ pub fn settle(
     unchecked: &mut Vec<OccurrenceId>,
 ) -> Settled {
     unchecked.clear();
-    surface.take_unchecked(unchecked);
-    unchecked.sort_unstable();
+    if !surface.passes_glance(
+        #[inline(always)]
+        |sight| run::doubts(findings, grammar, sight),
+    ) {
+        surface.take_unchecked(unchecked);
+        unchecked.sort_unstable();
+    }
     let checks_whole = surface.needs_whole_check || surface.has(Traits::REDRAWN);
     let mut end = TurnEnd {
         surface,

@@ -2,13 +2,14 @@
 
 use super::{Rule, TurnEnd, turn_end::Objection};
 use crate::{
+    catalog::Grammar,
     dialect::Dialect,
     fault::{
         Code, Explanation,
         wording::{Words, plain, quote, words},
     },
     protocol::{Site, path},
-    state::{Occurrence, Target, Visibility},
+    state::{Occurrence, Sight, Target, Visibility},
 };
 
 pub struct UnboundPath;
@@ -23,12 +24,12 @@ impl Rule for UnboundPath {
     );
 
     #[inline(always)]
+    fn doubts(_: &Grammar, sight: Sight<'_>) -> bool {
+        matches!(sight.reference.target, Target::PathInText(_)) && !sight.classes.is_empty()
+    }
+
+    #[cold]
     fn reference_at_end(end: &mut TurnEnd<'_>, occurrence: Occurrence<'_>) {
-        if !matches!(occurrence.reference.target, Target::PathInText(_))
-            || occurrence.classes().is_empty()
-        {
-            return;
-        }
         let is_absolute = path::is_absolute(occurrence.text());
         let visibility = if is_absolute {
             Visibility::InTree

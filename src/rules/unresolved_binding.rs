@@ -2,13 +2,14 @@
 
 use super::{Rule, TurnEnd, turn_end::Objection};
 use crate::{
+    catalog::Grammar,
     fault::{
         Code, Explanation,
         wording::{Words, nearest, quote, words},
     },
     json::escape_segment,
     protocol::path,
-    state::{Occurrence, Target, Value, Visibility},
+    state::{Occurrence, Sight, Target, Value, Visibility},
 };
 
 pub struct UnresolvedBinding;
@@ -27,28 +28,29 @@ impl Rule for UnresolvedBinding {
     );
 
     #[inline(always)]
-    fn reference_at_end(end: &mut TurnEnd<'_>, occurrence: Occurrence<'_>) {
-        let needs_data = match occurrence.reference.target {
+    fn doubts(_: &Grammar, sight: Sight<'_>) -> bool {
+        let needs_data = match sight.reference.target {
             Target::Binding(_, usage) => !usage.is_written,
             Target::Rows(..) => true,
             _ => false,
         };
-        if needs_data && occurrence.classes().is_empty() && occurrence.has_path() {
-            report(end, occurrence);
-        }
+        needs_data && sight.classes.is_empty() && !sight.reads_input()
     }
-}
 
-#[inline(never)]
-fn report(end: &mut TurnEnd<'_>, occurrence: Occurrence<'_>) {
-    let surface = end.surface;
-    let path = occurrence.absolute_path();
-    if surface.is_all_known() && !surface.inputs().overlaps(&path) {
-        let objection = Objection::new(Code::UnresolvedBinding, Visibility::Drawn);
-        let is_excused = surface.notes().has_path(&path);
-        end.report_in(occurrence, objection.unless(is_excused), || {
-            describe(occurrence, &path)
-        });
+    #[cold]
+    fn reference_at_end(end: &mut TurnEnd<'_>, occurrence: Occurrence<'_>) {
+        let surface = end.surface;
+        if !occurrence.has_path() || !surface.is_all_known() {
+            return;
+        }
+        let path = occurrence.absolute_path();
+        if !surface.inputs().overlaps(&path) {
+            let objection = Objection::new(Code::UnresolvedBinding, Visibility::Drawn);
+            let is_excused = surface.notes().has_path(&path);
+            end.report_in(occurrence, objection.unless(is_excused), || {
+                describe(occurrence, &path)
+            });
+        }
     }
 }
 

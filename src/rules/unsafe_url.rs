@@ -54,44 +54,49 @@ impl Rule for UnsafeUrl {
         }
     }
 
+    #[inline(always)]
     fn changed(context: &mut Context<'_>, surface: &mut Surface, changed: Changed<'_>) {
-        if !surface.may_run_script() {
-            return;
+        if surface.may_run_script() {
+            check_bound_urls(context, surface, changed);
         }
-        let mut reported = HashSet::new();
-        surface.check_urls(|occurrence| {
-            let Some((source, visibility)) = source_of_script(occurrence, changed.path) else {
-                return false;
-            };
-            let is_new = changed.defines(occurrence.graph(), occurrence.component().node);
-            let token = if is_new {
-                occurrence.reference.token
-            } else {
-                changed.token
-            };
-            if !reported.contains(&token) && occurrence.is(visibility) {
-                reported.insert(token);
-                let tape = context.tape;
-                context.report(Code::UnsafeUrl, token, || {
-                    let graph = occurrence.graph();
-                    let component = occurrence.component();
-                    let mut holder =
-                        Site::holder(graph.tape(component, tape), occurrence.reference.token);
-                    if !is_new {
-                        holder += &format!(" of \"{}\"", plain(graph.name(component.node), 24));
-                    }
-                    words(
-                        format!(
-                            "{holder} would get {}, which runs script.",
-                            source.describe(occurrence)
-                        ),
-                        HINT,
-                    )
-                });
-            }
-            true
-        });
     }
+}
+
+#[cold]
+fn check_bound_urls(context: &mut Context<'_>, surface: &mut Surface, changed: Changed<'_>) {
+    let mut reported = HashSet::new();
+    surface.check_urls(|occurrence| {
+        let Some((source, visibility)) = source_of_script(occurrence, changed.path) else {
+            return false;
+        };
+        let is_new = changed.defines(occurrence.graph(), occurrence.component().node);
+        let token = if is_new {
+            occurrence.reference.token
+        } else {
+            changed.token
+        };
+        if !reported.contains(&token) && occurrence.is(visibility) {
+            reported.insert(token);
+            let tape = context.tape;
+            context.report(Code::UnsafeUrl, token, || {
+                let graph = occurrence.graph();
+                let component = occurrence.component();
+                let mut holder =
+                    Site::holder(graph.tape(component, tape), occurrence.reference.token);
+                if !is_new {
+                    holder += &format!(" of \"{}\"", plain(graph.name(component.node), 24));
+                }
+                words(
+                    format!(
+                        "{holder} would get {}, which runs script.",
+                        source.describe(occurrence)
+                    ),
+                    HINT,
+                )
+            });
+        }
+        true
+    });
 }
 
 const HINT: &str = "Use an https: URL.";

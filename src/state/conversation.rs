@@ -5,6 +5,7 @@
 
 use std::{
     hash::BuildHasher,
+    hint::cold_path,
     ops::{Index, IndexMut},
     sync::Arc,
 };
@@ -85,6 +86,7 @@ impl Conversation {
     }
 
     /// Takes in a surface, which must later be listed or discarded.
+    #[inline]
     pub fn add(&mut self, surface: Box<Surface>) -> SurfaceId {
         self.surfaces.insert(surface)
     }
@@ -109,10 +111,12 @@ impl Conversation {
         self.journal.push(id, Change::Unlisted);
     }
 
+    #[inline]
     fn hash(&self, id: SurfaceId) -> u64 {
         self.hasher.hash_one(&*self[id].id)
     }
 
+    #[inline]
     fn insert(&mut self, id: SurfaceId, hash: u64) {
         self.by_id.insert_unique(hash, (hash, id), |entry| entry.0);
         self.newest = Some(id);
@@ -128,6 +132,7 @@ impl Conversation {
 
     /// A point to roll back to. It covers this surface's header and ids, which have no entries of
     /// their own.
+    #[inline]
     pub fn mark(&mut self, id: SurfaceId) -> Mark {
         let mark = Mark(self.journal.changes.len());
         let surface = &self.surfaces[id];
@@ -235,6 +240,7 @@ impl Conversation {
         (self.weight + promised + bytes) as u64 <= limits.state_bytes
     }
 
+    #[inline(never)]
     fn count_weight(&mut self, id: SurfaceId) {
         let surface = &mut self.surfaces[id];
         let weight = surface.weight();
@@ -253,6 +259,7 @@ impl Conversation {
         // Compacting costs as much as the surface, so it waits until half of that is garbage.
         let garbage = surface.garbage();
         if garbage > LEAST_GARBAGE && garbage > surface.weight() / 2 {
+            cold_path();
             surface.compact();
         }
         let turnover = self.turnover + self.surfaces[id].garbage();
@@ -261,6 +268,7 @@ impl Conversation {
         // Weights are upper bounds. Near the limit they are made exact, once for each sixteenth.
         let limit = limits.state_bytes;
         if self.weight as u64 > limit / 2 && turnover as u64 >= limit / 16 {
+            cold_path();
             self.turnover = 0;
             for id in Vec::from_iter(self.by_id.iter().map(|&(_, id)| id)) {
                 self[id].compact();
@@ -270,8 +278,10 @@ impl Conversation {
     }
 
     /// Has the end of the turn look at a surface.
+    #[inline]
     pub fn touch(&mut self, id: SurfaceId) {
         if self.is_touched.len() <= id {
+            cold_path();
             self.is_touched.resize(self.surfaces.capacity(), false);
         }
         if !std::mem::replace(&mut self.is_touched[id], true) {
@@ -297,19 +307,15 @@ impl Conversation {
     /// so they share one index, and get their own only if they do.
     pub fn settle(&mut self, id: SurfaceId, settle: impl FnOnce(&mut Surface)) {
         let surface = &mut self.surfaces[id];
-        let is_first = !std::mem::replace(&mut surface.is_settled, true);
-        if is_first && surface.index.is_none() {
+        if !surface.is_settled && surface.index.is_none() {
             surface.index = self.spare_index.take();
         }
         settle(surface);
-        if is_first
-            && surface
-                .index
-                .as_ref()
-                .is_some_and(|index| index.weight() <= LIGHT_INDEX)
-        {
+        let is_first = !std::mem::replace(&mut surface.is_settled, true);
+        let index = surface.index.as_ref();
+        if is_first && index.is_none_or(|index| index.weight() <= LIGHT_INDEX) {
             self.spare_index = surface.take_index();
-            if let Some(index) = &mut self.spare_index {
+            if let Some(index) = self.spare_index.as_mut().filter(|index| index.is_built) {
                 index.clear();
             }
         }

@@ -3,7 +3,10 @@
 //! Names come in no order of length, so a branch on length would often be guessed wrong. Each is
 //! hashed, compared and kept by its tail instead, and only a longer one needs more.
 
-use std::hash::{BuildHasher, Hasher};
+use std::{
+    hash::{BuildHasher, Hasher},
+    hint::cold_path,
+};
 
 use hashbrown::DefaultHashBuilder;
 
@@ -81,9 +84,19 @@ impl Interner {
             start: self.long.len() as u32,
         });
         if name.len() > TAIL {
-            self.long.extend_from_slice(name.bytes());
+            self.keep_long(name.bytes());
         }
         id
+    }
+
+    #[cold]
+    fn keep_long(&mut self, name: &[u8]) {
+        self.long.extend_from_slice(name);
+    }
+
+    #[cold]
+    fn has_long(&self, id: u32, name: &[u8]) -> bool {
+        self.name(id) == name
     }
 
     #[cold]
@@ -144,6 +157,7 @@ impl Interner {
             hasher.write_u128(u128::from_le_bytes(*half));
         }
         if name.len() > TAIL {
+            cold_path();
             hasher.write(name.bytes());
         }
         hasher.finish() as u32 ^ group.wrapping_mul(0x9E37_79B1)
@@ -159,7 +173,7 @@ impl Interner {
         {
             let is_alike =
                 entry.tail == *tail && entry.length as usize == name.len() && entry.group == group;
-            if is_alike && (name.len() <= TAIL || self.name(id) == name.bytes()) {
+            if is_alike && (name.len() <= TAIL || self.has_long(id, name.bytes())) {
                 return Ok(id);
             }
             slot = (slot + 1) & mask;

@@ -28,7 +28,7 @@ pub use graph::{Component, ComponentId, Graph, Growth, NodeId, Reference, Stored
 pub use journal::Mark;
 pub use notes::Notes;
 pub use reported::{FaultKey, Owner};
-pub use screen::{Class, Occurrence, OccurrenceId, Recheck, Screen, Visibility};
+pub use screen::{Class, Occurrence, OccurrenceId, Recheck, Screen, Sight, Visibility};
 pub use surface::{Status, Surface, Traits};
 
 /// Stands for no index, in records that are too many to spend a word on an `Option`.

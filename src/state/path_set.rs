@@ -15,6 +15,9 @@ impl PathSet {
 
     /// Whether a path lies on, above or below one of these.
     pub fn overlaps(&self, path: &[u8]) -> bool {
+        if self.is_empty() {
+            return false;
+        }
         let mut below = path::general(path);
         below.push(b'/');
         let mut ends = memchr::memchr_iter(b'/', &below);

@@ -13,7 +13,7 @@ use super::{
     graph,
     path_set::PathSet,
     reported::ReportedFaults,
-    screen::{Index, Listed, Source},
+    screen::{Index, Listed, Sight, Source, glance},
 };
 use crate::{
     fault::{Limits, Position},
@@ -265,6 +265,7 @@ impl Surface {
     }
 
     /// These components have been accepted, so no rejected one explains anything about them now.
+    #[inline]
     pub fn clear_notes_on(&mut self, components: &[ComponentId]) {
         let Some(notes) = &mut self.notes else { return };
         for &id in components {
@@ -382,6 +383,27 @@ impl Surface {
         for id in kept {
             index.list(id, Listed::URLS | Listed::ALL_ROWS);
         }
+    }
+
+    /// Whether it is new, and one look at its references leaves no doubt of them. This notes its inputs.
+    #[inline]
+    pub fn passes_glance(&mut self, doubts: impl Fn(Sight<'_>) -> bool + Copy) -> bool {
+        if self.is_settled || self.last_screen().index.is_built {
+            return false;
+        }
+        let Some(seen) = glance::take(self, doubts) else {
+            return false;
+        };
+        for path in seen.inputs {
+            self.inputs.insert(&path);
+        }
+        !seen.doubted.into_iter().any(|(id, classes)| {
+            doubts(Sight {
+                surface: self,
+                reference: self.graph.reference(id),
+                classes,
+            })
+        })
     }
 
     /// Adds to `into` the occurrences that the end of this turn must check, and notes the inputs.

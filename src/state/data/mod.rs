@@ -81,7 +81,7 @@ pub struct Gap {
 pub struct Undo {
     pub path: Path,
     /// The length and the turn of each branch that was there to be passed through.
-    passed: SmallVec<(Option<usize>, u64), 2>,
+    passed: SmallVec<(Option<usize>, u64), 4>,
     /// What the last of them, or else the top, held where the path goes on.
     replaced: Replaced,
 }
@@ -176,7 +176,7 @@ impl Branch {
         if self.changes.len() > Self::FEW {
             return self.changes.get_index_of(&Wanted(key));
         }
-        self.changes.keys().position(|other| same(other, key))
+        self.changes.keys().position(|other| **other == *key)
     }
 
     #[inline(always)]
@@ -193,7 +193,9 @@ impl Branch {
 
     fn note_write(&mut self, key: &[u8], turn: u64) {
         self.turn = turn;
-        if let (Some(length), Some(index)) = (&mut self.length, path::index(key)) {
+        if let Some(length) = &mut self.length
+            && let Some(index) = path::index(key)
+        {
             *length = index.saturating_add(1).max(*length);
         }
     }

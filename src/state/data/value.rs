@@ -60,14 +60,13 @@ impl<'a> Value<'a> {
     }
 
     /// What it says, if it is a string.
-    #[inline]
+    #[inline(always)]
     pub fn string(self) -> Option<Cow<'a, [u8]>> {
-        match self {
-            Self::Written(stored, token) if self.kind() == Kind::String => {
-                Some(stored.document.tape().bytes(token))
-            }
-            _ => None,
-        }
+        let Self::Written(stored, token) = self else {
+            return None;
+        };
+        let tape = stored.document.tape();
+        (tape.token(token).kind == Kind::String).then(|| tape.bytes(token))
     }
 
     /// The string that its text starts with. JavaScript makes text of a list by joining its items.

@@ -56,6 +56,7 @@ pub struct Graph {
     garbage: usize,
     /// Whether there may be a cycle, or a tree past the limits.
     needs_measuring: bool,
+    has_had_empty_id: bool,
     /// Whether a [`Target::Mention`] has ever been recorded.
     pub(super) has_mentions: bool,
 }
@@ -100,6 +101,11 @@ impl Graph {
         self.ids.find(0, id)
     }
 
+    /// Whether any id, even one that has been forgotten, was empty.
+    pub fn may_have_empty_id(&self) -> bool {
+        self.has_had_empty_id
+    }
+
     /// Makes an empty graph ready for about this many components. It must come before any id.
     #[inline]
     pub fn prepare(&mut self, components: usize) {
@@ -124,6 +130,7 @@ impl Graph {
     pub fn intern(&mut self, id: Name<'_>) -> NodeId {
         let node = self.ids.intern(0, id);
         if node as usize == self.nodes.len() {
+            self.has_had_empty_id |= id.len() == 0;
             self.nodes.push(Node {
                 component: NONE,
                 first_parent: NONE,
@@ -174,6 +181,13 @@ impl Graph {
         self.nodes
             .get(node as usize)
             .is_some_and(|node| node.held_by != NONE)
+    }
+
+    /// Whether there is certainly no cycle, and every other component lies under this one.
+    pub fn is_all_under(&self, root: NodeId) -> bool {
+        let is_top = |node: &Node| node.first_parent == NONE && node.component != NONE;
+        let tops = self.nodes.iter().filter(|node| is_top(node)).count();
+        !self.needs_measuring && tops == 1 && self.nodes.get(root as usize).is_some_and(is_top)
     }
 
     /// Says that a component which has since been replaced had this node as a child.

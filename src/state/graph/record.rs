@@ -1,6 +1,6 @@
 //! What is kept of each component: where its text is, and what it refers to.
 
-use std::ops::Range;
+use std::{hint::cold_path, ops::Range};
 
 use super::{ComponentId, Graph, NONE, NodeId, ReferenceId};
 use crate::{
@@ -203,11 +203,13 @@ impl Graph {
     }
 
     /// Keeps the message whose components have been recorded since the last one.
+    #[inline]
     pub fn store(&mut self, message: StoredMessage) {
         self.message_weight += message.weight();
         self.messages.push(message);
         // A surface that has been redrawn will be again. Room is made now, and not in mid-message.
         if self.garbage > 0 {
+            cold_path();
             self.components.reserve(USUAL_COMPONENTS);
             self.references.reserve(2 * USUAL_COMPONENTS);
             self.texts.reserve(16 * USUAL_COMPONENTS);
@@ -222,6 +224,12 @@ impl Graph {
     #[inline]
     pub fn references(&self, component: &Component) -> &[Reference] {
         &self.references[component.references.start as usize..component.references.end as usize]
+    }
+
+    /// Those of every component that has been recorded, whether or not it is defined.
+    #[inline]
+    pub fn recorded_references(&self) -> &[Reference] {
+        &self.references[..self.first_loose_reference() as usize]
     }
 
     #[inline]

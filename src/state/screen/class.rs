@@ -41,8 +41,10 @@ impl Class {
 
     #[inline]
     pub fn of(value: Value<'_>) -> Self {
+        if let Some(text) = value.string() {
+            return Self::of_text(&text);
+        }
         match value.kind() {
-            Kind::String => Self::of_text(&value.string().unwrap_or_default()),
             Kind::Array
                 if value
                     .leading_string()
@@ -55,7 +57,7 @@ impl Class {
             Kind::True => Self::True,
             Kind::False => Self::False,
             Kind::Null => Self::Null,
-            Kind::Object | Kind::Key | Kind::Close => Self::Object,
+            _ => Self::Object,
         }
     }
 
@@ -107,6 +109,14 @@ impl Classes {
             self.0 &= self.0 - 1;
             Some(*class)
         })
+    }
+}
+
+impl FromIterator<Class> for Classes {
+    #[inline]
+    fn from_iter<I: IntoIterator<Item = Class>>(classes: I) -> Self {
+        let bits = classes.into_iter().map(|class| 1 << class as u16);
+        Self(bits.fold(0, |all, bit| all | bit))
     }
 }
 

@@ -89,7 +89,7 @@ pub struct Index {
     unheld: Vec<NodeId>,
     sifted: NodeId,
     root: Option<NodeId>,
-    is_built: bool,
+    pub is_built: bool,
     to_enter: Vec<(ComponentId, Scope)>,
     /// Templates within rows, which wait to know whether there are any.
     to_expand: Vec<OccurrenceId>,

@@ -3,9 +3,11 @@
 //!
 //! A component under a template has one *occurrence* of each reference for the whole list, not one
 //! for each row. `index` keeps the occurrences and knows which have changed, `paths` counts the data
-//! that they read, and [`Screen`] answers the rules' questions from both.
+//! that they read, and [`Screen`] answers the rules' questions from both. A `glance` saves making either
+//! for a new surface that has nothing wrong with it.
 
 mod class;
+pub(super) mod glance;
 mod index;
 mod paths;
 
@@ -14,6 +16,7 @@ use std::ops::ControlFlow;
 use hashbrown::HashSet;
 
 pub use class::{Class, Classes};
+pub use glance::Sight;
 pub use index::OccurrenceId;
 pub(super) use index::{Index, Listed, Source};
 
@@ -169,6 +172,15 @@ impl<'a> Occurrence<'a> {
     #[inline]
     pub fn component(self) -> &'a Component {
         self.graph().owner(self.entry.reference)
+    }
+
+    #[inline]
+    pub fn sight(self) -> Sight<'a> {
+        Sight {
+            surface: self.screen.surface,
+            reference: self.reference,
+            classes: self.classes(),
+        }
     }
 
     /// The reference's place among its component's.
