@@ -45,6 +45,8 @@ pub struct ComponentType {
     pub object: Object,
     /// An index into [`Grammar::nestings`].
     pub nesting: Option<u16>,
+    /// How many of `id` and `component` it requires, if any id and its own name are all that it asks of them.
+    pub required_in_head: Option<u8>,
 }
 
 /// One compiled catalog.
@@ -186,6 +188,7 @@ impl Grammar {
                         shape,
                         object: self.shapes.shape(shape).object,
                         nesting,
+                        required_in_head: self.required_in_head(shape),
                     },
                 ));
             }
@@ -210,6 +213,18 @@ impl Grammar {
             theme: self.shapes.shape(theme).object,
             stand_ins: OnceLock::new(),
         });
+    }
+
+    fn required_in_head(&self, component: ShapeId) -> Option<u8> {
+        let Object::Table(table) = self.shapes.shape(component).object else {
+            return None;
+        };
+        let required = |key: &[u8], roles: Tag| {
+            let slot = self.shapes.table(table).members.get(key)?;
+            let is_plain = slot.tag == roles && !slot.forbidden && !slot.watched;
+            (is_plain && slot.passing.has(Kind::String)).then_some(u8::from(slot.required))
+        };
+        Some(required(b"id", role::ID)? + required(b"component", Tag::NONE)?)
     }
 
     /// The table of a call's arguments, if they have just one form.

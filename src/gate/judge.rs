@@ -10,7 +10,7 @@ use crate::{
     catalog::{Catalogs, Grammar},
     dialect::Dialect,
     fault::{Fault, Finding, Position, Remedy, Severity},
-    json::{Tape, Token},
+    json::Tape,
     mend::{Draft, Parsed, Plan, Trial},
     protocol::{Reader, StreamDialect, View},
     state::{Conversation, Surface},
@@ -71,12 +71,8 @@ impl Judge {
     /// Judges the tokens that are new.
     #[inline(always)]
     pub fn advance(&mut self, tape: Tape<'_>) {
-        self.advance_through(tape.text, tape.tokens);
-    }
-
-    #[inline(never)]
-    fn advance_through(&mut self, text: &[u8], tokens: &[Token]) {
-        self.reader.advance(text, tokens, &mut self.transaction);
+        self.reader
+            .advance(tape.text, tape.tokens, &mut self.transaction);
     }
 
     pub fn repeat_key(&mut self, tape: Tape<'_>) {

@@ -56,17 +56,33 @@ impl<'a> Name<'a> {
         (u8x32::from_array(*block) & u8x32::from_array(mask)).to_array()
     }
 
-    /// Whether it may hold some short text, going by the two ends of that. They nearly always show that it does not.
     #[inline(always)]
-    pub fn may_hold(self, part: &[u8]) -> bool {
-        let tail = u8x32::from_array(self.tail());
-        let places = |byte: u8| tail.simd_eq(u8x32::splat(byte)).to_bitmask();
-        let last = part.len() - 1;
-        (places(part[0]) << last) & places(part[last]) != 0 || self.length > TAIL
+    pub fn glimpse(self) -> Glimpse {
+        Glimpse {
+            tail: u8x32::from_array(self.tail()),
+            is_all: self.length <= TAIL,
+        }
     }
 }
 
-#[inline(never)]
+/// A name's tail, loaded once to be asked many times.
+#[derive(Debug, Clone, Copy)]
+pub struct Glimpse {
+    tail: u8x32,
+    is_all: bool,
+}
+
+impl Glimpse {
+    /// Whether the name may hold some short text, going by the two ends of that. They nearly always show that it does not.
+    #[inline(always)]
+    pub fn may_hold(self, part: &[u8]) -> bool {
+        let places = |byte: u8| self.tail.simd_eq(u8x32::splat(byte)).to_bitmask();
+        let last = part.len() - 1;
+        (places(part[0]) << last) & places(part[last]) != 0 || !self.is_all
+    }
+}
+
+#[cold]
 fn padded(name: &[u8]) -> Tail {
     let mut tail = [0; TAIL];
     tail[TAIL - name.len()..].copy_from_slice(name);
@@ -88,7 +104,7 @@ mod tests {
 
     #[test]
     fn a_name_may_hold_whatever_it_does() {
-        let name = Name::ending(b"prototype, which stands before /a/constructor/b", 16);
+        let name = Name::ending(b"prototype, which stands before /a/constructor/b", 16).glimpse();
         assert!(name.may_hold(b"constructor") && name.may_hold(b"/"));
         assert!(!name.may_hold(b"prototype") && !name.may_hold(b"~"));
     }

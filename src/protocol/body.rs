@@ -53,6 +53,7 @@ fn update_path(host: &mut Lowering<'_, impl Listener>, token: Index) {
     }
 }
 
+#[inline(never)]
 pub(super) fn close(host: &mut Lowering<'_, impl Listener>, body: Index) {
     let envelope = &host.progress.envelope;
     if body != envelope.body {

@@ -11,8 +11,8 @@ use crate::{
     catalog::{ComponentType, role},
     dialect::Dialect,
     fault::Code,
-    json::{Index, Kind},
-    schema::{Flow, Kinds, Object, fails},
+    json::{Index, Kind, Tape},
+    schema::{Flow, Head, Kinds, Object, fails},
 };
 
 /// The component that is being read.
@@ -48,13 +48,9 @@ impl OpenComponent {
     }
 }
 
-/// Looks along a component's keys for its type, and gives `None` to wait.
-#[inline]
-pub(super) fn choose(
-    host: &mut Lowering<'_, impl Listener>,
-    object: Index,
-    scan: &mut Index,
-) -> Option<Object> {
+/// Makes an object the open component, unless it is. Gives `None` to wait.
+#[inline(always)]
+fn open(host: &mut Lowering<'_, impl Listener>, object: Index) -> Option<()> {
     if host.progress.component.object != object {
         if !host.has_seen(Seen::COMPONENT) {
             begin_components(host)?;
@@ -66,6 +62,47 @@ pub(super) fn choose(
             ..OpenComponent::default()
         };
     }
+    Some(())
+}
+
+/// Reads a component's id and type at once, if it starts with them and its catalog has that type.
+#[inline(never)]
+pub(super) fn read_head(host: &mut Lowering<'_, impl Listener>, object: Index) -> Option<Head> {
+    let Tape { text, tokens } = host.tape;
+    let [id_key, id, type_key, type_name] = tokens.get(object as usize + 1..)?.first_chunk()?;
+    let is_usual = id.kind == Kind::String
+        && type_name.kind == Kind::String
+        && id_key.says(text, b"id")
+        && type_key.says(text, b"component");
+    if !is_usual {
+        return None;
+    }
+    open(host, object)?;
+    let (vocabulary, found) = likely_type(host, object + 4)?;
+    let (Object::Table(table), Some(required)) = (found.object, found.required_in_head) else {
+        return None;
+    };
+    if !host.is_stateless {
+        name(host, object + 2);
+    }
+    host.reach(object + 4);
+    host.progress.component.type_name = Some(object + 4);
+    host.progress.component.match_as(vocabulary, found);
+    Some(Head {
+        table,
+        required: required.into(),
+        end: object + 5,
+    })
+}
+
+/// Looks along a component's keys for its type, and gives `None` to wait.
+#[inline]
+pub(super) fn choose(
+    host: &mut Lowering<'_, impl Listener>,
+    object: Index,
+    scan: &mut Index,
+) -> Option<Object> {
+    open(host, object)?;
     let tape = host.tape;
     loop {
         let at = *scan;
@@ -127,21 +164,32 @@ fn names_catalog(host: &Lowering<'_, impl Listener>, key: Index) -> Option<bool>
 /// The rule for the component, or `None` if a later key could change it.
 #[inline(always)]
 fn pick(host: &mut Lowering<'_, impl Listener>, is_closed: bool) -> Option<Object> {
-    let progress = &mut *host.progress;
-    let component = &mut progress.component;
-    let first = match component.own_catalog.unwrap_or(progress.envelope.catalog) {
-        _ if component.awaits_catalog => None,
-        CatalogRef::Known(index) => Some(index),
-        CatalogRef::Unknown => Some(0),
-        CatalogRef::Unnamed | CatalogRef::Unusable => None,
-    };
-    if let (Some(index), Some(name)) = (first, component.type_name)
-        && let Some(vocabulary) = host.grammar.vocabularies.get(index)
-        && let Some(found) = vocabulary.components.find(host.tape, name)
+    if let Some(name) = host.progress.component.type_name
+        && let Some((vocabulary, found)) = likely_type(host, name)
     {
-        return Some(component.match_as(index, found));
+        return Some(host.progress.component.match_as(vocabulary, found));
     }
     search(host, is_closed)
+}
+
+/// The type that a token names in the first catalog to try, with the index of that.
+#[inline(always)]
+fn likely_type<'a>(
+    host: &Lowering<'a, impl Listener>,
+    name: Index,
+) -> Option<(usize, &'a ComponentType)> {
+    let component = &host.progress.component;
+    let index = match component
+        .own_catalog
+        .unwrap_or(host.progress.envelope.catalog)
+    {
+        _ if component.awaits_catalog => return None,
+        CatalogRef::Known(index) => index,
+        CatalogRef::Unknown => 0,
+        CatalogRef::Unnamed | CatalogRef::Unusable => return None,
+    };
+    let vocabulary = host.grammar.vocabularies.get(index)?;
+    Some((index, vocabulary.components.find(host.tape, name)?))
 }
 
 /// [`pick`], where the first catalog to try does not settle it.
@@ -256,7 +304,7 @@ fn tell_id(host: &mut Lowering<'_, impl Listener>, token: Index) {
     host.speak(|listener, view| listener.component_id(view, token));
 }
 
-#[inline]
+#[inline(never)]
 pub(super) fn close(host: &mut Lowering<'_, impl Listener>, object: Index) {
     let component = &host.progress.component;
     let is_usual = component.has_id

@@ -14,7 +14,7 @@ use crate::{
     catalog::{Grammar, role},
     dialect::Dialect,
     json::{Index, Kind, Tape},
-    schema::{Flow, Host, Hosted, Object, Table, Tag, Violation},
+    schema::{Flow, Head, Host, Hosted, Object, Table, Tag, Violation},
 };
 
 /// The roles that say which catalog applies. Only these matter when each message is judged alone.
@@ -139,6 +139,14 @@ impl<L: Listener> Host for Lowering<'_, L> {
         self.reach(token);
     }
 
+    #[inline(always)]
+    fn read_head(&mut self, hosted: Hosted, object: Index) -> Option<Head> {
+        if !hosted.tag.has(role::COMPONENT) {
+            return None;
+        }
+        component::read_head(self, object)
+    }
+
     #[inline(never)]
     fn choose(&mut self, hosted: Hosted, object: Index, scan: &mut Index) -> Flow<Object> {
         let chosen = if hosted.tag.has(role::COMPONENT) {
@@ -167,6 +175,7 @@ impl<L: Listener> Host for Lowering<'_, L> {
         Flow::Continue(())
     }
 
+    #[inline(never)]
     fn key(&mut self, key: Index, table: &Table, is_declared: bool) -> Tag {
         let name = self.tape.str(key);
         if role::is_legacy_key(table, &name) {
@@ -202,7 +211,7 @@ impl<L: Listener> Host for Lowering<'_, L> {
         }
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn close(&mut self, object: Index, table: Tag, slot: Tag) {
         self.reach(self.tape.token(object).next - 1);
         if slot.has(role::COMPONENT) {

@@ -3,7 +3,8 @@
 //! The [`Reader`] follows one message. It reads the `head` to learn the dialect, runs the matcher,
 //! and turns what the matcher passes into calls on a [`Listener`]: this surface is named, this
 //! component has this child, this value is written here, this does not fit the schema. `operation`
-//! lists them all. They are views of the message, so the layer allocates nothing for a clean one.
+//! lists them all. They are views of the message, so the layer allocates nothing for a clean one,
+//! unless its `opening` is new.
 //!
 //! Nothing here decides that something is a fault, and nothing here keeps a surface.
 
@@ -15,6 +16,7 @@ mod head;
 pub mod intent;
 mod lowering;
 mod misfit;
+mod opening;
 mod operation;
 pub mod path;
 mod place;

@@ -14,7 +14,7 @@ use crate::{
     catalog::{Caller, Function, Grammar, Vocabulary},
     dialect::MessageKind,
     fault::Findings,
-    json::{Document, Index, Name, Tape},
+    json::{Document, Index, Name, Tape, name::Glimpse},
     schema::{Check, Kinds, Shape, Table, Tag},
 };
 
@@ -246,7 +246,7 @@ pub struct DataPath<'a> {
     pub is_written: bool,
     /// It needs no slash to start from the top.
     pub is_rooted: bool,
-    name: Name<'a>,
+    glimpse: Glimpse,
 }
 
 impl<'a> DataPath<'a> {
@@ -258,7 +258,7 @@ impl<'a> DataPath<'a> {
             text: name.bytes(),
             is_written: false,
             is_rooted: false,
-            name,
+            glimpse: name.glimpse(),
         }
     }
 
@@ -273,7 +273,7 @@ impl<'a> DataPath<'a> {
     /// A quick look for some text in it, which is wrong only in saying yes.
     #[inline(always)]
     pub fn may_hold(&self, part: &str) -> bool {
-        self.name.may_hold(part.as_bytes())
+        self.glimpse.may_hold(part.as_bytes())
     }
 }
 

@@ -179,8 +179,16 @@ pub(super) fn of_update<'a>(
     path: Name<'a>,
     room: &'a mut Option<Vec<u8>>,
 ) -> Name<'a> {
-    let is_dotted = || path.may_hold(b".") || path.may_hold(b"[") || path.may_hold(b"]");
-    if dialect == Dialect::V0_8 && is_dotted() {
+    if dialect == Dialect::V0_8 {
+        return undotted(path, room);
+    }
+    path
+}
+
+#[inline(never)]
+fn undotted<'a>(path: Name<'a>, room: &'a mut Option<Vec<u8>>) -> Name<'a> {
+    let glimpse = path.glimpse();
+    if glimpse.may_hold(b".") || glimpse.may_hold(b"[") || glimpse.may_hold(b"]") {
         return Name::of(room.insert(from_dotted(path.bytes())));
     }
     path

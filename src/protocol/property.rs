@@ -22,17 +22,29 @@ pub(super) fn link(host: &mut Lowering<'_, impl Listener>, token: Index, link: L
 }
 
 /// A string in a slot with these tags, in a container with the tags `outer`.
-#[inline(never)]
+#[inline(always)]
 pub(super) fn string(host: &mut Lowering<'_, impl Listener>, token: Index, tag: Tag, outer: Tag) {
+    if tag.has(role::CHILD) {
+        child(host, token);
+    } else {
+        other_string(host, token, tag, outer);
+    }
+}
+
+#[inline(never)]
+fn child(host: &mut Lowering<'_, impl Listener>, token: Index) {
+    link(host, token, Link::Child(host.tape.name(token, &mut None)));
+}
+
+#[inline(never)]
+fn other_string(host: &mut Lowering<'_, impl Listener>, token: Index, tag: Tag, outer: Tag) {
     const RARE: Tag = role::EXPRESSION
         .with(role::PATTERN)
         .with(role::RESPONSE_PATH)
         .with(role::URL)
         .with(role::MENTION)
         .with(role::DATE);
-    if tag.has(role::CHILD) {
-        link(host, token, Link::Child(host.tape.name(token, &mut None)));
-    } else if tag.has(RARE) || outer.has(role::URL) || text::may_hold_path(host.tape, token) {
+    if tag.has(RARE) || outer.has(role::URL) || text::may_hold_path(host.tape, token) {
         unusual_string(host, token, tag | (outer & role::URL.with(role::UNSHOWN)));
     }
 }
@@ -94,7 +106,7 @@ fn plain_text(host: &mut Lowering<'_, impl Listener>, token: Index, tag: Tag) {
 }
 
 /// An object has closed that was matched by a table with the tags `table`.
-#[inline]
+#[inline(never)]
 pub(super) fn object(host: &mut Lowering<'_, impl Listener>, object: Index, table: Tag, slot: Tag) {
     if table.has(role::BINDING) {
         binding(host, object, slot);
@@ -147,25 +159,31 @@ pub(super) fn bind(
     let path = path::of_component(host.dialect(), path, &mut room);
     tell_path(host, token, path);
     let wants = role::wants(slot);
-    let readings = [
-        (role::DATE, Reading::Date),
-        (role::DECIMAL, Reading::Decimal),
-        (role::EXPRESSION, Reading::Template),
-    ];
-    let reading = readings.into_iter().find(|(role, _)| slot.has(*role));
-    let reading = reading.map_or(Reading::Plain, |(_, reading)| reading);
     let usage = Usage {
         wants: if wants == Kinds::NONE || slot.has(role::TESTED) {
             Kinds::ANY
         } else {
             wants
         },
-        reading,
+        reading: reading(slot),
         is_shown: !slot.has(role::UNSHOWN),
         is_written: slot.has(role::INPUT),
         is_url: slot.has(role::URL),
     };
     link(host, token, Link::Binding(path.bytes(), usage));
+}
+
+#[inline(always)]
+fn reading(slot: Tag) -> Reading {
+    if slot.has(role::DATE) {
+        Reading::Date
+    } else if slot.has(role::DECIMAL) {
+        Reading::Decimal
+    } else if slot.has(role::EXPRESSION) {
+        Reading::Template
+    } else {
+        Reading::Plain
+    }
 }
 
 #[inline(always)]
@@ -241,7 +259,7 @@ fn call<'a>(host: &mut Lowering<'a, impl Listener>, object: Index, slot: Tag) {
 }
 
 /// A plain object where a binding may stand. The schema could not tell whether it is one.
-#[inline(never)]
+#[cold]
 fn loose_object(host: &mut Lowering<'_, impl Listener>, object: Index, slot: Tag, depth: usize) {
     let tape = host.tape;
     let dialect = host.dialect();

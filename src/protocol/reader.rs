@@ -6,7 +6,7 @@ use bitflags::bitflags;
 
 use super::{
     CatalogRef, Fact, Listener, Misfit, Restart, View, component::OpenComponent, intent::Explained,
-    lowering::Lowering, path, place::Place, spelling::Spelling,
+    lowering::Lowering, opening::Opening, path, place::Place, spelling::Spelling,
 };
 use crate::{
     catalog::{Catalogs, Grammar},
@@ -16,7 +16,7 @@ use crate::{
 };
 
 /// What a conversation has shown of its dialect.
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct StreamDialect {
     pub dialect: Option<Dialect>,
     /// Whether a message has been accepted. Until one is, the dialect holds only for the turn.
@@ -27,7 +27,7 @@ pub struct StreamDialect {
 
 bitflags! {
     /// What has been seen of a message. Nothing is ever unseen.
-    #[derive(Debug, Clone, Copy, Default)]
+    #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
     pub(super) struct Seen: u16 {
         /// It gives a usable version, or the stream has shown one.
         const DIALECT = 1;
@@ -89,14 +89,15 @@ pub struct Reader {
     /// The dialect that the user has set.
     pub(super) protocol: Option<Dialect>,
     /// Each message is judged alone, by its schema only.
-    is_stateless: bool,
+    pub(super) is_stateless: bool,
     max_nesting: usize,
     pub stream: StreamDialect,
     pub(super) stage: Stage,
     /// How many of the message's tokens have been seen.
     tokens_seen: Index,
     pub(super) progress: Progress,
-    matcher: Matcher,
+    pub(super) matcher: Matcher,
+    pub(super) openings: Vec<Opening>,
     /// The grammar of the message, kept at hand for each token.
     grammar: Option<Arc<Grammar>>,
 }
@@ -250,6 +251,7 @@ impl Reader {
             tokens_seen: 0,
             progress,
             matcher: Matcher::default(),
+            openings: Vec::new(),
             grammar: None,
         }
     }
@@ -287,11 +289,25 @@ impl Reader {
     /// so soon stalls the processor.
     #[inline(always)]
     pub fn advance(&mut self, text: &[u8], tokens: &[Token], listener: &mut impl Listener) {
-        let tape = Tape { text, tokens };
-        self.tokens_seen = tape.len();
-        if self.stage != Stage::Body && !self.start_matching(tape, listener) {
-            return;
+        self.tokens_seen = tokens.len() as Index;
+        if self.stage == Stage::Body || self.begin(text, tokens, listener) {
+            self.match_on(text, tokens, listener);
         }
+    }
+
+    /// Reads on in the message's head, and tells whether the matcher can go on from there.
+    #[inline(never)]
+    fn begin(&mut self, text: &[u8], tokens: &[Token], listener: &mut impl Listener) -> bool {
+        let tape = Tape { text, tokens };
+        if self.stage == Stage::Head(1) {
+            self.pass_opening(tape, listener);
+        }
+        self.stage == Stage::Body || self.start_matching(tape, listener)
+    }
+
+    #[inline(never)]
+    pub(super) fn match_on(&mut self, text: &[u8], tokens: &[Token], listener: &mut impl Listener) {
+        let tape = Tape { text, tokens };
         while let Some(grammar) = &self.grammar {
             let mut lowering = Lowering {
                 tape,
@@ -310,7 +326,7 @@ impl Reader {
     }
 
     #[inline(never)]
-    fn start_matching(&mut self, tape: Tape<'_>, listener: &mut impl Listener) -> bool {
+    pub(super) fn start_matching(&mut self, tape: Tape<'_>, listener: &mut impl Listener) -> bool {
         if !self.catalogs.is_plain() && self.read_head(tape, listener).is_none() {
             return false;
         }
@@ -322,6 +338,12 @@ impl Reader {
     fn match_from_start(&mut self) {
         let grammar = self.catalogs.grammar(self.progress.envelope.dialect);
         self.matcher.start(grammar.message, 0);
+        self.take_up_grammar();
+    }
+
+    #[inline]
+    pub(super) fn take_up_grammar(&mut self) {
+        let grammar = self.catalogs.grammar(self.progress.envelope.dialect);
         if !self
             .grammar
             .as_ref()

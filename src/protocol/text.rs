@@ -3,7 +3,7 @@
 //! These are asked of every string that is bound or shown, so each first rules most out by a byte.
 
 use super::{path, url};
-use crate::json::{Index, Tape};
+use crate::json::{Index, Name, Tape, Token};
 
 /// The most paths that are taken from one text.
 const MAX_PATHS: usize = 8;
@@ -78,8 +78,10 @@ fn is_day(date: &[u8; 10]) -> bool {
 /// Whether [`paths_in`] could find any in the string at a token.
 #[inline(always)]
 pub fn may_hold_path(tape: Tape<'_>, token: Index) -> bool {
-    let written = tape.raw(token);
-    matches!(written[1], b'/' | b'\\') || memchr::memchr(b'{', written).is_some()
+    let Token { start, end, .. } = tape.token(token);
+    let written = Name::ending(&tape.text[..end as usize], (end - start) as usize);
+    let has_brace = || memchr::memchr(b'{', written.bytes()).is_some();
+    matches!(written.bytes()[1], b'/' | b'\\') || (written.glimpse().may_hold(b"{") && has_brace())
 }
 
 /// What may be meant as paths in a text: all of it if it starts with a slash, or else what its placeholders hold.

@@ -38,6 +38,17 @@ pub struct Violation<'a> {
     pub containers: &'a [Container],
 }
 
+/// The first members of an object, which the host has matched itself.
+#[derive(Debug, Clone, Copy)]
+pub struct Head {
+    /// The table for the whole object.
+    pub table: u32,
+    /// How many of them it requires.
+    pub required: u32,
+    /// The token after them.
+    pub end: Index,
+}
+
 /// Whoever runs the matcher. Only [`Host::violation`] is needed for a plain verdict.
 pub trait Host {
     /// The tags that reach everything inside the value that has them.
@@ -54,6 +65,11 @@ pub trait Host {
 
     /// Nothing reported from now on was certain before this token.
     fn looked_ahead(&mut self, _token: Index) {}
+
+    /// The short way into a hosted object whose first members are the usual ones. Any other is left to [`Host::choose`].
+    fn read_head(&mut self, _hosted: Hosted, _object: Index) -> Option<Head> {
+        None
+    }
 
     /// Picks the rule for an object, or breaks to wait. `scan` starts at the first key and is kept between calls.
     fn choose(&mut self, hosted: Hosted, _object: Index, _scan: &mut Index) -> Flow<Object> {

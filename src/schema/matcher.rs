@@ -5,6 +5,8 @@
 //! tells the host how far it looked, so that a fault is dated by the token that made it certain whether or not more
 //! had arrived by then.
 
+use std::hint::cold_path;
+
 use super::{
     Broken, Check, Choice, Flow, Host, Object, Shape, Shapes, Slot, Table, Tag, Violation,
     shape::List,
@@ -58,6 +60,14 @@ pub struct Matcher {
     last_fault_end: Index,
 }
 
+/// A place directly within the top value, up to which there has been no fault.
+#[derive(Debug)]
+pub struct Bookmark {
+    cursor: Index,
+    top: Container,
+    pending: Pending,
+}
+
 impl Default for Matcher {
     fn default() -> Self {
         Self {
@@ -76,6 +86,27 @@ impl Matcher {
         self.containers.clear();
         self.cursor = token;
         self.pending = Pending::Value(slot);
+        self.last_fault_end = 0;
+    }
+
+    pub fn bookmark(&self) -> Option<Bookmark> {
+        let [top] = self.containers[..] else {
+            return None;
+        };
+        (self.last_fault_end == 0).then_some(Bookmark {
+            cursor: self.cursor,
+            top,
+            pending: self.pending,
+        })
+    }
+
+    /// Makes ready to go on from a bookmark, in a value that is the same up to there.
+    #[inline]
+    pub fn go_to(&mut self, bookmark: &Bookmark) {
+        self.containers.clear();
+        self.containers.push(bookmark.top);
+        self.cursor = bookmark.cursor;
+        self.pending = bookmark.pending;
         self.last_fault_end = 0;
     }
 
@@ -199,6 +230,7 @@ impl<'a, H: Host> Run<'a, H> {
             let slot = match table.members.find_token(tape.text, key) {
                 Some(slot) if !(slot.forbidden | slot.watched) => slot,
                 declared => {
+                    cold_path();
                     unusual = self.unusual_key(table, at, declared, outer)?;
                     count += u32::from(unusual.required);
                     break &unusual;
@@ -346,6 +378,16 @@ impl<'a, H: Host> Run<'a, H> {
             }
             (Kind::Array, _) => shape.list.map_or(Rule::Free, Rule::List),
             (_, Object::Table(id)) => Rule::Table(id),
+            (_, Object::Hosted(id))
+                if let Some(head) = self.host.read_head(self.shapes.hosted[id as usize], at) =>
+            {
+                self.enter(at, Rule::Table(head.table), tag);
+                self.set_count(head.required);
+                return Flow::Continue(head.end);
+            }
+            (_, Object::Choice(id)) if let Some(table) = self.choose_at_once(id, at) => {
+                Rule::Table(table)
+            }
             (_, object) => self.choose(at, tag, object, at + 1)?,
         };
         Flow::Continue(self.enter(at, rule, tag))
@@ -370,6 +412,21 @@ impl<'a, H: Host> Run<'a, H> {
         };
         self.report(at, at, broken, tag)?;
         Flow::Continue(false)
+    }
+
+    /// The table for an object whose first key decides, as most do.
+    #[inline(always)]
+    fn choose_at_once(&mut self, choice: u32, object: Index) -> Option<u32> {
+        let Choice::ByKey { keys, .. } = &self.shapes.choices[choice as usize] else {
+            return None;
+        };
+        let first = self.tape.tokens.get(object as usize + 1);
+        let key = first.filter(|token| token.kind == Kind::Key)?;
+        let Object::Table(table) = (*keys.find_token(self.tape.text, key)?)? else {
+            return None;
+        };
+        self.host.looked_ahead(object + 1);
+        Some(table)
     }
 
     /// Narrows the rule for an object down to a table, looking along its keys from `scan`.
