@@ -49,9 +49,10 @@ impl<'a> Node<'a> {
     /// The value under each of these keys in turn, unless it is null.
     #[inline(always)]
     pub fn get<const N: usize>(self, keys: [&str; N]) -> Option<Self> {
-        let at = keys
-            .iter()
-            .try_fold(self.at, |at, key| self.tape.member(at, key.as_bytes()))?;
+        let mut at = self.at;
+        for key in keys {
+            at = self.tape.member(at, key.as_bytes())?;
+        }
         (self.tape.token(at).kind != Kind::Null).then_some(Self { at, ..self })
     }
 

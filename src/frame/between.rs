@@ -58,6 +58,7 @@ impl Framer {
         None
     }
 
+    #[cold]
     pub(super) fn out_of_text(&mut self) -> Found {
         // A thought that never ends may have swallowed the messages.
         let is_open = matches!(
@@ -90,13 +91,18 @@ impl Framer {
     }
 
     pub(super) fn gap(&mut self, closers: Closers) -> Option<Found> {
-        match self.next_mark()? {
-            // Any other brace may start a placeholder, which is for the prose to tell.
-            b'{' if matches!(self.window.rest(), [_, b'"' | b'\n', ..])
-                && self.code_fence.is_none() =>
-            {
-                return self.open();
-            }
+        let mark = self.next_mark()?;
+        // Any other brace may start a placeholder, which is for the prose to tell.
+        if matches!(self.window.rest(), [b'{', b'"' | b'\n', ..]) && self.code_fence.is_none() {
+            return self.open();
+        }
+        self.mark_in_gap(mark, closers)
+    }
+
+    /// A gap has ended in something other than a message.
+    #[inline(never)]
+    fn mark_in_gap(&mut self, mark: u8, closers: Closers) -> Option<Found> {
+        match mark {
             closer @ (b'}' | b']') if closers == Closers::Extra => {
                 self.region = Region::Gap(Closers::Forgiven);
                 return Some(Found::Stray(SyntaxFault::at(0, Flaw::ExtraCloser(closer))));

@@ -13,6 +13,7 @@ use crate::{
 
 impl Framer {
     /// Starts a message at the next byte.
+    #[inline]
     pub(super) fn open(&mut self) -> Option<Found> {
         self.window.release();
         self.lexer.reset();
@@ -35,8 +36,23 @@ impl Framer {
         };
         match step {
             Step::More if fits && !self.ended => Some(Found::Wait),
+            Step::Done if self.region == Region::Message => self.end_object(),
             step => self.after(step),
         }
+    }
+
+    /// What was read as a message has closed.
+    #[inline(never)]
+    fn end_object(&mut self) -> Option<Found> {
+        let is_a2ui = self.subject == Subject::A2ui;
+        if is_a2ui && Update::of(self.tape()) == Some(Update::WithoutValue) {
+            self.region = Region::Deletion;
+            return None;
+        }
+        if is_a2ui && self.is_empty_wrapper() {
+            return Some(self.leave_empty_wrapper());
+        }
+        Some(self.close())
     }
 
     #[inline(never)]
@@ -51,20 +67,7 @@ impl Framer {
                 Step::Done => self.after(Step::Done),
                 _ => self.give_up(flaw::at_end(&self.lexer, self.body_closed(), length)),
             },
-            Step::Done
-                if in_message
-                    && self.subject == Subject::A2ui
-                    && Update::of(self.tape()) == Some(Update::WithoutValue) =>
-            {
-                self.region = Region::Deletion;
-                None
-            }
-            Step::Done
-                if in_message && self.subject == Subject::A2ui && self.is_empty_wrapper() =>
-            {
-                Some(self.leave_empty_wrapper())
-            }
-            Step::Done if in_message => Some(self.close()),
+            Step::Done if in_message => self.end_object(),
             Step::Done => {
                 let text = self.leave_members(self.lexer.pos());
                 self.window.seek(self.lexer.pos());
@@ -123,6 +126,7 @@ impl Framer {
         Some(Found::Broken(SyntaxFault { known_at, ..fault }))
     }
 
+    #[inline]
     pub(super) fn close(&mut self) -> Found {
         self.window.seek(self.lexer.pos());
         if !self.lexer.is_multiline() {
@@ -138,6 +142,7 @@ impl Framer {
     }
 
     /// Stops reading the JSON as it stands.
+    #[cold]
     pub(super) fn give_up(&mut self, fault: SyntaxFault) -> Option<Found> {
         if self.repair && self.begin_broken(fault) {
             return None;

@@ -342,11 +342,19 @@ impl Framer {
             return Some(self.out_of_text());
         }
         match self.region {
+            Region::Gap(closers) => self.gap(closers),
+            _ => self.outside_gap(),
+        }
+    }
+
+    /// The regions that a stream of nothing but messages seldom enters.
+    #[inline(never)]
+    fn outside_gap(&mut self) -> Option<Found> {
+        match self.region {
             Region::Prose(place) => self.prose(place),
             Region::Thought(thought) => self.thought(thought),
             Region::Fenced(search) => self.fenced(search),
             Region::Comment { expect, is_block } => self.comment(expect, is_block),
-            Region::Gap(closers) => self.gap(closers),
             Region::List(expect) => self.between_items(expect),
             Region::ListEnd => self.end_list(),
             Region::Skipping { last, margin } => self.skip(last, margin),

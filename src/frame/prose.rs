@@ -113,7 +113,8 @@ impl Framer {
             b'`' => self.backticks(ahead, place).map(Boundary::Backticks),
             _ => ahead.literal(DELIMITER).map(|_| Boundary::Delimiter),
         };
-        if self.subject == Subject::Json {
+        // The other forms of a message all start with a bracket or a quote.
+        if self.subject == Subject::Json || matches!(byte, b'<' | b'`' | b'-') {
             return found;
         }
         let misquoted = || ahead.misquoted().map(Boundary::Message);

@@ -242,13 +242,21 @@ impl Closing<'_> {
     }
 
     /// Publishes the faults that the message still has, and the count of those that were not listed.
-    #[inline]
+    #[inline(always)]
     fn publish_rest(&mut self, length: usize) {
+        let findings = &self.judge.transaction.findings;
+        if self.judge.has_events() || findings.unlisted.is_some() {
+            self.publish_findings(length);
+        } else {
+            self.outlet.release();
+        }
+    }
+
+    #[cold]
+    fn publish_findings(&mut self, length: usize) {
         let tape = self.framer.tape();
-        if self.judge.has_events() {
-            for event in self.judge.take_events(tape) {
-                self.outlet.pass(event);
-            }
+        for event in self.judge.take_events(tape) {
+            self.outlet.pass(event);
         }
         self.outlet.release();
         if let Some(unlisted) = self.judge.transaction.findings.unlisted {

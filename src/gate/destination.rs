@@ -3,6 +3,8 @@
 //! A message always gets a surface to work on. If the renderer has none by that id, it gets a
 //! stand-in, so that it can still be checked and later faults can be put down to the first.
 
+use std::hint::cold_path;
+
 use crate::{
     dialect::{Dialect, Operation},
     json::Index,
@@ -86,6 +88,7 @@ impl Destination {
                 is_withheld,
             };
         }
+        cold_path();
         let status = match status {
             None if assumptions.they_exist => Status::Assumed,
             None if is_implied => Status::Absent,
@@ -97,6 +100,7 @@ impl Destination {
         Self::own(conversation, surface, is_withheld)
     }
 
+    #[inline]
     fn own(conversation: &mut Conversation, surface: Box<Surface>, is_withheld: bool) -> Self {
         let surface = conversation.add(surface);
         Self {

@@ -3,7 +3,7 @@
 //! Components are only recorded as they are read, and go into the surface when the body closes.
 //! Every change is in the journal, for [`Transaction::close`] to keep or undo.
 
-use std::sync::Arc;
+use std::{hint::cold_path, sync::Arc};
 
 use super::{destination::Destination, pieces, transaction::Transaction};
 use crate::{
@@ -158,6 +158,7 @@ impl Listener for Transaction {
 }
 
 /// Whether the conversation has room for this many bytes more in a surface.
+#[inline]
 pub fn admit(
     transaction: &mut Transaction,
     view: View<'_>,
@@ -207,6 +208,7 @@ pub fn define(transaction: &mut Transaction, view: View<'_>, id: SurfaceId, firs
 }
 
 /// Lets the rules see a surface as the message would leave it.
+#[inline]
 pub fn check_change(
     transaction: &mut Transaction,
     view: View<'_>,
@@ -232,6 +234,7 @@ pub fn check_change(
 }
 
 /// Gives a surface the message's components, and its first data.
+#[inline(never)]
 fn fill(transaction: &mut Transaction, view: View<'_>, surface: SurfaceId, data: Option<Document>) {
     let body = view.envelope.body;
     let turn = transaction.conversation.turn;
@@ -256,6 +259,7 @@ fn fill(transaction: &mut Transaction, view: View<'_>, surface: SurfaceId, data:
 }
 
 /// Only now that the root is named is it known what the relative paths under it mean.
+#[inline(never)]
 fn set_root(transaction: &mut Transaction, view: View<'_>, id: SurfaceId, token: Index) {
     let surface = &mut transaction.conversation[id];
     surface.recorder().prepare(0);
@@ -266,6 +270,7 @@ fn set_root(transaction: &mut Transaction, view: View<'_>, id: SurfaceId, token:
     admit(transaction, view, id, 0);
 }
 
+#[inline(never)]
 fn write(transaction: &mut Transaction, view: View<'_>, id: SurfaceId, mut write: Write) {
     let Transaction {
         conversation,
@@ -302,6 +307,7 @@ fn write(transaction: &mut Transaction, view: View<'_>, id: SurfaceId, mut write
         &update,
     );
     if outcome.is_err() {
+        cold_path();
         // A rejected update might have cleared the way, but the renderer has not had it.
         if let Some(destination) = destination {
             destination.is_withheld |= surface.notes().has_path(&write.path);

@@ -217,8 +217,15 @@ impl Outlet {
     }
 
     /// Publishes the faults that were held.
-    #[inline]
+    #[inline(always)]
     pub fn release(&mut self) {
+        if self.held.is_some() {
+            self.publish_held();
+        }
+    }
+
+    #[inline(never)]
+    fn publish_held(&mut self) {
         for fault in self.take_held() {
             self.publish_in_message(fault);
         }

@@ -171,6 +171,7 @@ impl Transaction {
         }
     }
 
+    #[inline(never)]
     fn note_awaited(&mut self, id: SurfaceId) {
         let surface = &self.conversation[id];
         if !surface.is_all_known() || !self.options.levels.rejects(Code::DanglingChild) {
@@ -242,10 +243,12 @@ impl Transaction {
     }
 
     /// The listed surface that has the same id as one that is not.
+    #[inline]
     fn rival(&self, id: SurfaceId) -> Option<SurfaceId> {
         self.conversation.find(&self.conversation[id].id)
     }
 
+    #[inline(never)]
     fn delete(&mut self, destination: Destination) {
         let id = destination.surface;
         self.list();
@@ -265,6 +268,7 @@ impl Transaction {
         self.keep_changes();
     }
 
+    #[cold]
     fn roll_back(&mut self, destination: Destination) {
         self.conversation.roll_back(destination.mark);
         self.conversation[destination.surface]
@@ -349,6 +353,7 @@ impl Transaction {
     }
 
     /// Lets go of the surface, once the message has been kept or undone.
+    #[inline]
     fn finish(&mut self) -> Option<Box<Pieces>> {
         match self.destination.take() {
             Some(Destination {

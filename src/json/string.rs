@@ -1,6 +1,6 @@
 //! Finding the end of a string, and undoing its escapes.
 
-use wide::i8x16;
+use wide::{i8x16, u8x16};
 
 use super::{Problem, SyntaxError};
 
@@ -199,7 +199,6 @@ pub fn first_escape(text: &[u8]) -> Option<(Vec<u8>, usize)> {
 }
 
 /// The inside of a string that [`scan`] has passed, with its escapes undone.
-#[cold]
 #[inline(never)]
 pub fn unescape(mut inner: &[u8]) -> Vec<u8> {
     let unit = |digits: &[u8]| {
@@ -208,9 +207,11 @@ pub fn unescape(mut inner: &[u8]) -> Vec<u8> {
         })
     };
     let mut out = Vec::with_capacity(inner.len());
-    while let Some(at) = memchr::memchr(b'\\', inner) {
-        out.extend_from_slice(&inner[..at]);
-        inner = &inner[at..];
+    loop {
+        inner = copy_until_escape(inner, &mut out);
+        if inner.is_empty() {
+            return out;
+        }
         let (code, length) = match inner[1] {
             b'b' => (8, 2),
             b't' => (9, 2),
@@ -232,8 +233,29 @@ pub fn unescape(mut inner: &[u8]) -> Vec<u8> {
         }
         inner = &inner[length..];
     }
-    out.extend_from_slice(inner);
-    out
+}
+
+/// Gives what is left. JSON within JSON has an escape every few bytes, so a call for each run would cost more than the run.
+#[inline(always)]
+fn copy_until_escape<'a>(mut text: &'a [u8], out: &mut Vec<u8>) -> &'a [u8] {
+    while let Some(block) = text.first_chunk::<16>() {
+        let escapes = u8x16::from(*block).simd_eq(u8x16::splat(b'\\'));
+        let length = (escapes.to_bitmask() | 1 << 16).trailing_zeros() as usize;
+        let end = out.len() + length;
+        out.extend_from_slice(block);
+        out.truncate(end);
+        text = &text[length..];
+        if length < 16 {
+            return text;
+        }
+    }
+    while let [byte, rest @ ..] = text
+        && *byte != b'\\'
+    {
+        out.push(*byte);
+        text = rest;
+    }
+    text
 }
 
 #[cfg(test)]
@@ -275,5 +297,18 @@ mod tests {
         let mut said = Vec::new();
         assert_eq!(unescape_start(br"a\tb\u00", &mut said), (4, false));
         assert_eq!(said, b"a\tb");
+    }
+
+    #[test]
+    fn an_escape_is_undone_wherever_it_falls_in_a_block() {
+        for before in 0..40 {
+            for after in [0, 1, 15, 16, 40] {
+                let around = |middle| ["a".repeat(before), "b".repeat(after)].join(middle);
+                assert_eq!(
+                    unescape(around(r"\n\\").as_bytes()),
+                    around("\n\\").as_bytes()
+                );
+            }
+        }
     }
 }

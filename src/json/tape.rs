@@ -1,6 +1,6 @@
 //! The tokens of a value, and ways to find things among them.
 
-use std::{borrow::Cow, iter, ops::Range};
+use std::{borrow::Cow, hint::cold_path, iter, ops::Range};
 
 use super::{Name, string};
 
@@ -77,11 +77,15 @@ impl Token {
         if self.escaped {
             return self.says_escaped(text, name);
         }
+        if (self.end - self.start) as usize != name.len() + 2 {
+            return false;
+        }
         let start = self.start as usize + 1;
-        (self.end - self.start) as usize == name.len() + 2
-            && text
-                .get(start..start + name.len())
-                .is_some_and(|inner| same(inner, name))
+        let Some(inner) = text.get(start..start + name.len()) else {
+            cold_path();
+            return false;
+        };
+        same(inner, name)
     }
 
     #[cold]
@@ -154,6 +158,7 @@ impl<'a> Tape<'a> {
         let token = self.token(index);
         let inner = &self.text[token.start as usize + 1..token.end as usize - 1];
         if token.escaped {
+            cold_path();
             Cow::Owned(string::unescape(inner))
         } else {
             Cow::Borrowed(inner)
@@ -168,6 +173,7 @@ impl<'a> Tape<'a> {
     {
         let token = self.token(index);
         if token.escaped {
+            cold_path();
             return Name::of(unescaped.insert(self.bytes(index).into_owned()));
         }
         let end = token.end as usize - 1;

@@ -27,7 +27,11 @@ fn every_command_in_the_docs_can_run() {
         .skip(1)
         .filter_map(|rest| rest.split("```").next());
     // These need a model, or a release build.
-    let is_local = |line: &&str| !["eval", "serve", "bench"].iter().any(|name| line.starts_with(name));
+    let is_local = |line: &&str| {
+        !["eval", "serve", "bench"]
+            .iter()
+            .any(|name| line.starts_with(name))
+    };
     let commands: Vec<_> = blocks
         .flat_map(str::lines)
         .filter_map(|line| line.strip_prefix("emitgate "))

@@ -1,5 +1,7 @@
 //! The lexer's hot loop, over lexemes that are whole and plain.
 
+use std::hint::cold_path;
+
 use super::{Lexer, Pause};
 use crate::json::{Expect, Kind, Problem, Step, SyntaxError, number, string::Stops};
 
@@ -19,7 +21,7 @@ impl Lexer {
                 let open = pos;
                 let stop = stops.after(text, pos);
                 if text.get(stop) != Some(&b'"') {
-                    break self.leave_at(stop);
+                    break self.leave_string(text, stop);
                 }
                 if !self.push(Kind::Key, open, stop + 1, false) {
                     break Pause::Full;
@@ -27,6 +29,7 @@ impl Lexer {
                 pos = stop + 1;
                 expect = Expect::Colon;
                 if self.level.keys.insert(text, open, stop) {
+                    cold_path();
                     break Pause::Suspect;
                 }
                 let [b':', next, ..] = text[pos..] else {
@@ -35,11 +38,16 @@ impl Lexer {
                 pos += 1;
                 expect = Expect::Value;
                 byte = next;
+                if byte == b' ' {
+                    pos += 1;
+                    let Some(&next) = text.get(pos) else { continue };
+                    byte = next;
+                }
             }
             if byte == b'"' && expect.takes_value() {
                 let stop = stops.after(text, pos);
                 if text.get(stop) != Some(&b'"') {
-                    break self.leave_at(stop);
+                    break self.leave_string(text, stop);
                 }
                 if !self.push(Kind::String, pos, stop + 1, false) {
                     break Pause::Full;
@@ -48,6 +56,7 @@ impl Lexer {
             } else if byte | 0x20 == b'{' && expect.takes_value() {
                 let depth = self.outer.len();
                 if depth >= self.max_depth {
+                    cold_path();
                     break self.fail(SyntaxError::at(pos, Problem::TooDeep));
                 }
                 let opened = match byte {
@@ -85,6 +94,7 @@ impl Lexer {
                 continue;
             } else if !self.separates(byte, expect) {
                 if !expect.takes_value() {
+                    cold_path();
                     break self.fail(SyntaxError::at(pos, Problem::Unexpected));
                 }
                 let Some((kind, length)) = bare_scalar(&text[pos..]) else {
@@ -122,6 +132,17 @@ impl Lexer {
     fn leave_at(&mut self, scanned: usize) -> Pause {
         self.scanned = scanned;
         Pause::Next
+    }
+
+    /// The same for a string, of which there may be nothing more to read.
+    #[inline(always)]
+    fn leave_string(&mut self, text: &[u8], scanned: usize) -> Pause {
+        let next = self.leave_at(scanned);
+        if scanned == text.len() {
+            Pause::MORE
+        } else {
+            next
+        }
     }
 
     /// Whether a byte is a comma or a closer that may stand here.
