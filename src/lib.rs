@@ -38,6 +38,7 @@ mod rules;
 mod schema;
 #[cfg(feature = "cli")]
 mod serve;
+mod sort;
 mod state;
 
 #[cfg(any(feature = "tools", feature = "_recording"))]

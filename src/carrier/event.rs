@@ -47,7 +47,7 @@ impl<'a> Node<'a> {
     }
 
     /// The value under each of these keys in turn, unless it is null.
-    #[inline(always)]
+    #[cfg_attr(not(target_arch = "wasm32"), inline(always))]
     pub fn get<const N: usize>(self, keys: [&str; N]) -> Option<Self> {
         let mut at = self.at;
         for key in keys {
@@ -57,7 +57,7 @@ impl<'a> Node<'a> {
     }
 
     /// The string there, or else the JSON text of what is there, or else nothing.
-    #[inline(always)]
+    #[cfg_attr(not(target_arch = "wasm32"), inline(always))]
     pub fn text<const N: usize>(self, keys: [&str; N]) -> Cow<'a, str> {
         match self.get(keys) {
             Some(Self { tape, at }) if tape.token(at).kind == Kind::String => tape.str(at),

@@ -12,7 +12,7 @@ use super::{
     link::{ANY_COMPONENT, ANY_FUNCTION, Document, Linker, THEME, reference},
     role,
 };
-use crate::{dialect::Dialect, json::escape_segment};
+use crate::{dialect::Dialect, json::escape_segment, sort};
 
 pub struct Effective<'c> {
     pub schema: Value,
@@ -193,10 +193,8 @@ impl<'c> Builder<'c> {
                 union(entries.iter().map(|entry| &entry.def), "component", "")
             }
             None => {
-                let types: Map<_, _> = entries
-                    .iter()
-                    .map(|entry| (entry.name.clone(), reference(&entry.own)))
-                    .collect();
+                let member = |entry: &Entry| (entry.name.clone(), reference(&entry.own));
+                let types = sort::into_map(entries.iter().map(member));
                 entries
                     .iter_mut()
                     .for_each(|entry| entry.def = ANY_COMPONENT.to_owned());
@@ -352,12 +350,8 @@ impl<'c> Builder<'c> {
                     .import(document, &format!("/{section}/{}", escape_segment(name)))?;
                 Some((name.clone(), reference(&def)))
             };
-            theme["properties"] = listed
-                .keys()
-                .filter(|name| !name.starts_with('$'))
-                .filter_map(import)
-                .collect::<Map<_, _>>()
-                .into();
+            let names = listed.keys().filter(|name| !name.starts_with('$'));
+            theme["properties"] = sort::into_map(names.filter_map(import)).into();
             theme["additionalProperties"] =
                 (self.dialect != Dialect::V0_8 || listed.contains_key("$ref")).into();
             break;

@@ -10,6 +10,7 @@ use crate::{
     fault::wording::fold,
     json::{Document, Kind},
     schema::{Shapes, Slot, fails},
+    sort,
 };
 
 const WORDS: &str = "Something is missing here.";
@@ -69,7 +70,7 @@ pub struct Forms {
 impl Form {
     fn new(component: &Map<String, Value>, wraps_list: bool) -> Self {
         let mut members: Vec<_> = component.iter().collect();
-        members.sort_by_key(|(key, _)| *key != "component");
+        sort::by_key(&mut members, |(key, _)| *key != "component");
         let member = |(key, value): (&String, &Value)| format!(",{}:{value}", json!(key));
         let text = members.into_iter().map(member).collect::<String>() + "}";
         let hole = json!(CHILDREN).to_string();
@@ -162,7 +163,7 @@ impl Grammar {
             let plainness = (properties.len(), best_key, members.len());
             candidates.push(((rank(preferred, name), plainness, name), properties));
         }
-        candidates.sort_by_key(|(order, _)| *order);
+        sort::by_key(&mut candidates, |(order, _)| *order);
         candidates
             .into_iter()
             .find_map(|((.., name), mut properties)| {

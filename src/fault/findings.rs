@@ -150,26 +150,38 @@ impl Findings {
         token: Index,
         words: impl FnOnce() -> Words,
     ) {
-        let Some(severity) = self.levels.severity(code, usual) else {
-            return;
-        };
+        if let Some(severity) = self.count(code, usual, token) {
+            self.list(code, severity, token, words());
+        }
+    }
+
+    /// Counts a finding, and gives its severity if it is to be listed. It is apart from [`Self::add_as`], of which each
+    /// caller has a copy.
+    #[inline(never)]
+    fn count(&mut self, code: Code, usual: Severity, token: Index) -> Option<Severity> {
+        let severity = self.levels.severity(code, usual)?;
         self.errors += u64::from(severity == Severity::Error);
         self.last_token = (severity == Severity::Error).then_some(token);
         if self.listed[..self.replayed].contains(&(code, token)) {
-            return;
+            return None;
         }
         if self.has_room() {
-            self.listed.push((code, token));
-            self.fresh.push(Finding {
-                code,
-                severity,
-                token,
-                known: self.horizon.max(token),
-                words: words(),
-            });
-        } else {
-            let (count, worst) = self.unlisted.unwrap_or((0, severity));
-            self.unlisted = Some((count + 1, worst.max(severity)));
+            return Some(severity);
         }
+        let (count, worst) = self.unlisted.unwrap_or((0, severity));
+        self.unlisted = Some((count + 1, worst.max(severity)));
+        None
+    }
+
+    #[inline(never)]
+    fn list(&mut self, code: Code, severity: Severity, token: Index, words: Words) {
+        self.listed.push((code, token));
+        self.fresh.push(Finding {
+            code,
+            severity,
+            token,
+            known: self.horizon.max(token),
+            words,
+        });
     }
 }

@@ -1,5 +1,6 @@
 //! Lines and columns.
 
+use crate::sort;
 use std::ops::Range;
 
 /// A place in the text of a turn.
@@ -51,7 +52,7 @@ pub struct Origins(Box<[(u32, Position, bool)]>);
 impl Origins {
     /// Each part has its offset in the edited text, its place in the turn, and whether it is a copy.
     pub fn new(mut parts: Vec<(u32, Position, bool)>) -> Self {
-        parts.sort_unstable_by_key(|(at, ..)| *at);
+        sort::by_key(&mut parts, |(at, ..)| *at);
         Self(parts.into())
     }
 

@@ -9,6 +9,7 @@ use crate::{
     json::Tape,
     mend::Supply,
     protocol::CatalogRef,
+    sort,
     state::{NodeId, Reference, Surface, SurfaceId},
 };
 
@@ -91,7 +92,7 @@ fn plan(judge: &Judge, id: SurfaceId, mut holes: Vec<Hole>) -> Option<Filling> {
     let sample = sample.map_or(Tape::default(), |it| graph.tape(it, Tape::default()));
     let supply = Supply::new(grammar, surface.header.catalog, sample);
     let mut filling = Filling::default();
-    holes.sort_by_key(|(node, _)| *node);
+    sort::by_key(&mut holes, |(node, _)| *node);
     holes.dedup_by_key(|(node, _)| *node);
     let mut filled = Vec::new();
     for (node, reason) in holes {

@@ -12,7 +12,7 @@ use crate::{
         Code, Debt, Fault, Owed, Position, Remedy, Severity,
         wording::{quote, words},
     },
-    rules,
+    rules, sort,
     state::{OccurrenceId, SurfaceId, Traits},
 };
 
@@ -45,7 +45,7 @@ pub fn end_turn(judge: &mut Judge, outlet: &mut Outlet, end: Position, is_cut: b
         }
     }
     // A rejected message touches its surface too, so the order of touching would show in what is sent.
-    holed.sort_by(|a, b| a.0.cmp(&b.0));
+    sort::by(&mut holed, |a, b| a.0.cmp(&b.0));
     for (_, id, holes, mut found) in holed {
         fill(judge, outlet, id, holes, end, &mut found);
         faults.append(&mut found);
@@ -165,7 +165,9 @@ fn standing(judge: &Judge, outlet: &Outlet, end: Position) -> Vec<Fault> {
 }
 
 fn publish(mut faults: Vec<Fault>, outlet: &mut Outlet) {
-    faults.sort_by_cached_key(|fault| (fault.start, fault.surface.clone(), fault.message.clone()));
+    sort::by(&mut faults, |a, b| {
+        (a.start, &a.surface, &a.message).cmp(&(b.start, &b.surface, &b.message))
+    });
     for fault in faults {
         // Stopping would save nothing now, and a late warning is given only once.
         outlet.stopped_at = None;

@@ -16,6 +16,7 @@ use crate::{
     dialect::Operation,
     fault::{Debt, Fault, Position, Remedy},
     mend::{self, Draft, Parsed, Salvage, Step, Trial, Workshop},
+    sort,
 };
 
 /// The most rounds of salvage.
@@ -71,7 +72,7 @@ impl<'a> Mender<'a> {
     pub fn new(judge: &'a mut Judge, written: &'a [u8]) -> Self {
         let pieces = judge.transaction.pieces.as_mut();
         let mut sent = pieces.map_or(Vec::new(), |pieces| std::mem::take(&mut pieces.sent));
-        sent.sort_by_key(|span| span.start);
+        sort::by_key(&mut sent, |span| span.start);
         judge.dismiss();
         Self {
             origin: judge.origin(),
@@ -99,7 +100,7 @@ impl<'a> Mender<'a> {
         };
         self.mend(parsed, repairs);
         let mut mended = self.mended;
-        mended.faults.sort_by_key(|fault| fault.start);
+        sort::by_key(&mut mended.faults, |fault| fault.start);
         mended
             .faults
             .dedup_by(|a, b| (a.start, &a.message) == (b.start, &b.message));

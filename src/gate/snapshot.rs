@@ -8,6 +8,7 @@ use serde_json::{Map, Value};
 use super::Gate;
 use crate::{
     protocol::{CatalogRef, path},
+    sort,
     state::{self, Component, NodeId, Surface, Traits},
 };
 
@@ -91,7 +92,7 @@ impl Gate {
             id: id.to_owned(),
             catalog,
             root: surface.root().map(name),
-            components: components.collect(),
+            components: sort::into_map(components),
             data: to_json(surface.data().root(), MAX_DEPTH),
         })
     }
@@ -111,7 +112,7 @@ fn to_json(value: state::Value<'_>, levels: usize) -> Value {
                 to_json(value, levels),
             )
         };
-        return Value::Object(value.entries().map(member).collect());
+        return Value::Object(sort::into_map(value.entries().map(member)));
     };
     let mut items = vec![Value::Null; length];
     for (key, value) in value.entries() {

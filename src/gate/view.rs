@@ -8,6 +8,7 @@ use super::Gate;
 use crate::{
     fault::wording::plain,
     json::{Kind, Tape},
+    sort,
     state::{Surface, Target, Traits, Value},
 };
 
@@ -32,7 +33,9 @@ impl Gate {
 
     pub(crate) fn view(&self) -> Vec<SurfaceView> {
         let mut surfaces: Vec<_> = self.existing().collect();
-        surfaces.sort_by_key(|surface| (!surface.has(Traits::CHANGED), &surface.id));
+        sort::by_key(&mut surfaces, |surface| {
+            (!surface.has(Traits::CHANGED), &surface.id)
+        });
         surfaces.truncate(MAX_SURFACES);
         let current = self.pipeline.framer.tape();
         surfaces

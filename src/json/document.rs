@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use hashbrown::HashMap;
 
 use super::{Index, Kind, Lexer, Step, Tape, Token};
+use crate::sort;
 
 /// The most tokens in a container that is searched one child at a time.
 const SMALL: Index = 64;
@@ -162,7 +163,7 @@ impl Document {
                 return tape.items(container).collect();
             }
             let mut keys: Box<[Index]> = tape.keys(container).collect();
-            keys.sort_by_key(|&key| tape.bytes(key));
+            sort::by_key(&mut keys, |&key| tape.bytes(key));
             keys
         };
         if !is_large(&container) {

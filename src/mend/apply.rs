@@ -10,6 +10,7 @@ use crate::{
     fault::Edit,
     json::{self, Index, Kind, Tape, escape_segment},
     protocol::{intent::is_literal_wrapper, path},
+    sort,
 };
 
 /// A draft with one edit, and where the text that the edit put in lies.
@@ -221,7 +222,7 @@ fn split_kinds(parsed: &Parsed) -> Vec<Draft> {
     let mut kinds: Vec<_> = tape.keys(0).filter_map(kind_at).collect();
     let all: Vec<_> = kinds.iter().map(|(key, _)| *key).collect();
     if kinds.iter().all(|(_, does)| *does != Operation::Delete) {
-        kinds.sort_by_key(|(_, does)| *does != Operation::Create);
+        sort::by_key(&mut kinds, |(_, does)| *does != Operation::Create);
     }
     let others: Vec<_> = tape
         .keys(0)

@@ -2,7 +2,10 @@
 
 use std::ops::Range;
 
-use crate::fault::{Origins, Position};
+use crate::{
+    fault::{Origins, Position},
+    sort,
+};
 
 /// A message, or a part of one, made of copies of the model's text and of text of our own.
 #[derive(Debug, Clone, Default)]
@@ -113,7 +116,7 @@ impl Draft {
 
     /// This draft with some ranges replaced. One that overlaps an earlier one is passed over.
     pub fn spliced(&self, mut splices: Vec<Splice>) -> Self {
-        splices.sort_by_key(|(range, _)| (range.start, range.end));
+        sort::by_key(&mut splices, |(range, _)| (range.start, range.end));
         let mut draft = Self::default();
         let mut at = 0;
         for (range, new) in splices {
@@ -150,7 +153,7 @@ impl Draft {
     /// The lines and columns that its runs came from. The model's message is `written`, at `start`.
     pub fn origins(&self, written: &[u8], start: Position) -> Origins {
         let mut by_origin: Vec<_> = self.runs.iter().collect();
-        by_origin.sort_by_key(|run| run.from);
+        sort::by_key(&mut by_origin, |run| run.from);
         let mut position = start;
         let mut read = 0;
         let mut places = Vec::new();

@@ -16,6 +16,7 @@ use crate::{
     fault::{Code, Edit, Finding, Ground},
     json::{Index, Kind},
     protocol::{Site, synonyms},
+    sort,
 };
 
 /// The most times that a message is repaired, such as split, then in its envelope, then in its components.
@@ -155,7 +156,7 @@ impl Search<'_, '_> {
         agenda: &mut Agenda,
     ) -> Option<Trial> {
         let mut errors = self.errors_in(trial, scope);
-        errors.sort_by_key(|error| is_by_elimination(error));
+        sort::by_key(&mut errors, |error| is_by_elimination(error));
         for (at, error) in errors.iter().enumerate() {
             let origin = trial.parsed.draft.origin(trial.offset_of(error));
             let is_due = nesting > 0 || agenda.slips.contains(&slip(trial, error));

@@ -14,6 +14,7 @@ use crate::{
     fault::{Code, Debt, Finding, Owed, Reason, wording::words},
     json::{Index, Tape},
     protocol::Site,
+    sort,
 };
 
 /// What is to be judged next.
@@ -131,7 +132,7 @@ impl Round<'_, '_> {
             return Step::GiveUp;
         }
         let draft = &self.message.parsed.draft;
-        self.cuts.sort_by_key(|cut| cut.start);
+        sort::by_key(&mut self.cuts, |cut| cut.start);
         self.splices.extend(draft.cuts(self.cuts));
         Step::Edited(draft.spliced(self.splices))
     }
@@ -254,7 +255,7 @@ impl Round<'_, '_> {
                 is_any_owed |= is_owed;
                 spans.push(trial.parsed.member_span(key));
             }
-            spans.sort_by_key(|span| span.start);
+            sort::by_key(&mut spans, |span| span.start);
             let draft = &trial.parsed.draft;
             let draft = draft.spliced(draft.cuts(spans));
             later = Some(match later {

@@ -3,7 +3,10 @@
 use std::borrow::Cow;
 
 use super::path;
-use crate::json::{Document, Index, Kind, Tape};
+use crate::{
+    json::{Document, Index, Kind, Tape},
+    sort,
+};
 
 /// The value that a valid list of entries stands for.
 pub fn entries_as_json(tape: Tape<'_>, entries: Index, max_depth: usize) -> Option<Document> {
@@ -80,7 +83,7 @@ fn write_entries(tape: Tape<'_>, entries: Index, max_depth: usize, json: &mut Ve
         })
     });
     let mut keyed: Vec<Keyed> = keyed.collect();
-    keyed.sort();
+    sort::by(&mut keyed, Ord::cmp);
     write_level(tape, &keyed, 0, max_depth, json);
 }
 
@@ -108,7 +111,7 @@ fn write_level(
             return whole.write(tape, max_depth, json);
         }
         later.extend(whole.members(tape, max_depth));
-        later.sort();
+        sort::by(later, Ord::cmp);
     }
     json.push(b'{');
     let groups = below.chunk_by(|a, b| a.segments[depth] == b.segments[depth]);

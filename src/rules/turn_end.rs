@@ -166,6 +166,15 @@ impl<'a> TurnEnd<'a> {
         objection: Objection,
         words: impl FnOnce() -> Words,
     ) {
+        let severity = objection.severity;
+        if let Some(key) = self.weigh(occurrence, objection) {
+            let place = (occurrence.component(), occurrence.reference.token);
+            self.tell(key, severity, Some(place), words);
+        }
+    }
+
+    /// Notes a fault in a reference, and gives its key if it is to be told now.
+    fn weigh(&mut self, occurrence: Occurrence<'_>, objection: Objection) -> Option<FaultKey> {
         let Objection {
             code,
             severity,
@@ -178,10 +187,10 @@ impl<'a> TurnEnd<'a> {
         let number = reference.unwrap_or_else(|| occurrence.number());
         let key = (code, component.node, number);
         if !occurrence.is_through(visibility, |node| self.may_show(node)) {
-            return self
-                .results
+            self.results
                 .rechecks
                 .push((occurrence.id, Recheck::OnShift));
+            return None;
         }
         // What lies under a component that was to be replaced is left for a later turn.
         let notes = self.surface.notes();
@@ -190,10 +199,10 @@ impl<'a> TurnEnd<'a> {
             if self.surface.reported.contains(key) {
                 self.results.holding.push((owner, key));
             }
-            return self
-                .results
+            self.results
                 .rechecks
                 .push((occurrence.id, Recheck::NextTurn));
+            return None;
         }
         let when = if self.is_error(code, severity) {
             Recheck::NextTurn
@@ -202,14 +211,7 @@ impl<'a> TurnEnd<'a> {
         };
         self.results.rechecks.push((occurrence.id, when));
         self.results.holding.push((owner, key));
-        if self.met.insert(key) && !is_excused {
-            self.tell(
-                key,
-                severity,
-                Some((component, occurrence.reference.token)),
-                words,
-            );
-        }
+        (self.met.insert(key) && !is_excused).then_some(key)
     }
 
     /// A component that nothing holds is on the screen only if something unknown may hold it.

@@ -12,7 +12,7 @@ use super::{
     normal::{Form, Normalizer, TooHard},
     shape::List,
 };
-use crate::json::Kind;
+use crate::{json::Kind, sort};
 
 /// The most key patterns in one table, which has a slot for each set of them.
 const MAX_PATTERNS: usize = 4;
@@ -368,7 +368,8 @@ impl<'s> Compiler<'s> {
 /// The checks of a form, the specific ones first.
 fn in_order(form: &Form<'_>) -> Vec<Check> {
     let mut checks = form.checks.clone();
-    checks.sort_by_key(
+    sort::by_key(
+        &mut checks,
         |check| matches!(check, Check::HandedOver(handover) if handover.is_compound()),
     );
     checks

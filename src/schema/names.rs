@@ -3,7 +3,10 @@
 //! A name is known by its last 16 bytes, which one load takes straight from the text. Only a longer name needs any
 //! further comparison.
 
-use crate::json::{Index, Tape, Token};
+use crate::{
+    json::{Index, Tape, Token},
+    sort,
+};
 
 const TAIL: usize = 16;
 
@@ -149,7 +152,7 @@ impl<T: Copy + Default> Names<T> {
             .zip(&self.positions)
             .filter(|(bucket, _)| bucket.tail != EMPTY)
             .collect();
-        filled.sort_unstable_by_key(|(_, position)| **position);
+        sort::by_key(&mut filled, |(_, position)| **position);
         filled
             .into_iter()
             .map(|(bucket, &position)| (&*self.names[position as usize], &mut bucket.value))

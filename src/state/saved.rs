@@ -20,6 +20,7 @@ use crate::{
     fault::{Code, Debt, wording::quote},
     json::Name,
     protocol::{CatalogRef, StreamDialect},
+    sort,
 };
 
 const FORMAT: &str = "emitgate-state";
@@ -145,7 +146,7 @@ pub fn save(
     withheld: &[Debt],
 ) -> Result<String, StateError> {
     let mut surfaces: Vec<_> = conversation.surfaces().collect();
-    surfaces.sort_by_key(|surface| &surface.id);
+    sort::by_key(&mut surfaces, |surface| &surface.id);
     let state = State {
         dialect: stream.dialect,
         owed: save_debts(debts),

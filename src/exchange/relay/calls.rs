@@ -6,6 +6,7 @@ use crate::{
     Gate, Options, Snapshot,
     carrier::{MAX_NESTING, Tool},
     json::{Kind, Lexer, Tape},
+    sort,
 };
 
 /// The tool whose argument `a2ui_json` is a string of messages.
@@ -56,7 +57,9 @@ pub fn leans_on(earlier: &Snapshot, mut alone: Gate, name: &str, arguments: &str
 /// The root comes first, as some renderers want it.
 fn components(surface: &Snapshot) -> Value {
     let mut components: Vec<_> = surface.components.iter().collect();
-    components.sort_by_key(|(id, _)| Some(*id) != surface.root.as_ref());
+    sort::by_key(&mut components, |(id, _)| {
+        Some(*id) != surface.root.as_ref()
+    });
     components.into_iter().map(|(_, it)| it.clone()).collect()
 }
 

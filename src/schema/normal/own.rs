@@ -13,6 +13,7 @@ use crate::{
         Check, Handover,
         keyword::{FALSE, TRUE, is_anything, names_type, only_required, size, strings},
     },
+    sort,
 };
 
 impl<'s> Expansion<'_, 's> {
@@ -157,10 +158,8 @@ impl<'s> Expansion<'_, 's> {
         map: &Map<String, Value>,
         keywords: &[&'static str],
     ) {
-        let schema = keywords
-            .iter()
-            .filter_map(|&keyword| Some((keyword, map.get(keyword)?.clone())))
-            .collect();
+        let member = |&keyword: &&str| Some((keyword.to_owned(), map.get(keyword)?.clone()));
+        let schema = sort::into_map(keywords.iter().filter_map(member)).into();
         form.checks
             .push(Check::HandedOver(self.normalizer.leaf(keywords[0], schema)));
     }

@@ -13,6 +13,7 @@ use crate::{
         ag_ui::{ACTIVITY_PREFIX, operations},
     },
     json::{Lexer, Step},
+    sort,
 };
 
 /// The most bytes of events that are held back. Past it, a call counts as cut.
@@ -170,8 +171,10 @@ impl AgUiGuard {
             .held
             .iter()
             .map(|(id, it)| (it.number, id.clone()));
-        for id in BTreeMap::from_iter(open).values() {
-            self.judge(id, stop.clone());
+        let mut open: Vec<_> = open.collect();
+        sort::by_key(&mut open, |(number, _)| *number);
+        for (_, id) in open {
+            self.judge(&id, stop.clone());
         }
     }
 
