@@ -66,6 +66,8 @@ pub use fault::{
 };
 pub use frame::Framing;
 pub use gate::{Event, Gate, Message, ObserveError, OnError, Options, Snapshot, Summary, Turn};
+#[doc(hidden)]
+pub use schema::engine;
 pub use state::saved::StateError;
 #[cfg(feature = "cli")]
 #[doc(hidden)]

@@ -6,13 +6,15 @@ use std::{
     sync::Arc,
 };
 
-use jsonschema::ValidationError;
 use serde_json::{Map, Value, json};
 
 use super::{builtin, export, plain};
 use crate::{
     fault::wording,
-    schema::{self, Documents},
+    schema::{
+        self, Documents,
+        engine::{self, Invalid},
+    },
 };
 
 /// Why a catalog or schema cannot be used.
@@ -36,11 +38,11 @@ impl CatalogError {
         }
     }
 
-    pub(super) fn invalid(file: &str, pointer: &str, error: &ValidationError<'_>) -> Self {
+    pub(super) fn invalid(file: &str, pointer: &str, invalid: &Invalid) -> Self {
         Self::new(
             file,
-            &format!("{pointer}{}", error.instance_path()),
-            format_args!("not valid JSON Schema: {error}"),
+            &format!("{pointer}{}", invalid.pointer),
+            &invalid.cause,
         )
     }
 }
@@ -227,8 +229,8 @@ impl CatalogFile {
             .map(|(name, json)| (name, "", json))
             .chain([(&self.name, within, &self.json)])
         {
-            jsonschema::meta::options()
-                .validate(json)
+            engine::current()
+                .check_document(json)
                 .map_err(|error| CatalogError::invalid(name, place, &error))?;
         }
         let mut root = self.json.clone();

@@ -10,7 +10,7 @@ use super::{
     file::objects,
     role,
 };
-use crate::{dialect::Dialect, schema};
+use crate::{dialect::Dialect, schema::engine};
 
 #[derive(Debug)]
 pub(crate) struct Catalog {
@@ -159,12 +159,13 @@ impl Catalog {
     fn check(&self) -> Result<(), CatalogError> {
         let effective = effective::build(self, self.dialect)?;
         for (schema, file, pointer) in &effective.given {
-            jsonschema::draft202012::meta::validate(schema)
+            engine::current()
+                .check_part(schema)
                 .map_err(|error| CatalogError::invalid(file, pointer, &error))?;
         }
         for (pattern, (file, pointer)) in &effective.patterns {
-            if schema::options()
-                .build(&json!({ "pattern": pattern }))
+            if engine::current()
+                .compile(&json!({ "pattern": pattern }), None)
                 .is_err()
             {
                 return Err(CatalogError::new(

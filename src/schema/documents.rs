@@ -2,17 +2,16 @@
 
 use std::sync::{Arc, OnceLock};
 
-use jsonschema::{Draft, PatternOptions, Registry, Retrieve, ValidationOptions, Validator};
+use jsonschema::Draft;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use serde_json::{Map, Value, json};
 
-use super::walk::{MAPS, holds_schemas};
-use crate::json::escape_segment;
+use super::{
+    engine::{self, ROOT, Registry, Validator},
+    walk::{MAPS, holds_schemas},
+};
+use crate::{json::escape_segment, sort};
 
-/// The steps that a pattern with look-around or back-references may take on one string. Others run in linear time.
-const BACKTRACK_STEPS: usize = 100_000;
-/// Where documents are taken to live, so that relative references have something to resolve against.
-const BASE: &str = "json-schema:///";
 /// The key under which a schema is put into a copy of the root. No draft gives it a meaning.
 const PART: &str = "x-emitgate-part";
 const IN_FRAGMENT: &AsciiSet = &NON_ALPHANUMERIC
@@ -21,29 +20,13 @@ const IN_FRAGMENT: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'$')
     .remove(b'.');
 
-/// How the crate reads values. Its text reader is the faster, but it needs `Value` as well, and a second copy of every
-/// keyword would be a sixth of the WebAssembly module.
-#[cfg(not(target_arch = "wasm32"))]
-pub(super) type Reader = jsonschema::json::JsonText;
-#[cfg(target_arch = "wasm32")]
-pub(super) type Reader = jsonschema::json::SerdeJson;
-
-/// How every validator is built: offline, with `format` asserted.
-pub fn options<'a>() -> ValidationOptions<'a, Arc<dyn Retrieve>, Reader> {
-    jsonschema::options_for::<Reader>()
-        .offline()
-        .should_validate_formats(true)
-        .with_pattern_options(PatternOptions::fancy_regex().backtrack_limit(BACKTRACK_STEPS))
-}
-
 /// A schema document, and the others that it may refer to.
 #[derive(Debug)]
 pub struct Documents {
     pub root: Arc<Value>,
     pub draft: Draft,
-    uri: String,
     others: Vec<(String, Arc<Value>)>,
-    registry: OnceLock<Result<Registry<'static>, String>>,
+    registry: OnceLock<Result<Box<dyn Registry>, String>>,
 }
 
 impl Documents {
@@ -52,7 +35,6 @@ impl Documents {
         Self {
             root,
             draft,
-            uri: format!("{BASE}root-schema"),
             others,
             registry: OnceLock::new(),
         }
@@ -83,52 +65,27 @@ impl Documents {
         })
     }
 
-    fn registry(&self) -> Result<&Registry<'static>, String> {
-        let build = || {
-            let mut registry = Registry::new()
-                .draft(self.draft)
-                .add(&self.uri, self.root.clone())?;
-            let own = self
-                .root
-                .get("$id")
-                .and_then(Value::as_str)
-                .and_then(|id| jsonschema::uri::from_str(id).ok());
-            let base = own.map_or_else(|| jsonschema::uri::from_str(BASE), Ok)?;
-            for (name, document) in &self.others {
-                let uri = jsonschema::uri::resolve_against(&base.borrow(), name)?;
-                registry = registry.add(uri.as_str(), document.clone())?;
-            }
-            registry.prepare()
-        };
-        self.registry
-            .get_or_init(|| build().map_err(|error| error.to_string()))
-            .as_ref()
-            .map_err(String::clone)
-    }
-
     /// A validator for the whole document, or the reason why there can be none.
-    pub fn validator(&self) -> Result<Validator<Reader>, String> {
+    pub fn validator(&self) -> Result<Box<dyn Validator>, String> {
         self.build(&self.reference(""))
     }
 
-    fn build(&self, schema: &Value) -> Result<Validator<Reader>, String> {
-        let draft = if self.draft == Draft::Unknown {
-            Draft::default()
-        } else {
-            self.draft
-        };
-        options()
-            .with_draft(draft)
-            .with_registry(self.registry()?)
-            .build(schema)
-            .map_err(|error| error.to_string())
+    fn build(&self, schema: &Value) -> Result<Box<dyn Validator>, String> {
+        let register = || engine::current().register(&self.root, &self.others);
+        let registry = self.registry.get_or_init(register).as_ref()?;
+        registry.compile(schema)
+    }
+
+    /// A validator for a schema that refers to nothing.
+    pub(super) fn build_leaf(&self, schema: &Value) -> Result<Box<dyn Validator>, String> {
+        engine::current().compile(schema, self.root["$schema"].as_str())
     }
 
     /// A validator for a schema that refers to parts of the document.
     ///
     /// `$recursiveRef` and `$dynamicRef` lead to the outermost anchor on the way to them. So where the root has such
     /// anchors, the schema is put into a copy of it, and the way starts there as it does for the whole document.
-    pub(super) fn build_part(&self, schema: Value) -> Result<Validator<Reader>, String> {
+    pub(super) fn build_part(&self, schema: Value) -> Result<Box<dyn Validator>, String> {
         if !has_dynamic_anchor(&self.root) {
             return self.build(&schema);
         }
@@ -141,7 +98,7 @@ impl Documents {
     }
 
     pub(super) fn reference(&self, pointer: &str) -> Value {
-        json!({ "$ref": format!("{}#{}", self.uri, utf8_percent_encode(pointer, IN_FRAGMENT)) })
+        json!({ "$ref": format!("{ROOT}#{}", utf8_percent_encode(pointer, IN_FRAGMENT)) })
     }
 
     /// A schema of just these keywords of the one at `pointer`, with each subschema left where it is.
@@ -163,7 +120,7 @@ impl Documents {
                         Value::Array(_) => (key.clone(), value.clone()),
                         _ => (key.clone(), at(&format!("/{}", escape_segment(key)))),
                     };
-                    map.iter().map(entry).collect()
+                    sort::into_map(map.iter().map(entry)).into()
                 }
                 value => value.clone(),
             };

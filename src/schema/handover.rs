@@ -1,17 +1,16 @@
 //! The keywords that the `jsonschema` crate judges for us.
 //!
-//! Each gets a validator of its own, built the first time that a value needs it. Only `is_valid` is ever called:
-//! listing the errors of nested unions takes exponential time.
+//! Each gets a validator of its own from the engine, built the first time that a value needs it, unless it has a shortcut.
 
-use std::{
-    cell::RefCell,
-    sync::{Arc, OnceLock},
-};
+use std::sync::{Arc, OnceLock};
 
-use jsonschema::{Validator, json::Json};
 use serde_json::Value;
 
-use super::documents::{Documents, Reader, options};
+use super::{
+    documents::Documents,
+    engine::Validator,
+    shortcut::{self, Shortcut},
+};
 use crate::json::escape_segment;
 
 /// The pointer from `value` to the value at `address`.
@@ -43,7 +42,8 @@ pub struct Handover {
     pub keyword: &'static str,
     part: Part,
     documents: Arc<Documents>,
-    validator: OnceLock<Option<Validator<Reader>>>,
+    shortcut: Option<Shortcut>,
+    validator: OnceLock<Option<Box<dyn Validator>>>,
 }
 
 impl Handover {
@@ -54,6 +54,7 @@ impl Handover {
     ) -> Arc<Self> {
         Arc::new(Self {
             keyword,
+            shortcut: shortcut::find(&schema, keyword),
             part: Part::Leaf(schema),
             documents: documents.clone(),
             validator: OnceLock::new(),
@@ -86,6 +87,7 @@ impl Handover {
         Arc::new(Self {
             keyword,
             part,
+            shortcut: shortcut::find(schema, keyword),
             documents: documents.clone(),
             validator: OnceLock::new(),
         })
@@ -94,6 +96,11 @@ impl Handover {
     /// Whether it holds schemas, and so may fail for a cause that has been reported already.
     pub fn is_compound(&self) -> bool {
         matches!(self.part, Part::Keywords(..))
+    }
+
+    #[cfg(test)]
+    pub fn has_shortcut(&self) -> bool {
+        self.shortcut.is_some()
     }
 
     /// What the schema gives for a keyword.
@@ -108,12 +115,9 @@ impl Handover {
         }
     }
 
-    fn validator(&self) -> Option<&Validator<Reader>> {
+    fn validator(&self) -> Option<&dyn Validator> {
         let build = || match &self.part {
-            Part::Leaf(schema) => options()
-                .with_draft(self.documents.draft)
-                .build(schema)
-                .ok(),
+            Part::Leaf(schema) => self.documents.build_leaf(schema).ok(),
             Part::Keywords(address, keywords) => {
                 let pointer = pointer_to(&self.documents.root, *address)?;
                 let schema = match keywords {
@@ -123,31 +127,18 @@ impl Handover {
                 self.documents.build_part(schema).ok()
             }
         };
-        self.validator.get_or_init(build).as_ref()
+        self.validator.get_or_init(build).as_deref()
     }
 
-    /// Judges the text of a value. Schemas are checked on loading, so a validator can always be built; if one could
-    /// not, nothing would pass.
+    /// Judges the text of a value that is not a string. Schemas are checked on loading, so a validator can always be
+    /// built; if one could not, nothing would pass.
     pub fn accepts(&self, json: &[u8]) -> bool {
-        let Some(validator) = self.validator() else {
-            return false;
-        };
-        #[cfg(not(target_arch = "wasm32"))]
-        return Reader::parse(json).is_ok_and(|document| validator.is_valid(document.root()));
-        #[cfg(target_arch = "wasm32")]
-        return serde_json::from_slice(json).is_ok_and(|value: Value| validator.is_valid(&value));
+        self.shortcut.is_some() || self.validator().is_some_and(|it| it.accepts(json))
     }
 
     /// Judges a string, without allocating.
     pub fn accepts_string(&self, string: &str) -> bool {
-        thread_local! {
-            static BUFFER: RefCell<<Reader as Json>::StringBuffer> = RefCell::default();
-        }
-        let Some(validator) = self.validator() else {
-            return false;
-        };
-        BUFFER.with_borrow_mut(|buffer| {
-            Reader::with_string_node(buffer, string, |node| validator.is_valid(node))
-        })
+        let verdict = self.shortcut.and_then(|shortcut| shortcut(string));
+        verdict.unwrap_or_else(|| self.validator().is_some_and(|it| it.accepts_string(string)))
     }
 }

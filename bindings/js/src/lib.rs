@@ -1,5 +1,6 @@
 //! The gate for WebAssembly. Options and results cross as JSON, and the TypeScript gives them their types.
 
+mod engine;
 mod relay;
 
 use emitgate::{A2aVersion, CatalogFile, Event, Fault, Next, Options, Recipe, Stop};

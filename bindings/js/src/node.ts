@@ -1,7 +1,9 @@
-// The module comes as text in a script, which a bundler takes along, and not as a file, which it leaves behind.
-import base64 from "../wasm/base64.cjs";
+import gateBytes from "../wasm/emitgate.bytes.cjs";
 import { initSync } from "../wasm/emitgate.js";
+import engineBytes from "../wasm/engine.bytes.cjs";
+import { setEngineSource } from "./engine.js";
 
-initSync({ module: Buffer.from(base64, "base64") });
+initSync({ module: gateBytes() });
+setEngineSource({ now: engineBytes });
 
 export * from "./index.js";

@@ -3,7 +3,7 @@
 use jsonschema::{Validator, json::JsonText};
 use serde_json::{Map, Value, json};
 
-use crate::schema;
+use crate::schema::{self, engine};
 
 /// A validator for JSONL.
 pub struct Peer(Validator<JsonText>);
@@ -13,7 +13,7 @@ impl Peer {
     pub fn new(schema: &Value) -> Option<Self> {
         let mut merged = schema.clone();
         simplify(&mut merged, schema);
-        schema::options().build(&merged).ok().map(Self)
+        engine::options().build(&merged).ok().map(Self)
     }
 
     /// Gives the number of valid lines.

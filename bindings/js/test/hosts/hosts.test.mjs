@@ -2,17 +2,31 @@
 import assert from "node:assert/strict";
 import { execSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, writeFileSync } from "node:fs";
+import { globSync, mkdirSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import test from "node:test";
 
 Object.assign(process.env, { NEXT_TELEMETRY_DISABLED: "1", WRANGLER_SEND_METRICS: "false", WRANGLER_HIDE_BANNER: "true" });
 
-const IMPORT = 'import { check } from "emitgate";';
-const REQUIRE = 'const { check } = require("emitgate");';
-const VERDICT = `check('{"version":"v0.9","updateDataModel":{"surfaceId":"s","path":"/a","value":1}}').faults[0].code`;
-const EXPECTED = "unknown-surface";
+const IMPORT = 'import { check } from "emitgate"; import { Contract } from "emitgate/tools";';
+const REQUIRE = 'const { check } = require("emitgate"); const { Contract } = require("emitgate/tools");';
+
+/** Uses each module: the gate's, the engine's for a pattern, and the tools'. Its text goes into every host's program. */
+function verdicts(check, Contract) {
+  const catalogs = [{ catalogId: "berths", components: { Berth: { properties: { code: { pattern: "^B[0-9]+$" } } } } }];
+  const messages = [
+    { version: "v0.9", createSurface: { surfaceId: "s", catalogId: "berths" } },
+    { version: "v0.9", updateComponents: { surfaceId: "s", components: [{ id: "root", component: "Berth", code: "7" }] } },
+  ];
+  const builtIn = check(messages).faults[0].code;
+  const own = check(messages, { catalogs }).faults[0].code;
+  const isTaught = new Contract({ catalogs }).pack().includes("### Berth");
+  return `${builtIn} ${own} ${isTaught}`;
+}
+
+const VERDICT = `(${verdicts})(check, Contract)`;
+const EXPECTED = "unknown-catalog constraint true";
 
 function write(file, ...lines) {
   mkdirSync(dirname(file), { recursive: true });
@@ -43,12 +57,12 @@ test("Jest", () => {
 test("workerd, as Wrangler bundles for it", () => {
   write("worker/index.js", IMPORT, `export default { test() { console.log(${VERDICT}); } };`);
   run("npx wrangler deploy index.js --dry-run --outdir out --name worker --compatibility-date 2025-01-01", "worker");
-  const module = run("ls *.wasm", "worker/out");
+  const modules = globSync("*.wasm", { cwd: "worker/out" }).map((name) => `(name = "${name}", wasm = embed "${name}")`);
   write(
     "worker/out/config.capnp",
     'using Workerd = import "/workerd/workerd.capnp";',
     'const config :Workerd.Config = (services = [(name = "worker", worker = (compatibilityDate = "2025-01-01", modules = [',
-    `(name = "index.js", esModule = embed "index.js"), (name = "${module}", wasm = embed "${module}")]))]);`,
+    `(name = "index.js", esModule = embed "index.js"), ${modules.join(", ")}]))]);`,
   );
   assert.match(run("npx workerd test config.capnp 2>&1", "worker/out"), new RegExp(EXPECTED));
 });

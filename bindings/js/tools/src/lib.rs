@@ -1,5 +1,8 @@
 //! Packs, lint, diff and `emitgate.toml` for WebAssembly. It is a module of its own, so that a gate does not carry them.
 
+#[path = "../../src/engine.rs"]
+mod engine;
+
 use std::{io, path::Path};
 
 use emitgate::{PackOptions, Recipe, Settings};
