@@ -2,7 +2,7 @@
 //!
 //! The index pays for itself over many turns, but most surfaces have one turn and no fault. A glance
 //! looks each path up in the data as it meets it, and keeps nothing. It can only clear a surface: at
-//! a doubt, at an unusual tree, or at a cost beyond the surface's size, it leaves the answer to the index.
+//! a doubt, at an unusual tree, or where it would cost more than the index, it leaves the answer to the index.
 
 use smallvec::SmallVec;
 
@@ -33,8 +33,11 @@ impl Sight<'_> {
     }
 }
 
-/// A glance may visit one parent or row for each this many bytes of the surface.
-const BYTES_FOR_A_STEP: usize = 16;
+/// The index reads each column once, however many components show it, so it is the quicker with many rows.
+const MOST_ROWS: usize = 32;
+/// How many steps a glance may take for each reference, and what a row counts as. A parent counts as one.
+const STEPS_EACH: usize = 16;
+const STEPS_FOR_A_ROW: usize = 8;
 
 /// The lists of the templates that a component is under, innermost first.
 type Lists<'a> = SmallVec<&'a [u8], 2>;
@@ -64,14 +67,15 @@ pub fn take(surface: &Surface, doubts: impl Fn(Sight<'_>) -> bool) -> Option<See
     if !graph.is_all_under(surface.root()?) {
         return None;
     }
+    let references = graph.recorded_references();
     let mut glance = Glance {
         surface,
         lists: Lists::new(),
         rows: Vec::new(),
         seen: Seen::default(),
-        steps_left: surface.weight() / BYTES_FOR_A_STEP,
+        steps_left: STEPS_EACH * (references.len() + MOST_ROWS),
     };
-    for (id, reference) in (0..).zip(graph.recorded_references()) {
+    for (id, reference) in (0..).zip(references) {
         let classes = match reference.target {
             Target::Child(_) => Classes::default(),
             _ if !graph.is_live(id) => continue,
@@ -130,7 +134,7 @@ impl<'a> Glance<'a> {
     }
 
     fn read_rows(&mut self, path: &[u8]) -> Option<Classes> {
-        self.spend(self.rows.len())?;
+        self.spend(STEPS_FOR_A_ROW * self.rows.len())?;
         let segments = SmallVec::<_, 4>::from_iter(path::segments(path));
         let within = |row: &Value<'a>| segments.iter().try_fold(*row, |it, key| it.child(key));
         let values = self.rows.iter().filter_map(within);
@@ -181,7 +185,10 @@ impl<'a> Glance<'a> {
         for list in outer.iter().filter_map(|row| row.get(list)) {
             list.each_child(|row| self.rows.push(row));
         }
-        self.spend(1 + outer.len() + self.rows.len())
+        if self.rows.len() > MOST_ROWS {
+            return None;
+        }
+        self.spend(STEPS_FOR_A_ROW * outer.len() + self.rows.len())
     }
 
     fn spend(&mut self, steps: usize) -> Option<()> {
