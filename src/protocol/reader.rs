@@ -299,7 +299,7 @@ impl Reader {
     #[inline(never)]
     fn begin(&mut self, text: &[u8], tokens: &[Token], listener: &mut impl Listener) -> bool {
         let tape = Tape { text, tokens };
-        if self.stage == Stage::Head(1) {
+        if self.stage == Stage::Head(1) && self.progress.envelope.kind.is_none() {
             self.pass_opening(tape, listener);
         }
         self.stage == Stage::Body || self.start_matching(tape, listener)
