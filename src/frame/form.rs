@@ -9,7 +9,7 @@ use crate::fault::wording::quote;
 pub struct Form {
     /// Whether it has written any.
     pub is_known: bool,
-    is_list: bool,
+    pub is_list: bool,
     /// They stand in an object, in a list or in a string.
     pub is_wrapped: bool,
     is_fenced: bool,
@@ -39,17 +39,25 @@ impl Framer {
 impl Form {
     /// Puts messages, one a line, in this form.
     pub fn wrap<'a>(&self, lines: &'a str) -> Cow<'a, str> {
-        let mut text = Cow::from(lines);
-        if self.is_list {
-            text = format!("[{}]", text.replace('\n', ",\n")).into();
+        let (opening, closing) = self.around();
+        match self.is_list {
+            true => (opening + &lines.replace('\n', ",\n") + &closing).into(),
+            false if opening.is_empty() => lines.into(),
+            false => (opening + lines + &closing).into(),
         }
-        if self.is_fenced {
-            text = format!("```json\n{text}\n```").into();
-        }
-        if self.is_tagged {
-            text = format!("<a2ui-json>\n{text}\n</a2ui-json>").into();
-        }
-        text
+    }
+
+    /// What stands before the messages, and what after.
+    pub fn around(&self) -> (String, String) {
+        let layers = [
+            (self.is_tagged, "<a2ui-json>\n", "\n</a2ui-json>"),
+            (self.is_fenced, "```json\n", "\n```"),
+            (self.is_list, "[", "]"),
+        ];
+        let layers = layers.iter().filter(|(is_used, ..)| *is_used);
+        let opening = layers.clone().map(|(_, opening, _)| *opening).collect();
+        let closing = layers.rev().map(|(.., closing)| *closing).collect();
+        (opening, closing)
     }
 
     /// A sentence that tells the model to keep to it, if it is known.

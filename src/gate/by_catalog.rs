@@ -15,10 +15,6 @@ impl Gate {
         index.map_or(CatalogRef::Unknown, CatalogRef::Known)
     }
 
-    pub(crate) fn can_paint(&self) -> bool {
-        self.existing().any(Surface::has_root)
-    }
-
     /// Whether something from this catalog is on the screen. From 1.0 on, that may be within
     /// another's surface.
     pub(crate) fn paints_from(&self, id: &str) -> bool {

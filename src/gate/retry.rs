@@ -21,6 +21,11 @@ impl Gate {
         summary.messages + summary.errors > 0 || self.pipeline.judge.reader.is_open()
     }
 
+    #[cfg(feature = "cli")]
+    pub(crate) fn is_in_message(&self) -> bool {
+        self.pipeline.judge.reader.is_open()
+    }
+
     pub(crate) fn manner(&self) -> Manner {
         self.pipeline.manner()
     }

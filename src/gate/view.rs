@@ -26,6 +26,10 @@ pub struct SurfaceView {
 }
 
 impl Gate {
+    pub(crate) fn can_paint(&self) -> bool {
+        self.existing().any(Surface::has_root)
+    }
+
     pub(crate) fn can_paint_on(&self, id: &str) -> bool {
         let mut surfaces = self.existing();
         surfaces.any(|surface| *surface.id == *id.as_bytes() && surface.has_root())

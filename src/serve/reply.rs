@@ -1,6 +1,10 @@
 //! Takes one completion through its answers. Dropping it closes the upstream's connection.
 
-use std::{convert::Infallible, sync::Arc, time::Instant};
+use std::{
+    convert::Infallible,
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use axum::{
     body::Bytes,
@@ -10,7 +14,10 @@ use axum::{
         sse::{Event, KeepAlive, Sse},
     },
 };
-use tokio::sync::{OwnedSemaphorePermit, mpsc};
+use tokio::{
+    sync::{OwnedSemaphorePermit, mpsc},
+    time::timeout,
+};
 use tokio_stream::wrappers::ReceiverStream;
 
 use super::{Proxy, Refusal, record::Recording, upstream};
@@ -23,6 +30,8 @@ use crate::{
 const MAX_ANSWER_BYTES: usize = 256 << 20;
 /// From this size on, a request takes long enough to read that other streams must not wait for it.
 const LARGE_REQUEST_BYTES: usize = 64 << 10;
+/// How long the end of a body is waited for, after its last event.
+const END_OF_BODY: Duration = Duration::from_secs(1);
 /// The events that may wait for a slow client, before the upstream has to.
 const WAITING_EVENTS: usize = 16;
 
@@ -43,7 +52,7 @@ struct Watch {
     proxy: Arc<Proxy>,
     start: Instant,
     has_painted: bool,
-    /// It stays as it starts if the client leaves.
+    /// It stays as it starts if the client leaves. There is none for a refusal, which is counted as one.
     outcome: Option<&'static str>,
     attempts: u32,
     errors: usize,
@@ -181,13 +190,20 @@ impl Reply {
             };
             size += bytes.len();
             if size > MAX_ANSWER_BYTES {
-                return Ok(Some(Stop::Failed("it is longer than 256 MiB".to_owned())));
+                return Ok(Some(Stop::Failed(format!(
+                    "it is longer than {} MiB",
+                    MAX_ANSWER_BYTES >> 20
+                ))));
             }
             if let Some(recording) = &mut self.recording {
                 recording.push(&bytes);
             }
             let events = self.guard.push(&bytes);
             self.pass(events).await?;
+        }
+        if self.guard.is_done() {
+            // The connection can be used again only once the body has been read to its end.
+            tokio::spawn(timeout(END_OF_BODY, async move { answer.chunk().await }));
         }
         Ok(None)
     }

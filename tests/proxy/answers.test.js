@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import test, { describe } from "node:test";
 import { KEY, ways } from "./clients.js";
 import { PICTURE, SCRIPT, call, create, drawn, fill, forms, fromLines, lines, picture, root, screen, show, title } from "./screens.js";
-import { USAGE, event, opening, proxyTo, start, upstream } from "./servers.js";
+import { USAGE, chunk, event, opening, proxyTo, start, upstream } from "./servers.js";
 
 const MEANT = drawn(screen(PICTURE));
 const saidIn = (reply) => reply.choices[0].message;
@@ -83,6 +83,50 @@ for (const { name, stream, ask } of ways) {
       assert.deepEqual([reply.emitgate.outcome, reply.usage.total_tokens], ["no-ui", USAGE.total_tokens]);
     });
 
+    test("an answer with no UI is unchanged, though it is JSON or speaks of the tag", async (context) => {
+      const texts = ['{"city":"Oslo"}', 'Here:\n[{"a":1},{"a":2}]\nDone.', 'Hello\n```json\n{"v":[1,2', "UI goes in `<a2ui-json>` tags."];
+      const proxy = await start(context, texts.map((text) => ({ text })));
+      for (const text of texts) {
+        const { reply } = await ask(proxy);
+        assert.deepEqual([saidIn(reply).content, reply.emitgate], [text, { outcome: "no-ui", attempts: 1, owed: 0, faults: [] }]);
+      }
+    });
+
+    test("no spelling of the surface's id lets a script URL by", async (context) => {
+      const written = JSON.stringify({ messages: screen(SCRIPT) });
+      const calling = (given) => ({ calls: [{ id: "1", type: "function", function: { name: "paint", arguments: given } }] });
+      const spelt = ["surface_id", "surface\\u0049d"].map((key) => written.replaceAll("surfaceId", key));
+      const script = spelt.flatMap((text) => [{ text }, calling(text)]);
+      const proxy = await start(context, script, ["--retries=0"]);
+      for (const said of script) assert.ok(!JSON.stringify(await ask(proxy)).includes(SCRIPT), JSON.stringify(said));
+    });
+
+    test("the other members of a wrapper and of a call stay where they are", async (context) => {
+      const holder = { note: "The surfaceId is s", messages: screen(SCRIPT) };
+      const proxy = await start(context, [{ text: JSON.stringify(holder) }, mend, { text: "Here.", calls: [call("paint", holder)] }, mend]);
+      const [inText, inCall] = [saidIn((await ask(proxy)).reply), saidIn((await ask(proxy)).reply)];
+      assert.equal(inCall.content, "Here.");
+      for (const { note, messages } of [inText.content, inCall.tool_calls[0].function.arguments].map((text) => JSON.parse(text))) {
+        assert.deepEqual([note, drawn(messages)], [holder.note, MEANT]);
+      }
+    });
+
+    test("each block of tags can still be parsed, and a list of nothing is a list", async (context) => {
+      const blocks = screen(SCRIPT).map((message) => `<a2ui-json>${JSON.stringify(message)}</a2ui-json>`).join("\n");
+      const proxy = await start(context, [{ text: blocks }, mend, { text: JSON.stringify([fill("Ebb")]) }]);
+      const found = saidIn((await ask(proxy)).reply).content.matchAll(/<a2ui-json>(.*?)<\/a2ui-json>/gs);
+      assert.deepEqual(drawn([...found].map(([, text]) => JSON.parse(text))), MEANT);
+      assert.equal(saidIn((await ask(proxy)).reply).content, "[]");
+    });
+
+    test("an answer that was cut in prose or in another tool's call is still said to be cut", async (context) => {
+      const text = lines(screen(PICTURE));
+      const half = { id: "1", type: "function", function: { name: "pay", arguments: '{"sum":' } };
+      const cuts = [{ text: `${text}\nAnd so` }, { text, calls: [half] }];
+      const proxy = await start(context, cuts.flatMap((cut) => [{ ...cut, reason: "length" }, { text }]));
+      for (const cut of cuts) assert.equal((await ask(proxy)).reply.choices[0].finish_reason, "length", JSON.stringify(cut));
+    });
+
     test("a cut screen is finished by a retry", async (context) => {
       const cut = { text: lines(screen(PICTURE)).slice(0, -30), reason: "length" };
       const { reply } = await ask(await start(context, [cut, { text: lines([fill("Tide ⚓")]) }]));
@@ -152,6 +196,13 @@ for (const { name, stream, ask } of ways) {
     });
 
     if (!stream) return;
+
+    test("the reply ends with the last event, and parallel calls with no index stay apart", async (context) => {
+      const calls = ["{}", '{"a":1}'].map((given) => ({ id: "", type: "function", function: { name: "search", arguments: given } }));
+      const open = (response) => response.write(`${chunk({ role: "assistant", tool_calls: calls }, "tool_calls")}data: [DONE]\n\ndata: junk\n\n`);
+      const { reply } = await ask(await start(context, [open]));
+      assert.deepEqual(saidIn(reply).tool_calls.map((each) => each.function.arguments), ["{}", '{"a":1}']);
+    });
 
     test("an error in mid-stream comes after what was salvaged", async (context) => {
       const error = { message: "Overloaded.", type: "server_error" };

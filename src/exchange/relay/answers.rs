@@ -21,6 +21,8 @@ pub struct Answers {
     transcript: Transcript,
     /// How the first answer has wrapped its messages, once it has ended. The client reads that form, whatever a retry has.
     first_form: Option<Form>,
+    /// The events from an error on, while the text has shown no sign of UI. An agent's other answers may be JSON too.
+    in_doubt: Vec<Event>,
     /// Prose that would close the model's list, fence or tags, while messages may still have to be added within them.
     later: Vec<Event>,
     /// The calls for UI in the first answer, each with what the gate has forwarded of it, and for it in retries.
@@ -31,6 +33,7 @@ pub struct Answers {
     drawn: Vec<String>,
     has_ui: bool,
     is_spoilt: bool,
+    is_after_prose: bool,
     faults: Vec<Fault>,
     outcome: Option<Outcome>,
 }
@@ -64,11 +67,13 @@ impl Answers {
             exchange: Exchange::new(retries),
             transcript: Transcript::default(),
             first_form: None,
+            in_doubt: Vec::new(),
             later: Vec::new(),
             calls: Vec::new(),
             in_text: HashSet::new(),
             drawn: Vec::new(),
             is_spoilt: false,
+            is_after_prose: false,
             faults: Vec::new(),
             outcome: None,
         }
@@ -117,9 +122,6 @@ impl Answers {
 
     /// Whether a whole call of any tool holds messages.
     pub fn holds_messages(&self, name: &str, arguments: &str) -> bool {
-        if !arguments.contains("surfaceId") {
-            return false;
-        }
         let mut gate = Gate::new(&self.catalogs, self.options.clone());
         _ = gate.push_call(name, arguments);
         gate.has_met_message()
@@ -140,14 +142,38 @@ impl Answers {
             self.transcript.hear(text);
         }
         let events = self.exchange.push(&mut self.gate, text.as_bytes());
-        self.has_ui |= self.gate.has_met_message();
         if !is_first {
             return self.route(events, false);
         }
         for event in events {
-            if matches!(event, Event::Message(_)) {
-                self.tell_later_prose();
+            match &event {
+                Event::Message(_) => {
+                    self.is_after_prose = false;
+                    self.end_doubt();
+                    self.tell_later_prose();
+                }
+                Event::Text(prose) => self.is_after_prose |= !prose.trim().is_empty(),
+                Event::Fault(_) => {}
             }
+            match !self.in_doubt.is_empty() || (spoils(&event) && !self.shows_ui()) {
+                true => self.in_doubt.push(event),
+                false => self.tell(event),
+            }
+        }
+    }
+
+    /// Whether the first answer, as far as it has come, ends in prose.
+    #[cfg(feature = "cli")]
+    pub fn is_in_prose(&self) -> bool {
+        self.is_after_prose && !self.gate.is_in_message()
+    }
+
+    fn shows_ui(&self) -> bool {
+        self.has_ui || !self.in_text.is_empty() || self.transcript.has_sign_of_ui()
+    }
+
+    fn end_doubt(&mut self) {
+        for event in std::mem::take(&mut self.in_doubt) {
             self.tell(event);
         }
     }
@@ -158,11 +184,13 @@ impl Answers {
             _ if self.has_stopped() => Stop::Cut("stopped at the first error".to_owned()),
             stop => stop.unwrap_or_else(Stop::unfinished),
         };
-        self.judge_calls(calls, &stop);
-        // Prose that was cut is not for a guard of UI to ask for again.
+        self.has_ui |= !calls.is_empty() || self.has_stopped();
+        self.has_ui |= self.gate.has_met_message() && self.shows_ui();
         if !self.has_ui {
-            self.exchange.give_up();
+            return self.end_plain(stop);
         }
+        self.end_doubt();
+        self.judge_calls(calls, &stop);
         let is_first = self.is_first();
         let (events, next) = self.exchange.end_answer(&mut self.gate, stop);
         self.route(events, is_first);
@@ -171,7 +199,29 @@ impl Answers {
         }
         if let Next::Done(outcome) = next {
             self.tell_later_prose();
-            self.transcript.end();
+            self.transcript
+                .end(&self.first_form.take().unwrap_or_default());
+            self.outcome = Some(outcome);
+        }
+    }
+
+    /// An answer with no UI goes on as it is, and is not asked for again. It has faults only if it has not finished.
+    fn end_plain(&mut self, stop: Stop) {
+        let is_finished = matches!(stop, Stop::Finished(_));
+        self.exchange.give_up();
+        let (mut events, next) = self.exchange.end_answer(&mut self.gate, stop);
+        events.splice(..0, std::mem::take(&mut self.in_doubt));
+        // A draft in a thought must still be kept from being drawn.
+        let has_draft = self.transcript.is_rewritten() || self.transcript.has_sign_of_ui();
+        for event in events {
+            match event {
+                Event::Fault(fault) if !is_finished => self.faults.push(fault),
+                Event::Text(_) if has_draft => self.transcribe(event),
+                _ => {}
+            }
+        }
+        self.transcript.end(&Form::default());
+        if let Next::Done(outcome) = next {
             self.outcome = Some(outcome);
         }
     }
@@ -182,7 +232,6 @@ impl Answers {
         if is_first {
             self.calls = calls.iter().map(|it| (it.clone(), Vec::new())).collect();
         }
-        self.has_ui |= !calls.is_empty();
         for (at, call) in calls.iter().enumerate() {
             let stop = if at + 1 == calls.len() {
                 stop
@@ -195,8 +244,8 @@ impl Answers {
             });
             for event in events {
                 match event {
-                    // A line break parts each call from what is before it.
-                    Event::Text(prose) if prose.trim().is_empty() => {}
+                    // The other strings of its arguments stay in the call.
+                    Event::Text(_) => {}
                     Event::Message(message) if is_first => self.add_to_call(at, message),
                     event => self.route(vec![event], is_first),
                 }
@@ -226,8 +275,10 @@ impl Answers {
                 self.tell_later_prose();
             }
             let surface = message.surface().unwrap_or_default();
+            // Within a string of messages, its closing quote is escaped.
+            let quoted = format!("\"{surface}");
             let mut calls = self.calls.iter();
-            let named = calls.rposition(|(call, _)| call.arguments.contains(surface));
+            let named = calls.rposition(|(call, _)| call.arguments.contains(&quoted));
             let last = self.calls.len().checked_sub(1).filter(|_| !is_first);
             match named.or(last).filter(|_| !self.in_text.contains(surface)) {
                 Some(at) => self.add_to_call(at, message),

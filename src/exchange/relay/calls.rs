@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::has_sign_of_ui;
 use crate::{
     Gate, Options, Snapshot,
     carrier::{MAX_NESTING, Tool},
@@ -102,8 +103,10 @@ pub fn operations(surface: &Snapshot) -> Vec<String> {
 /// nothing if no member of it holds any.
 pub fn replace_messages(holder: &str, messages: &[String]) -> Option<Value> {
     let mut members: serde_json::Map<_, _> = serde_json::from_str(holder).ok()?;
-    let holds_messages =
-        |key: &str, value: &Value| key.contains("a2ui") || value.to_string().contains("surfaceId");
+    let holds_messages = |key: &str, value: &Value| {
+        let text = value.to_string();
+        key.contains("a2ui") || (text.contains('{') && has_sign_of_ui(&text))
+    };
     let (key, old) = members.iter().find(|(key, it)| holds_messages(key, it))?;
     let list = format!("[{}]", messages.join(","));
     let new = match old {

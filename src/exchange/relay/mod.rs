@@ -19,7 +19,7 @@ pub use ai_sdk::AiSdkGuard;
 
 use std::borrow::Cow;
 
-use crate::{Event, Fault, Options};
+use crate::{Event, Fault, Options, dialect::KINDS};
 
 /// What a guard within a framework gives.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -47,6 +47,15 @@ fn for_relaying(options: Options) -> Options {
 /// Whether an event shows that what was written cannot be passed on as it is.
 fn spoils(event: &Event) -> bool {
     matches!(event, Event::Fault(fault) if fault.is_error() || fault.repaired)
+}
+
+/// Whether text has a word of the protocol, or an escape that could hide one. With none, no client takes it for UI.
+fn has_sign_of_ui(text: &str) -> bool {
+    const WORDS: [&str; 5] = ["surfaceId", "\"component", "\"v0.9", "\"v1.0", "<a2ui"];
+    const ESCAPED_LETTERS: [&str; 4] = ["\\u004", "\\u005", "\\u006", "\\u007"];
+    let kinds = KINDS.iter().map(|kind| kind.name);
+    let mut signs = kinds.chain(WORDS).chain(ESCAPED_LETTERS);
+    signs.any(|sign| text.contains(sign))
 }
 
 /// JSON with the replacement character for each half of a surrogate pair that stands alone. JavaScript writes those

@@ -4,7 +4,7 @@
 //! it is written from the events, going on within whatever list, fence or tags the model had opened.
 
 use super::{
-    spoils,
+    has_sign_of_ui, spoils,
     wrapper::{self, Wrapper},
 };
 use crate::{Event, Message, frame::Form};
@@ -28,10 +28,12 @@ pub struct Transcript {
     /// The wrapper that the first error was in, which takes all events from then on.
     wrapper: Option<Wrapper>,
     in_mid_line: bool,
+    has_given_message: bool,
     /// Whether the last that was given is a message.
     is_after_message: bool,
     /// How many bytes of the tag the prose so far ends with.
     tag_length: usize,
+    is_after_backtick: bool,
     /// What is ready.
     pub text: String,
 }
@@ -116,6 +118,12 @@ impl Transcript {
         let mut renamed = String::with_capacity(prose.len());
         for letter in prose.chars() {
             renamed.push(letter);
+            // Inline code only speaks of the tag.
+            let is_in_code = std::mem::replace(&mut self.is_after_backtick, letter == '`');
+            if is_in_code {
+                self.tag_length = 0;
+                continue;
+            }
             self.tag_length = match TAG[self.tag_length..].starts_with(letter.to_ascii_lowercase())
             {
                 true => self.tag_length + 1,
@@ -130,15 +138,28 @@ impl Transcript {
         has_tag
     }
 
+    /// Whether the text that has not been given shows that the model meant UI.
+    pub fn has_sign_of_ui(&self) -> bool {
+        has_sign_of_ui(&self.written[self.sent..])
+    }
+
+    pub fn is_rewritten(&self) -> bool {
+        self.is_spoilt
+    }
+
     /// Whether more messages could still be added within the list, fence or tags of the last.
     pub fn is_open(&self) -> bool {
         self.open != Wrapping::default() || !self.waiting.is_empty()
     }
 
     /// Says that no more is to come.
-    pub fn end(&mut self) {
+    pub fn end(&mut self, form: &Form) {
         if let Some(wrapper) = self.wrapper.take() {
             self.end_wrapper(wrapper);
+        } else if self.is_spoilt && form.is_list && form.tool.is_none() && !self.has_given_message {
+            // Its client still looks for a list.
+            let (opening, _) = form.around();
+            self.begin(&opening);
         }
         let rest = match self.is_spoilt {
             true => std::mem::take(&mut self.open).closing(),
@@ -200,6 +221,7 @@ impl Transcript {
         self.open = open;
         self.give(&text);
         self.is_after_message = matches!(event, Event::Message(_));
+        self.has_given_message |= self.is_after_message;
         Some(())
     }
 
@@ -221,6 +243,7 @@ impl Transcript {
                 self.make_way(&message, form);
                 self.give(message.as_str());
                 self.is_after_message = true;
+                self.has_given_message = true;
             }
         }
         self.has_parted = true;
@@ -230,24 +253,35 @@ impl Transcript {
         if self.open.closers.last() == Some(&']') {
             return self.give(",\n");
         }
-        if self.open != Wrapping::default() && self.open.closers.is_empty() {
+        // A fence may hold lines, but a client parses all that is between two tags.
+        if self.open.is_fenced && !self.open.is_tagged && self.open.closers.is_empty() {
             return self.give("\n");
         }
         let is_first = !self.has_parted && self.open == Wrapping::default();
-        let opening = match self
+        match self
             .before(message)
             .filter(|it| is_first && it.contains('['))
         {
-            Some(own) => own.to_owned(),
+            Some(own) => {
+                let own = own.to_owned();
+                self.open.follow(&own);
+                self.give(&own);
+            }
             None => {
                 self.close();
-                let wrapped = form.wrap("\0");
-                let line_break = if self.in_mid_line { "\n" } else { "" };
-                line_break.to_owned() + wrapped.split('\0').next().unwrap_or_default()
+                let (opening, _) = form.around();
+                self.begin(&opening);
             }
-        };
-        self.open.follow(&opening);
-        self.give(&opening);
+        }
+    }
+
+    /// Gives what opens a list or a block, on a line of its own.
+    fn begin(&mut self, opening: &str) {
+        if self.in_mid_line {
+            self.give("\n");
+        }
+        self.open.follow(opening);
+        self.give(opening);
     }
 
     fn close(&mut self) {

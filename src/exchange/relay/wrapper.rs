@@ -5,9 +5,11 @@
 
 use serde_json::json;
 
+use super::has_sign_of_ui;
 use crate::{
     Event,
     carrier::MAX_NESTING,
+    frame::likeness,
     json::{Index, Kind, Lexer, Step, Tape, Token},
 };
 
@@ -119,7 +121,10 @@ fn member(tape: Tape<'_>, key: Index) -> Member {
     let raw = |at| String::from_utf8_lossy(tape.raw(at)).into_owned();
     let closed = tape.get(key + 1).filter(|token| token.next != Token::OPEN);
     let value = closed.map(|_| raw(key + 1));
-    let value = value.filter(|value| !value.contains("surfaceId"));
+    let is_ui = |value: &String| {
+        likeness::is_meant_as_ui(tape, key) || (value.contains('{') && has_sign_of_ui(value))
+    };
+    let value = value.filter(|value| !is_ui(value));
     // A string that is still open has no token.
     let rest = &tape.text[tape.span(key).end..];
     let mut signs = rest.iter().filter(|byte| !b" \t\r\n:".contains(byte));

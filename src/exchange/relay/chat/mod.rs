@@ -56,6 +56,10 @@ struct Answer {
     usage: Value,
     /// The event in which the upstream has reported an error.
     error: Option<Value>,
+    /// Whether the upstream has said that no event follows.
+    is_done: bool,
+    /// Whether it has ended in prose, or has called a tool that is not for UI. If it was cut, no retry restores those.
+    has_more_than_ui: bool,
 }
 
 /// What became of a completion. The reply holds it under the key `emitgate`.
@@ -142,6 +146,11 @@ impl ChatGuard {
         self.completion.wants_more()
     }
 
+    /// Whether the answer has had its last event.
+    pub fn is_done(&self) -> bool {
+        self.completion.answer.is_done
+    }
+
     /// Whether the chunks so far draw something.
     pub fn has_painted(&self) -> bool {
         let Completion { answers, form, .. } = &self.completion;
@@ -176,6 +185,8 @@ impl Answer {
             stop: None,
             usage: Value::Null,
             error: None,
+            is_done: false,
+            has_more_than_ui: false,
         }
     }
 
@@ -194,7 +205,7 @@ impl Answer {
 
 impl Completion {
     fn wants_more(&self) -> bool {
-        !self.answers.has_stopped() && self.answer.error.is_none()
+        !self.answers.has_stopped() && self.answer.error.is_none() && !self.answer.is_done
     }
 
     fn take(&mut self, lexer: &mut Lexer, piece: Piece<'_>, is_last: bool) {
@@ -214,7 +225,10 @@ impl Completion {
             }
             Some(event) if event.raw().len() == data.len() => self.read(event),
             _ if is_error => self.answer.fail(data.into_owned(), None),
-            _ if data == "[DONE]" => self.answer.stop(Stop::default()),
+            _ if data == "[DONE]" => {
+                self.answer.stop(Stop::default());
+                self.answer.is_done = true;
+            }
             // The stream may have been cut within its last event.
             _ if is_last || matches!(&*data, "" | "ping" | "keep-alive" | "keepalive") => {}
             _ => self.answer.fail("an event is not JSON".into(), None),
@@ -285,6 +299,7 @@ impl Completion {
         usage::add(&mut self.usage, &answer.usage);
         let attempt = self.answers.request().attempt;
         let calls = answer.calls.sort_out(&self.answers);
+        answer.has_more_than_ui = self.answers.is_in_prose() || calls.len() < answer.calls.len();
         self.answers.end(calls, answer.stop.clone());
         self.note_faults(attempt);
         self.first.get_or_insert(answer);
@@ -294,18 +309,19 @@ impl Completion {
         let first = self.first.take().unwrap_or_else(Answer::new);
         let outcome = self.answers.outcome();
         let status = outcome.map_or(Status::Failed, |it| it.status);
+        let has_ui = self.answers.has_ui();
         let report = Report {
             outcome: match status {
-                _ if !self.answers.has_ui() => "no-ui",
+                _ if !has_ui => "no-ui",
                 Status::Shown => "shown",
                 Status::Partial => "partial",
                 Status::Failed => "failed",
             },
             attempts: outcome.map_or(1, |it| it.attempts),
-            owed: outcome.map_or(0, |it| it.owed.len()),
+            owed: outcome.filter(|_| has_ui).map_or(0, |it| it.owed.len()),
             faults: self.faults,
         };
-        let is_mended = status == Status::Shown && report.attempts > 1;
+        let is_mended = status == Status::Shown && report.attempts > 1 && !first.has_more_than_ui;
         let mended = self.answers.mended_calls();
         // The model may have written calls of which nothing is left.
         let is_finished = matches!(first.stop, Some(Stop::Finished(_)));

@@ -1,5 +1,6 @@
 //! The tool calls of one answer. Any tool's arguments may turn out to hold UI, so all are held until it has ended.
 
+use serde::de::IgnoredAny;
 use serde_json::{Map, Value, json};
 
 use super::{Answers, Node};
@@ -29,9 +30,13 @@ pub fn written_in(event: Node<'_>) -> impl Iterator<Item = Node<'_>> {
 }
 
 impl ToolCalls {
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
     pub fn add(&mut self, piece: carrier::Call<'_>, written: Option<Node<'_>>) {
         let latest = self.0.iter().rposition(|held| held.slot == piece.slot);
-        let at = latest.filter(|&at| !self.0[at].known.is_replaced_by(piece));
+        let at = latest.filter(|&at| !self.0[at].is_followed_by(piece));
         let held = match at {
             Some(at) => &mut self.0[at],
             None => self.0.push_mut(HeldCall {
@@ -84,6 +89,13 @@ impl ToolCalls {
 }
 
 impl HeldCall {
+    /// Some servers give parallel calls neither an index nor an id.
+    fn is_followed_by(&self, piece: carrier::Call<'_>) -> bool {
+        let is_whole = || serde_json::from_str::<IgnoredAny>(&self.arguments).is_ok();
+        let starts_anew = !piece.name.is_empty() && piece.arguments.starts_with('{');
+        self.known.is_replaced_by(piece) || (starts_anew && is_whole())
+    }
+
     fn written(&self, id_ending: &str, arguments: &str) -> Value {
         let (kind, key) = match self.members.contains_key("custom") {
             true => ("custom", "input"),
