@@ -82,6 +82,7 @@ pub use tools::{
         diff::{Change, Impact},
     },
     error::ToolError,
+    export::{Export, ExportOptions, Target},
     pack::PackOptions,
     settings::Settings,
 };

@@ -122,6 +122,11 @@ impl CatalogFile {
         written.unwrap_or_else(|| format!("{:#}", self.json))
     }
 
+    #[cfg(feature = "tools")]
+    pub(crate) fn written(&self) -> Option<&str> {
+        self.text.as_deref()
+    }
+
     /// Has it extend what another does.
     #[cfg(feature = "tools")]
     pub(crate) fn extending_like(self, other: &Self) -> Self {

@@ -1,5 +1,10 @@
 //! A compiled catalog described for people.
 
+#![cfg_attr(
+    not(feature = "cli"),
+    expect(dead_code, reason = "packs read only the roles")
+)]
+
 use std::collections::BTreeSet;
 
 use super::{Grammar, Vocabulary, role};

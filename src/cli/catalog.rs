@@ -7,7 +7,7 @@ use std::{
 
 use anyhow::Context;
 
-use super::{Outcome, chosen::Chosen, diff, lint, settings::CatalogArgs};
+use super::{Outcome, chosen::Chosen, diff, export, lint, settings::CatalogArgs};
 use crate::{
     Dialect, Settings,
     catalog::CatalogSummary,
@@ -38,6 +38,8 @@ pub enum Command {
     Lint(lint::Args),
 
     Diff(diff::Args),
+
+    Export(export::Args),
 }
 
 pub fn run(command: &Command) -> anyhow::Result<Outcome> {
@@ -45,6 +47,7 @@ pub fn run(command: &Command) -> anyhow::Result<Outcome> {
     match command {
         Command::Lint(args) => return lint::run(args),
         Command::Diff(args) => return diff::run(args),
+        Command::Export(args) => return export::run(args),
         Command::List(catalogs) => list(&mut out, &catalogs.load()?)?,
         Command::Show {
             file,

@@ -9,6 +9,7 @@ mod completions;
 mod diff;
 mod eval;
 mod explain;
+mod export;
 mod files;
 mod guard;
 mod lint;

@@ -44,6 +44,10 @@ pub enum Command {
         #[arg(long, value_name = "NAME", value_parser = clap::builder::NonEmptyStringValueParser::new())]
         tool: Option<String>,
 
+        /// Teach the ids and paths of the grammar that catalog export writes for this engine
+        #[arg(long = "for", value_name = "TARGET", value_parser = ["llguidance"], conflicts_with = "tool")]
+        target: Option<String>,
+
         /// Write that tool's definition as JSON, in place of the pack
         #[arg(long, requires = "tool", conflicts_with_all = ["rules", "example"])]
         definition: bool,
@@ -87,6 +91,7 @@ pub fn run(command: &Command) -> anyhow::Result<Outcome> {
             example,
             only,
             tool,
+            target,
             definition,
             catalogs,
         } => {
@@ -96,6 +101,7 @@ pub fn run(command: &Command) -> anyhow::Result<Outcome> {
                 examples: read_all(example)?,
                 only: only.clone(),
                 tool: tool.clone(),
+                for_grammar: target.is_some(),
             };
             let written = match definition {
                 true => contract.tool_definition(&options),

@@ -8,7 +8,7 @@ use super::{
     path,
 };
 
-const SCHEMES: [&str; 3] = ["javascript:", "vbscript:", "data:text/html"];
+pub const SCHEMES: [&str; 3] = ["javascript:", "vbscript:", "data:text/html"];
 /// How many templates within templates are followed. One that lies deeper is taken to run script.
 const MAX_NESTING: usize = 3;
 
@@ -37,7 +37,7 @@ fn letters(text: &str) -> impl Iterator<Item = char> + Clone {
         .map(|c| c.to_ascii_lowercase())
 }
 
-pub(super) fn starts_with_script(url: &[u8]) -> bool {
+pub fn starts_with_script(url: &[u8]) -> bool {
     let letters = url.utf8_chunks().flat_map(|chunk| letters(chunk.valid()));
     SCHEMES
         .iter()

@@ -39,7 +39,7 @@ pub fn text(path: &Path, read: Read<'_>) -> Result<String, ToolError> {
 /// built-in one.
 pub fn catalog(path: &Path, read: Read<'_>) -> Result<CatalogFile, ToolError> {
     let text = match read(path) {
-        Err(_) if path.ends_with("ops") => return Ok(CatalogFile::ops()),
+        Err(_) if path == "ops" => return Ok(CatalogFile::ops()),
         text => text.map_err(cannot_read(path))?,
     };
     let file = CatalogFile::parse(&path.display().to_string(), text)?;

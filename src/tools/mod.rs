@@ -10,6 +10,8 @@ pub(crate) mod driver;
 pub(crate) mod error;
 #[cfg(feature = "cli")]
 pub(crate) mod eval;
+#[cfg(feature = "tools")]
+pub(crate) mod export;
 #[cfg(feature = "_recording")]
 pub(crate) mod feed;
 #[cfg(feature = "tools")]

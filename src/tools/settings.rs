@@ -33,6 +33,7 @@ pub struct Settings {
     /// The catalogs that were read, in order.
     pub(crate) loaded: Vec<CatalogFile>,
     /// Where the catalogs and schemas came from. They are not answers, even if they lie among them.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub(crate) files: Vec<PathBuf>,
     child_properties: BTreeMap<String, Vec<String>>,
     stand_ins: StandIns,
@@ -151,7 +152,11 @@ impl Config {
         let mut config: Self = toml::from_str(&files::text(path, read)?)
             .map_err(|error| ToolError::Invalid(format!("{}: {error}", path.display())))?;
         for catalog in &mut config.catalogs {
-            catalog.path = path.with_file_name("").join(&catalog.path);
+            let beside = path.with_file_name("").join(&catalog.path);
+            let is_built_in = catalog.path == *"ops" && read(&beside).is_err();
+            if !is_built_in {
+                catalog.path = beside;
+            }
         }
         Ok(config)
     }

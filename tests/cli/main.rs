@@ -9,6 +9,7 @@ mod check;
 mod contracts;
 mod docs;
 mod eval;
+mod export;
 mod forwarding;
 mod guard;
 mod packs;

@@ -85,7 +85,7 @@ export function plain<T>(options: T): T {
   return options;
 }
 
-function snakeCase(object: object): object {
+export function snakeCase(object: object): object {
   const rename = (key: string) => key.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
   return Object.fromEntries(Object.entries(object).map(([key, value]) => [rename(key), value]));
 }

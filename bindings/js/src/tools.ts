@@ -3,7 +3,7 @@
 import "#emitgate";
 import "#tools";
 import * as native from "../wasm/tools.js";
-import { Catalogs, plain, recipeOf, settingsOf, type Options } from "./gate.js";
+import { Catalogs, plain, recipeOf, settingsOf, snakeCase, type Options } from "./gate.js";
 import type { Fault } from "./types.js";
 
 export interface ContractOptions extends Options {
@@ -21,6 +21,26 @@ export interface PackOptions {
   only?: readonly string[];
   /** The name of the render tool, if the model is to call that and not to write messages. */
   tool?: string;
+  /** Teach the ids, the paths and the order of keys that the export for llguidance has. */
+  forGrammar?: boolean;
+}
+
+/** What an export is cut to. */
+export interface ExportOptions {
+  /** The only components to allow. */
+  only?: readonly string[];
+  /** The most components in an answer under the grammar. It is 50 by default. */
+  maxComponents?: number;
+  /** The id of the surface that the grammar creates. It is `main` by default. */
+  surface?: string;
+}
+
+/** A schema or a grammar. */
+export interface Export {
+  /** In a schema, the order of keys matters. */
+  text: string;
+  /** What the catalog allows and it cannot express, a sentence each. */
+  notes: string[];
 }
 
 export interface ToolDefinition {
@@ -65,17 +85,22 @@ export class Contract {
 
   /** The system prompt that teaches it, as Markdown. It throws if an example has an error. */
   pack(options: PackOptions = {}): string {
-    return this.#contract.pack(JSON.stringify(options));
+    return this.#contract.pack(JSON.stringify(snakeCase(options)));
   }
 
   /** The render tool that goes with that pack. */
   toolDefinition(options: PackOptions = {}): ToolDefinition {
-    return JSON.parse(this.#contract.tool_definition(JSON.stringify(options)));
+    return JSON.parse(this.#contract.tool_definition(JSON.stringify(snakeCase(options))));
   }
 
   /** The faults of the examples in any Markdown, the components that it never shows, and a stale hash. */
   checkPack(pack: string, { tool }: Pick<PackOptions, "tool"> = {}): Fault[] {
     return toFaults(this.#contract.check_pack(pack, tool));
+  }
+
+  /** A schema for one message, or a grammar for a whole answer, that a model's decoding can be held to. */
+  export(target: "json-schema" | "llguidance", options: ExportOptions = {}): Export {
+    return JSON.parse(this.#contract.export(target, JSON.stringify(snakeCase(options))));
   }
 
   /** What makes it hard for models to follow. Each fault's `pointer` leads into the catalog's JSON. */

@@ -42,6 +42,14 @@ test("lint points into the catalog, and follows the rules", () => {
   assert.ok(!codes(new Contract({ catalogs, rules: { "handler-property": "allow" } }).lint()).includes("handler-property"));
 });
 
+test("an export and its pack name ids alike", () => {
+  const contract = new Contract({ catalogs: [gauges({ marks: { type: "array", uniqueItems: true } })] });
+  const { text, notes } = contract.export("llguidance", { maxComponents: 2 });
+  assert.deepEqual([text.includes('\\"c1\\"'), text.includes('\\"c2\\"'), notes.length], [true, false, 1]);
+  assert.match(contract.pack({ forGrammar: true }), /\{"id":"c1","component":"Gauge"/);
+  assert.ok(JSON.parse(contract.export("json-schema").text).anyOf);
+});
+
 test("diff tells what breaks", () => {
   const [wide, narrow] = [9, 5].map((maximum) => new Contract({ catalogs: [gauges({ end: { type: "number", maximum } })] }));
   assert.deepEqual(wide.diff(narrow).map(({ impact, place }) => [impact, place]), [["breaking", "Gauge.end"]]);

@@ -5,12 +5,13 @@ mod tools;
 
 use std::fmt::Display;
 
-use emitgate::{A2aVersion, Event, Fault, Next, Options, Recipe, Stop};
+use emitgate::{A2aVersion, Event, Fault, Next, Recipe, Stop};
 use pyo3::{
     exceptions::PyValueError,
     prelude::*,
     types::{PyBytes, PyString},
 };
+use serde::de::DeserializeOwned;
 use serde_json::json;
 
 /// From this many bytes on, a push is worth releasing the GIL for.
@@ -65,7 +66,7 @@ fn feed(
 }
 
 /// Read as a value, so that an error names no line in JSON that the user never saw.
-fn read_options(options: &str) -> PyResult<Options> {
+fn read_options<T: DeserializeOwned>(options: &str) -> PyResult<T> {
     serde_json::from_str(options)
         .and_then(serde_json::from_value)
         .map_err(invalid)

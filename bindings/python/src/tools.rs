@@ -2,7 +2,7 @@
 
 use std::{io, path::PathBuf};
 
-use emitgate::{CatalogFile, PackOptions, Settings, ToolError};
+use emitgate::{CatalogFile, Settings, ToolError};
 use pyo3::prelude::*;
 use serde_json::json;
 
@@ -36,18 +36,32 @@ impl Contract {
     }
 
     fn pack(&self, python: Python<'_>, options: &str) -> PyResult<String> {
-        let options = read_pack_options(options)?;
+        let options = read_options(options)?;
         python.detach(|| self.0.pack(&options)).map_err(raised)
     }
 
     fn tool_definition(&self, options: &str) -> PyResult<String> {
-        let options = read_pack_options(options)?;
+        let options = read_options(options)?;
         self.0.tool_definition(&options).map_err(raised)
     }
 
     fn check_pack(&self, pack: &str, tool: Option<&str>) -> PyResult<Vec<String>> {
         let faults = self.0.check_pack(pack, tool).map_err(raised)?;
         Ok(faults.iter().map(|it| json!(it).to_string()).collect())
+    }
+
+    fn export(
+        &self,
+        python: Python<'_>,
+        target: &str,
+        options: &str,
+    ) -> PyResult<(String, Vec<String>)> {
+        let target = serde_json::from_value(json!(target)).map_err(invalid)?;
+        let options = read_options(options)?;
+        let export = python
+            .detach(|| self.0.export(target, &options))
+            .map_err(raised)?;
+        Ok((export.text, export.notes))
     }
 
     fn lint(&self) -> Vec<String> {
@@ -59,12 +73,6 @@ impl Contract {
         let changes = self.0.diff(&new.0).map_err(raised)?;
         Ok(json!(changes).to_string())
     }
-}
-
-fn read_pack_options(options: &str) -> PyResult<PackOptions> {
-    serde_json::from_str(options)
-        .and_then(serde_json::from_value)
-        .map_err(invalid)
 }
 
 /// A catalog or schema on disk, with the files beside it that it refers to.

@@ -77,3 +77,14 @@ def test_settings_are_found_from_a_folder_below_and_give_a_gate_its_options(tmp_
     assert [(fault.code, fault.severity) for fault in check(messages, **settings).faults] == [("orphan", "error")]
     assert settings["limits"]["tree_depth"] == 7
     assert Contract(**settings).id == "gauges"
+
+
+def test_an_export_and_its_pack_name_ids_alike():
+    contract = Contract(gauges(marks={"type": "array", "uniqueItems": True}))
+    grammar = contract.export("llguidance", max_components=2, surface="dials")
+    assert '\\"c1\\"' in grammar.text and '\\"c2\\"' not in grammar.text and "dials" in grammar.text
+    assert ["uniqueItems" in note for note in grammar.notes] == [True]
+    assert '{"id":"c1","component":"Gauge"' in contract.pack(for_grammar=True)
+    assert "anyOf" in json.loads(contract.export("json-schema").text)
+    with pytest.raises(ValueError, match="llguidance"):
+        contract.export("gbnf")

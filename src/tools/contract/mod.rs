@@ -19,7 +19,7 @@ pub use form::Form;
 
 use crate::{
     CatalogFile, Catalogs, Dialect, OnError, Options, ToolError,
-    fault::wording::{list, quote},
+    fault::wording::{list, quote, suggest},
     json::{Document, escape_segment},
     schema::{self, Compiler, Documents, Shapes, Tagging, keyword::alias},
 };
@@ -54,8 +54,8 @@ pub struct Contract {
 }
 
 impl Contract {
-    /// The catalog with this id. With none, it is the first that was given, or else the basic one, or the plain schema
-    /// if `catalogs` is one. Of the options, the protocol, the rules and the limits count.
+    /// The catalog with this id. With none, it is the render tool's, or else the first that was given, or else the basic one, or the plain schema
+    /// if `catalogs` is one. Of the options, the protocol, the tool, the rules and the limits count.
     ///
     /// # Errors
     /// If there is no such catalog for that protocol.
@@ -68,6 +68,7 @@ impl Contract {
             let file = CatalogFile::new("schema", schema.clone());
             return Self::of_schema(file, options);
         }
+        let id = id.or(options.tool_catalog.as_deref());
         let id = id.or_else(|| catalogs.first_id(options.protocol));
         Self::in_dialect(catalogs, id.unwrap_or_default(), None, options)
     }
@@ -171,6 +172,11 @@ impl Contract {
         self.file.text()
     }
 
+    /// Its text, unless it was given parsed.
+    pub(crate) fn written(&self) -> Option<&str> {
+        self.file.written()
+    }
+
     /// What its author has written for models, beside the schemas.
     pub(crate) fn instructions(&self) -> Option<&str> {
         self.file.json().get("instructions")?.as_str()
@@ -194,6 +200,26 @@ impl Contract {
             .iter()
             .map(|(name, def)| (name.as_str(), self.def(def)))
             .collect()
+    }
+
+    /// The components with these names, or all if there are none.
+    pub(crate) fn components_among(
+        &self,
+        only: &[String],
+    ) -> Result<BTreeMap<&str, &Value>, ToolError> {
+        let mut components = self.components();
+        if let Some(name) = only
+            .iter()
+            .find(|name| !components.contains_key(name.as_str()))
+        {
+            return Err(ToolError::Invalid(format!(
+                "the catalog has no component {}. {}",
+                quote(name),
+                suggest(name, components.keys().copied())
+            )));
+        }
+        components.retain(|name, _| only.is_empty() || only.iter().any(|wanted| wanted == name));
+        Ok(components)
     }
 
     pub(crate) fn functions(&self) -> BTreeMap<&str, &Value> {
@@ -238,6 +264,7 @@ fn judging(options: &Options) -> Options {
     Options {
         protocol: options.protocol,
         framing: options.framing,
+        tool: options.tool.clone(),
         levels: options.levels,
         limits: options.limits,
         on_error: OnError::Reject,

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, fmt::Write};
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, ensure};
 use serde_json::{Value, json};
 
 use super::{
@@ -14,8 +14,8 @@ use super::{
 use crate::{
     Dialect, Options, Summary,
     catalog::role,
-    fault::wording::{quote, suggest},
-    tools::contract::Contract,
+    fault::wording::quote,
+    tools::{contract::Contract, export::Rewriter},
 };
 
 /// A property that takes more bytes than this to describe is described once, however many components share it.
@@ -25,6 +25,10 @@ const LONG_ROW: usize = 400;
 type Told = BTreeMap<String, String>;
 
 pub fn build(subject: &Subject<'_>, options: &PackOptions) -> anyhow::Result<String> {
+    ensure!(
+        !(options.for_grammar && subject.tool.is_some()),
+        "the grammar is for messages, and not for a tool"
+    );
     let components = components(subject, &options.only)?;
     ensure_examples_show_something(subject, &options.examples)?;
     let stamp = Stamp {
@@ -34,6 +38,10 @@ pub fn build(subject: &Subject<'_>, options: &PackOptions) -> anyhow::Result<Str
         only: options.only.clone(),
         tool: subject.tool.map(String::from),
     };
+    let rewriter = options
+        .for_grammar
+        .then(|| Rewriter::new(subject.contract, &options.only));
+    let rewriter = rewriter.transpose()?;
     let mut pack = format!("{}\n", stamp.line());
     opening::write(&mut pack, subject, &components)?;
     let instructions = subject.contract.instructions();
@@ -44,13 +52,19 @@ pub fn build(subject: &Subject<'_>, options: &PackOptions) -> anyhow::Result<Str
     pack += "\n## Components\n\nA `?` marks an optional property. `id` is a component's id, and `[T]` is an array of T.\n";
     let mut told = Told::new();
     for component in &components {
-        describe(&mut pack, subject.contract, component, &mut told)?;
         let id = component.id();
-        let example = subject.component(&id, component.name, &component.example(&id));
-        writeln!(pack, "\n```json\n{example}\n```")?;
+        let mut example = Some(subject.component(&id, component.name, &component.example(&id)));
+        if let Some(rewriter) = &rewriter {
+            example =
+                example.and_then(|text| rewriter.component(&serde_json::from_str(&text).ok()?));
+        }
+        if let Some(example) = example {
+            describe(&mut pack, subject.contract, component, &mut told)?;
+            writeln!(pack, "\n```json\n{example}\n```")?;
+        }
     }
     functions(&mut pack, subject)?;
-    let answers = screen::whole_answer(subject, &components)
+    let answers = screen::whole_answer(subject, &components, rewriter.as_ref())
         .into_iter()
         .chain(options.examples.iter().cloned());
     let (title, language) = match subject.tool {
@@ -77,19 +91,7 @@ pub fn taught<'a>(
         subject.tool.is_none() || subject.contract.dialect != Dialect::V0_8,
         "the render tool draws v0.9 and later, and this catalog is for v0.8"
     );
-    let mut components = subject.contract.components();
-    if let Some(name) = only
-        .iter()
-        .find(|name| !components.contains_key(name.as_str()))
-    {
-        bail!(
-            "the catalog has no component {}. {}",
-            quote(name),
-            suggest(name, components.keys().copied())
-        );
-    }
-    components.retain(|name, _| only.is_empty() || only.iter().any(|wanted| wanted == name));
-    Ok(components)
+    Ok(subject.contract.components_among(only)?)
 }
 
 fn components<'a>(subject: &Subject<'a>, only: &[String]) -> anyhow::Result<Vec<Component<'a>>> {

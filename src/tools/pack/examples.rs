@@ -3,7 +3,10 @@
 use serde_json::{Map, Value, json};
 
 use super::Subject;
-use crate::{Dialect, Event, Fault, Gate, Options, Stop, Turn, tools::whole_turn};
+use crate::{
+    Dialect, Event, Fault, Gate, Options, Stop, Turn,
+    tools::{export::Rewriter, whole_turn},
+};
 
 /// How many components a pack asks for in one message.
 const BATCH: usize = 6;
@@ -141,6 +144,23 @@ impl Subject<'_> {
             );
         }
         answer
+    }
+
+    /// A whole answer as the grammar has it, if it can.
+    pub(super) fn answer_for_grammar(
+        &self,
+        rewriter: &Rewriter,
+        components: &[String],
+        data: &Value,
+    ) -> Option<String> {
+        let parsed = components.iter().map(|it| serde_json::from_str(it).ok());
+        let components = rewriter.tree(&parsed.collect::<Option<Vec<_>>>()?)?;
+        let mut answer = self.opening() + &self.showing(&components.join(","));
+        for (path, value) in Rewriter::updates(data.as_object()?) {
+            let body = format!(r#""path":{},"value":{}"#, json!(path), written(value));
+            answer += &self.message("updateDataModel", &body);
+        }
+        Some(answer)
     }
 
     pub(super) fn gate(&self, mut options: Options) -> Gate {

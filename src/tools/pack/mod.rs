@@ -30,6 +30,8 @@ pub struct PackOptions {
     pub only: Vec<String>,
     /// The name of the render tool, if the model is to call that and not to write messages.
     pub tool: Option<String>,
+    /// Teach the ids, the paths and the order of keys that the grammar for llguidance has.
+    pub for_grammar: bool,
 }
 
 impl Contract {
@@ -38,7 +40,10 @@ impl Contract {
     /// # Errors
     /// If a component to teach is unknown, or an example has errors.
     pub fn pack(&self, options: &PackOptions) -> Result<String, ToolError> {
-        let subject = Subject::new(self, options.tool.as_deref())?;
+        let subject = Subject {
+            for_grammar: options.for_grammar,
+            ..Subject::new(self, options.tool.as_deref())?
+        };
         let pack = build::build(&subject, options).map_err(ToolError::invalid)?;
         let mut faults = check::check(&subject, &pack);
         faults.retain(Fault::is_error);
@@ -49,12 +54,13 @@ impl Contract {
     }
 
     /// The render tool that goes with that pack, as JSON with `name`, `description` and `parameters`. If the options
-    /// name no tool, it is `render_a2ui`.
+    /// name no tool, it is the gate's, or else `render_a2ui`.
     ///
     /// # Errors
     /// If a component to teach is unknown, or the catalog is for v0.8.
     pub fn tool_definition(&self, options: &PackOptions) -> Result<String, ToolError> {
-        let name = options.tool.as_deref().unwrap_or(RENDER_TOOL);
+        let name = options.tool.as_ref().or(self.options.tool.as_ref());
+        let name = name.map_or(RENDER_TOOL, String::as_str);
         let subject = Subject::new(self, Some(name))?;
         let taught = build::taught(&subject, &options.only).map_err(ToolError::invalid)?;
         let components: Vec<_> = taught.into_keys().collect();
@@ -81,6 +87,7 @@ struct Subject<'a> {
     id: &'a str,
     /// The name of the render tool, if the model is to call that and not to write messages.
     tool: Option<&'a str>,
+    for_grammar: bool,
 }
 
 impl<'a> Subject<'a> {
@@ -95,6 +102,7 @@ impl<'a> Subject<'a> {
             contract,
             id: contract.id(),
             tool,
+            for_grammar: false,
         })
     }
 }

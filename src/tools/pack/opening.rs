@@ -7,6 +7,14 @@ use serde_json::{Map, json};
 use super::{Subject, component::Component, examples::written, notation::Notation};
 use crate::{Dialect, catalog::role};
 
+const GRAMMAR_RULES: [&str; 5] = [
+    "Write only the messages, with no spaces between their parts, and with keys in the order that the examples have.",
+    "The first component has the id `root`. Each child that you name takes the next id: `c1`, `c2`, `c3` and so on.",
+    "Send the components in the order of their ids, until every child has been sent. Use only the components and properties below.",
+    "A path is one name, such as `/title`. Send each in an update of its own: a text, a number, true or false, or a list.",
+    "In a row of a list and in a `context`, each key starts with a lower-case letter, and no two with the same one.",
+];
+
 pub fn write(pack: &mut String, subject: &Subject<'_>, components: &[Component<'_>]) -> Result {
     pack.push_str("# Showing a user interface with A2UI\n\n");
     match subject.tool {
@@ -19,6 +27,10 @@ pub fn write(pack: &mut String, subject: &Subject<'_>, components: &[Component<'
         writeln!(pack, "- {rule}")?;
     }
     Ok(())
+}
+
+fn any_path(subject: &Subject<'_>) -> &'static str {
+    if subject.for_grammar { "/name" } else { "/a/b" }
 }
 
 fn calling(pack: &mut String, tool: &str) -> Result {
@@ -37,7 +49,10 @@ fn messaging(pack: &mut String, subject: &Subject<'_>) -> Result {
             "dataModelUpdate",
             r#""path":"/user","contents":[{"key":"name","valueString":"…"}]"#,
         ),
-        _ => subject.message("updateDataModel", r#""path":"/a/b","value":…"#),
+        _ => subject.message(
+            "updateDataModel",
+            &format!(r#""path":"{}","value":…"#, any_path(subject)),
+        ),
     };
     writeln!(
         pack,
@@ -53,7 +68,7 @@ fn messaging(pack: &mut String, subject: &Subject<'_>) -> Result {
 
 fn concepts(pack: &mut String, subject: &Subject<'_>, components: &[Component<'_>]) -> Result {
     let contract = subject.contract;
-    let binding = json!({ contract.dialect.binding_key(): "/a/b" });
+    let binding = json!({ contract.dialect.binding_key(): any_path(subject) });
     pack.push_str("Components form a flat list, and a parent names its children by id.\n");
     if contract.dialect.wraps_values() {
         writeln!(
@@ -94,8 +109,7 @@ fn concepts(pack: &mut String, subject: &Subject<'_>, components: &[Component<'_
     Ok(())
 }
 
-fn rules(subject: &Subject<'_>, components: &[Component<'_>]) -> Vec<String> {
-    let contract = subject.contract;
+fn usual_rules(subject: &Subject<'_>) -> Vec<&'static str> {
     let mut rules = Vec::new();
     if subject.tool.is_some() {
         rules.push("Give `components` and `data` as JSON values, not as strings, and write no JSON in your reply.");
@@ -103,7 +117,7 @@ fn rules(subject: &Subject<'_>, components: &[Component<'_>]) -> Vec<String> {
         rules.push(
             "End each line by closing both the body and the envelope. Words for the user may go before or after the lines.",
         );
-        rules.push(if contract.dialect.keeps_children_with_parents() {
+        rules.push(if subject.contract.dialect.keeps_children_with_parents() {
             "Send each component in the same message as its children."
         } else {
             "Keep lines short: about six components in a message, and as many messages as it takes."
@@ -117,6 +131,15 @@ fn rules(subject: &Subject<'_>, components: &[Component<'_>]) -> Vec<String> {
         Some(_) => "Send data for every binding. `data` replaces all the data, so send it whole.",
         None => "Send data for every binding. Only the first fill may leave out `path`: an update without one replaces all the data.",
     });
+    rules
+}
+
+fn rules(subject: &Subject<'_>, components: &[Component<'_>]) -> Vec<String> {
+    let contract = subject.contract;
+    let mut rules = match subject.for_grammar {
+        true => GRAMMAR_RULES.to_vec(),
+        false => usual_rules(subject),
+    };
     if components.iter().any(|component| component.input.is_some()) {
         rules.push("Bind an input's value: that path is where the user's answer goes.");
     }
@@ -127,7 +150,12 @@ fn rules(subject: &Subject<'_>, components: &[Component<'_>]) -> Vec<String> {
     let acts =
         |component: &Component<'_>| component.keys().iter().any(|key| component.is_action(key));
     if contract.dialect != Dialect::V0_8 && components.iter().any(acts) {
-        let binding = json!({ contract.dialect.binding_key(): "/form/name" });
+        let path = if subject.for_grammar {
+            "/name"
+        } else {
+            "/form/name"
+        };
+        let binding = json!({ contract.dialect.binding_key(): path });
         let action = subject.action("save", Map::from_iter([("name".to_owned(), binding)]));
         rules.push(format!(
             "An `action` is `{}`: `name` and `context` both go inside `event`, and `context` holds the values to send.",
@@ -141,7 +169,11 @@ fn rules(subject: &Subject<'_>, components: &[Component<'_>]) -> Vec<String> {
             "An `action` may call a function instead: `{action}`."
         ));
     }
-    rules.push("If these components cannot show what is asked, say so in plain words.".to_owned());
+    if !subject.for_grammar {
+        rules.push(
+            "If these components cannot show what is asked, say so in plain words.".to_owned(),
+        );
+    }
     rules
 }
 

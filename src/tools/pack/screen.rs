@@ -12,6 +12,7 @@ use super::{
     examples::faults_of,
     words::{CAPTION, HEADING, has_any},
 };
+use crate::tools::export::Rewriter;
 
 /// How many components are tried for one part.
 const MAX_CANDIDATES: usize = 8;
@@ -34,6 +35,15 @@ impl Part {
         self
     }
 
+    fn all_data(&self) -> Value {
+        let mut data = json!({});
+        for (path, value) in &self.data {
+            let keys = path.split('/').skip(1);
+            *keys.fold(&mut data, |within, key| &mut within[key]) = value.clone();
+        }
+        data
+    }
+
     fn holding(mut self, parts: &[Self]) -> Self {
         for part in parts {
             self.components.extend_from_slice(&part.components);
@@ -51,6 +61,7 @@ struct Screen<'a> {
 pub fn whole_answer<'a>(
     subject: &'a Subject<'a>,
     components: &'a [Component<'a>],
+    rewriter: Option<&Rewriter>,
 ) -> Option<String> {
     let screen = Screen {
         subject,
@@ -61,7 +72,10 @@ pub fn whole_answer<'a>(
         .iter()
         .find_map(|&(container, key)| screen.filled(container, key))
         .or_else(|| screen.alone())?;
-    Some(screen.answer(&root))
+    match rewriter {
+        Some(rewriter) => subject.answer_for_grammar(rewriter, &root.components, &root.all_data()),
+        None => Some(screen.answer(&root)),
+    }
 }
 
 impl<'a> Screen<'a> {
@@ -118,11 +132,7 @@ impl<'a> Screen<'a> {
     }
 
     fn answer(&self, root: &Part) -> String {
-        let mut data = json!({});
-        for (path, value) in &root.data {
-            let keys = path.split('/').skip(1);
-            *keys.fold(&mut data, |within, key| &mut within[key]) = value.clone();
-        }
+        let data = root.all_data();
         let update = data.pointer(STATUS).map(|_| (STATUS, json!("Ready")));
         self.subject.answer(&root.components, &data, update)
     }

@@ -52,6 +52,12 @@ impl Contract {
         Ok(json!(self.0.check_pack(pack, tool.as_deref())?).to_string())
     }
 
+    pub fn export(&self, target: &str, options: &str) -> Result<String, JsError> {
+        let target = serde_json::from_value(json!(target))?;
+        let options = serde_json::from_value(serde_json::from_str(options)?)?;
+        Ok(json!(self.0.export(target, &options)?).to_string())
+    }
+
     pub fn lint(&self) -> String {
         json!(self.0.lint()).to_string()
     }

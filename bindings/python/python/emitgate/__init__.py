@@ -7,7 +7,7 @@ from ._exchange import Outcome, Request, exchange, exchange_async
 from ._gate import Gate, check
 from ._guard import guard
 from ._options import Options
-from ._tools import Change, Contract, read_settings
+from ._tools import Change, Contract, Export, read_settings
 
 __all__ = [
     "Call",
@@ -17,6 +17,7 @@ __all__ = [
     "Contract",
     "Debt",
     "Event",
+    "Export",
     "Fault",
     "Gate",
     "Message",

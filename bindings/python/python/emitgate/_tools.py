@@ -1,4 +1,4 @@
-"""Packs, lint, diff and emitgate.toml."""
+"""Packs, exports, lint, diff and emitgate.toml."""
 
 from __future__ import annotations
 
@@ -27,6 +27,14 @@ class Change:
     what: str
 
 
+@dataclass(frozen=True, slots=True)
+class Export:
+    """A schema or a grammar, with a sentence for each thing that the catalog allows and it cannot express."""
+
+    text: str
+    notes: list[str]
+
+
 class Contract:
     """One catalog as a contract that models must follow. It takes the arguments of a Gate, so one dict serves both.
 
@@ -53,13 +61,16 @@ class Contract:
         examples: Sequence[str] = (),
         only: Sequence[str] = (),
         tool: str | None = None,
+        for_grammar: bool = False,
     ) -> str:
         """The system prompt that teaches it, as Markdown. It raises ValueError if an example has an error.
 
         `rules` are Markdown to add, `examples` are answers to add, and `only` names the components to teach.
         With `tool`, the model is to call the render tool of that name, and not to write messages.
+        With `for_grammar`, it teaches the ids and paths that the export for llguidance has.
         """
-        return self._contract.pack(json.dumps({"rules": rules, "examples": examples, "only": only, "tool": tool}))
+        options = {"rules": rules, "examples": examples, "only": only, "tool": tool, "for_grammar": for_grammar}
+        return self._contract.pack(json.dumps(options))
 
     def tool_definition(self, *, only: Sequence[str] = (), tool: str | None = None) -> dict[str, Any]:
         """The render tool that goes with that pack, with `name`, `description` and `parameters`."""
@@ -70,6 +81,19 @@ class Contract:
     def check_pack(self, pack: str, *, tool: str | None = None) -> list[Fault]:
         """The faults of the examples in any Markdown, the components that it never shows, and a stale hash."""
         return [to_fault(fault) for fault in self._contract.check_pack(pack, tool)]
+
+    def export(
+        self,
+        target: Literal["json-schema", "llguidance"],
+        *,
+        only: Sequence[str] = (),
+        max_components: int | None = None,
+        surface: str | None = None,
+    ) -> Export:
+        """A schema for one message, or a grammar for a whole answer, that a model's decoding can be held to."""
+        options = {"only": only, "max_components": max_components, "surface": surface}
+        given = {name: value for name, value in options.items() if value is not None}
+        return Export(*self._contract.export(target, json.dumps(given)))
 
     def lint(self) -> list[Fault]:
         """What makes it hard for models to follow. Each fault's `pointer` leads into the catalog's JSON."""
