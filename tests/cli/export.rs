@@ -31,11 +31,11 @@ fn a_schema_takes_what_it_can_express_and_nothing_that_the_catalog_refuses() {
     };
     assert!(takes(
         "Dial",
-        json!({ "share": 0.5, "at": [1, true], "scale": { "within": {} } })
+        json!({ "share": 0.5, "count": 7, "at": [1, true], "scale": { "within": {} } })
     ));
     assert!(takes(
         "Tag",
-        json!({ "code": "ab-12x", "day": "2031-01-31", "colour": "any" })
+        json!({ "code": "ab-12x", "day": "2031-01-31", "colour": "any", "slug": "abc", "site": "www.a" })
     ));
     let refused = [
         ("Dial", json!({})),
@@ -45,6 +45,7 @@ fn a_schema_takes_what_it_can_express_and_nothing_that_the_catalog_refuses() {
         ("Dial", json!({ "steps": 3, "fives": 3 })),
         ("Dial", json!({ "steps": 3, "marks": ["low", "low"] })),
         ("Tag", json!({ "day": "2031-02-30" })),
+        ("Tag", json!({ "slug": "abcdef" })),
         ("Tag", json!({ "word": "x" })),
         ("Pair", json!({ "sides": ["a"] })),
         ("Secret", json!({ "pin": "0000" })),
@@ -86,4 +87,12 @@ fn a_grammar_that_could_have_no_sentence_is_refused_with_the_cause() {
         let (status, _, error) = export(&["basic", "--for=llguidance", option]);
         assert!(status == 2 && error.contains(cause), "{error}");
     }
+}
+
+#[test]
+fn a_pack_for_the_grammar_leaves_out_what_that_does() {
+    let (status, pack, error) =
+        run(emitgate().args(["pack", "build", AWKWARD, "--for=llguidance"]));
+    assert_eq!(status, 0, "{error}");
+    assert!(pack.contains("### Dial") && !pack.contains("### Secret"));
 }

@@ -2,27 +2,32 @@
 //!
 //! The ids are `root`, `c1`, `c2` and so on. Each child that is named takes the next, and the components come in that
 //! order. So the screen is a tree, and it is whole when as many are defined as are promised. A rule's parameter holds
-//! those counts. It only flows onward, so a rule that changes one ends by naming the rule for what follows.
+//! those counts, and starts as 1, with the root promised. It only flows onward,
+//! so a rule that changes one ends by naming the rule for what follows.
 
-use std::{collections::HashMap, fmt::Write};
+use std::{
+    collections::{BTreeSet, HashMap},
+    fmt::Write,
+};
 
 use serde_json::json;
 
 use super::{
     ExportOptions, json_schema,
     outline::{List, Member, Number, Outline, Screen, ValueId, Way},
+    scalars::LARGE,
     terminals::{self, literal},
 };
-use crate::{Contract, ToolError, dialect::Operation};
+use crate::{Contract, ToolError, dialect::Operation, fault::wording::plain};
 
 /// The bits of the parameter that count the ids promised, the ids defined, and the components that may hold others.
 const PROMISED: &str = "[0:10]";
 const DEFINED: &str = "[10:20]";
 const HOLDERS: &str = "[20:30]";
-/// The most items in a list that its catalog does not bound.
+/// The most items in a list, unless its catalog requires more.
 const MAX_ITEMS: u64 = 30;
-/// The bound of a number that its catalog bounds only on one side.
-const LARGE: f64 = 1e15;
+/// The same for a bounded list of children within another. Each place in such a list has rules of its own.
+const MAX_INNER_ITEMS: u64 = 3;
 
 /// What is still to be written.
 #[derive(Clone, Default)]
@@ -62,6 +67,9 @@ struct Printer<'a> {
     max_components: u32,
     text: String,
     rules: usize,
+    /// Whether what is being printed stands in a list that counts.
+    is_in_list: bool,
+    notes: &'a mut BTreeSet<String>,
     plain: HashMap<ValueId, String>,
     terminals: HashMap<String, String>,
     counts: HashMap<ValueId, bool>,
@@ -72,12 +80,15 @@ pub fn print(
     outline: &Outline,
     screen: &Screen,
     options: &ExportOptions,
+    notes: &mut BTreeSet<String>,
 ) -> Result<String, ToolError> {
     let mut printer = Printer {
         outline,
         max_components: options.max_components,
         text: String::new(),
         rules: 0,
+        is_in_list: false,
+        notes,
         plain: HashMap::new(),
         terminals: HashMap::new(),
         counts: HashMap::new(),
@@ -139,6 +150,10 @@ impl Printer<'_> {
         for component in &screen.components {
             let rest = self.then(component.value, &after);
             let Some(mut condition) = self.room_for(rest.needs) else {
+                let name = plain(&component.name, 80);
+                self.notes.insert(format!(
+                    "{name}: the component is left out, since it needs more children than fit."
+                ));
                 continue;
             };
             let mut change = "_".to_owned();
@@ -234,6 +249,7 @@ impl Printer<'_> {
     fn named_rule(&mut self, name: String, choices: Vec<Choice>, is_counted: bool) -> Rest {
         let needs = choices.iter().map(|choice| choice.needs).min();
         if is_counted {
+            // The root is always promised.
             let never = || format!("eq({PROMISED}, 0)");
             let guarded = |choice: Choice| {
                 (
@@ -374,8 +390,14 @@ impl Printer<'_> {
         let close = || rest.after(r#""]""#);
         let most = u64::from(self.max_components);
         let min = list.min.clamp(1, most + 1);
+        let is_inner = std::mem::replace(&mut self.is_in_list, true);
         let mut after_item = match list.max.filter(|max| *max < most) {
             Some(max) => {
+                let max = if is_inner {
+                    max.min(MAX_INNER_ITEMS)
+                } else {
+                    max
+                };
                 let mut after_item = self.rule("", vec![close()], true);
                 for _ in min..max {
                     let more = self.then(list.items, &after_item).after(r#"",""#);
@@ -397,7 +419,9 @@ impl Printer<'_> {
             let more = self.then(list.items, &after_item).after(r#"",""#);
             after_item = self.rule("", vec![more], true);
         }
-        self.then(list.items, &after_item).after(r#""[""#)
+        let first = self.then(list.items, &after_item);
+        self.is_in_list = is_inner;
+        first.after(r#""[""#)
     }
 
     fn tuple(&mut self, items: &[ValueId], rest: &Rest) -> Choice {

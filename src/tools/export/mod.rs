@@ -91,7 +91,13 @@ impl Contract {
             }
             Target::Llguidance => {
                 let screen = narrower.screen()?;
-                lark::print(self, &narrower.outline, &screen, options)?
+                lark::print(
+                    self,
+                    &narrower.outline,
+                    &screen,
+                    options,
+                    &mut narrower.notes,
+                )?
             }
         };
         Ok(Export {

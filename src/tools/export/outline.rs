@@ -87,6 +87,7 @@ pub struct Screen {
 }
 
 pub struct Component {
+    pub name: String,
     pub value: ValueId,
     pub is_only_root: bool,
 }
@@ -104,6 +105,10 @@ impl Outline {
     pub fn add(&mut self, name: &str, ways: Vec<Way>) -> ValueId {
         let value = self.reserve(name);
         self.fill(value, ways)
+    }
+
+    pub fn ways(&self) -> impl Iterator<Item = &Way> {
+        self.0.iter().flat_map(|value| &value.ways)
     }
 
     /// Makes room for a value that may hold itself.

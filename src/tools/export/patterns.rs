@@ -20,7 +20,7 @@ pub struct Pattern {
 
 /// A pattern for some of the texts that have a format.
 pub fn of_format(format: &str) -> Option<Pattern> {
-    narrowed(&match format {
+    let pattern = match format {
         "date" => DATE.to_owned(),
         "time" => TIME.to_owned(),
         "date-time" => format!("{DATE}T{TIME}"),
@@ -30,21 +30,58 @@ pub fn of_format(format: &str) -> Option<Pattern> {
         "uri" | "iri" | "uri-reference" | "iri-reference" => format!("https?://{HOST}{PATH}"),
         "uuid" => "[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}".to_owned(),
         _ => return None,
-    })
+    };
+    narrowed(&format!("^({pattern})$"), None)
 }
 
-/// A pattern for some of the texts that another one finds a match in.
-pub fn narrowed(pattern: &str) -> Option<Pattern> {
-    // JavaScript reads these otherwise than Rust does.
-    let differs = [
-        "&&", "--", "~~", "[[", "[]", "[^]", "\\<", "\\>", "(?i", "(?s", "(?m", "(?x",
-    ];
-    if differs.iter().any(|sign| pattern.contains(sign)) {
+/// A pattern for some of the texts that another one finds a match in, none of them longer than `max`.
+pub fn narrowed(pattern: &str, max: Option<u64>) -> Option<Pattern> {
+    if is_read_otherwise(pattern) {
         return None;
     }
     let parsed = regex_syntax::parse(pattern).ok()?;
+    let anchors = parsed.properties().look_set();
+    let padding = |anchor| if anchors.contains(anchor) { "" } else { ".*" };
+    let padded = format!("{}({pattern}){}", padding(Look::Start), padding(Look::End));
+    let parsed = regex_syntax::parse(&padded).ok()?;
+    let Some(max) = max else {
+        return with_repeats(&parsed, None);
+    };
+    // The repetitions share the length, so each is allowed less until the whole fits.
+    let repeats = std::iter::successors(Some(max.min(1000) as u32), |most| {
+        (*most > 0).then(|| most * 3 / 4)
+    });
+    let mut patterns = repeats.filter_map(|most| with_repeats(&parsed, Some(most)));
+    patterns.find(|pattern| pattern.max.is_some_and(|most| most <= max))
+}
+
+/// Whether it has something that JavaScript reads otherwise than Rust does, such as a class within a class.
+fn is_read_otherwise(pattern: &str) -> bool {
+    const SIGNS: [&str; 11] = [
+        "&&", "--", "~~", "[]", "[^]", "\\<", "\\>", "(?i", "(?s", "(?m", "(?x",
+    ];
+    let mut is_in_class = false;
+    let mut letters = pattern.chars();
+    while let Some(letter) = letters.next() {
+        match letter {
+            '\\' => _ = letters.next(),
+            '[' if is_in_class => return true,
+            '[' => is_in_class = true,
+            ']' => is_in_class = false,
+            _ => {}
+        }
+    }
+    SIGNS.iter().any(|sign| pattern.contains(sign))
+}
+
+fn with_repeats(parsed: &Hir, most_repeats: Option<u32>) -> Option<Pattern> {
     let mut text = String::new();
-    write(&mut text, &parsed, Edges::BOTH)?;
+    let whole = Place {
+        is_start: true,
+        is_end: true,
+        most_repeats,
+    };
+    write(&mut text, parsed, whole)?;
     let plain = regex_syntax::parse(&text).ok()?;
     Some(Pattern {
         min: plain.properties().minimum_len()? as u64,
@@ -53,29 +90,29 @@ pub fn narrowed(pattern: &str) -> Option<Pattern> {
     })
 }
 
-/// Whether a part is at the start and at the end of the text, where an anchor says nothing.
+/// Where a part stands. At the start or the end of the text an anchor says nothing.
 #[derive(Clone, Copy)]
-struct Edges {
-    start: bool,
-    end: bool,
+struct Place {
+    is_start: bool,
+    is_end: bool,
+    most_repeats: Option<u32>,
 }
 
-impl Edges {
-    const BOTH: Self = Self {
-        start: true,
-        end: true,
-    };
-    const NEITHER: Self = Self {
-        start: false,
-        end: false,
-    };
+impl Place {
+    fn within(self, is_first: bool, is_last: bool) -> Self {
+        Self {
+            is_start: self.is_start && is_first,
+            is_end: self.is_end && is_last,
+            ..self
+        }
+    }
 }
 
-fn write(out: &mut String, part: &Hir, edges: Edges) -> Option<()> {
+fn write(out: &mut String, part: &Hir, place: Place) -> Option<()> {
     match part.kind() {
         HirKind::Empty => {}
-        HirKind::Look(Look::Start) if edges.start => {}
-        HirKind::Look(Look::End) if edges.end => {}
+        HirKind::Look(Look::Start) if place.is_start => {}
+        HirKind::Look(Look::End) if place.is_end => {}
         HirKind::Look(_) | HirKind::Class(Class::Bytes(_)) => return None,
         HirKind::Literal(literal) => {
             for &byte in &literal.0 {
@@ -86,29 +123,32 @@ fn write(out: &mut String, part: &Hir, edges: Edges) -> Option<()> {
             let mut ranges = class.iter();
             ranges.any(|range| (range.start()..=range.end()).contains(&char::from(letter)))
         })?,
-        HirKind::Capture(group) => write(out, &group.sub, edges)?,
+        HirKind::Capture(group) => write(out, &group.sub, place)?,
         HirKind::Repetition(repetition) => {
-            write_group(out, std::slice::from_ref(&repetition.sub), Edges::NEITHER)?;
-            let max = repetition.max.map(|max| max.to_string());
+            write_group(
+                out,
+                std::slice::from_ref(&repetition.sub),
+                place.within(false, false),
+            )?;
+            let max = repetition.max.into_iter().chain(place.most_repeats).min();
+            let max = max.map(|max| max.max(repetition.min).to_string());
             write!(out, "{{{},{}}}", repetition.min, max.unwrap_or_default()).ok()?;
         }
         HirKind::Concat(parts) => {
             for (at, part) in parts.iter().enumerate() {
-                let start = edges.start && at == 0;
-                let end = edges.end && at + 1 == parts.len();
-                write(out, part, Edges { start, end })?;
+                write(out, part, place.within(at == 0, at + 1 == parts.len()))?;
             }
         }
-        HirKind::Alternation(branches) => write_group(out, branches, edges)?,
+        HirKind::Alternation(branches) => write_group(out, branches, place)?,
     }
     Some(())
 }
 
 /// Writes those of the branches that can be written.
-fn write_group(out: &mut String, branches: &[Hir], edges: Edges) -> Option<()> {
+fn write_group(out: &mut String, branches: &[Hir], place: Place) -> Option<()> {
     let written = |branch| {
         let mut text = String::new();
-        write(&mut text, branch, edges).map(|()| text)
+        write(&mut text, branch, place).map(|()| text)
     };
     let mut branches: Vec<_> = branches.iter().filter_map(written).collect();
     let count = branches.len();
@@ -156,7 +196,7 @@ mod tests {
     use super::*;
 
     fn text(pattern: &str) -> Option<String> {
-        narrowed(pattern).map(|pattern| pattern.text)
+        narrowed(pattern, None).map(|pattern| pattern.text)
     }
 
     #[test]
@@ -172,5 +212,23 @@ mod tests {
     #[test]
     fn an_anchor_within_the_text_or_a_look_ahead_cannot_be_written() {
         assert_eq!([text("a^b"), text("^(?=a)a")], [None, None]);
+    }
+
+    #[test]
+    fn an_end_with_no_anchor_takes_any_text() {
+        assert!(text("^a").unwrap().ends_with("){0,}"));
+    }
+
+    #[test]
+    fn a_length_bounds_the_repetitions() {
+        assert_eq!(
+            narrowed("^[a-z]+$", Some(20)).unwrap().text,
+            "([a-z]){1,20}"
+        );
+    }
+
+    #[test]
+    fn a_class_within_a_class_is_not_javascripts() {
+        assert_eq!(text("^[a[:digit:]]$"), None);
     }
 }

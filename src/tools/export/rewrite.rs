@@ -30,6 +30,13 @@ impl Rewriter {
         Ok(Self { outline, screen })
     }
 
+    /// Whether the grammar has an object with this key anywhere.
+    pub fn has_key(&self, key: &str) -> bool {
+        self.outline.ways().any(
+            |way| matches!(way, Way::Object(members) if members.iter().any(|it| it.key == key)),
+        )
+    }
+
     /// One component alone, as `c1`. There is none if the grammar cannot write it.
     pub fn component(&self, component: &Value) -> Option<String> {
         let promised = vec![String::new(); 2];

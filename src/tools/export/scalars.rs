@@ -11,6 +11,11 @@ use crate::schema::{Check, Handover};
 /// How far within an exclusive bound a number is kept, so that rounding cannot take it there.
 const MARGIN: f64 = 1e-6;
 
+/// The bound of a number whose own is too large for every engine to read, or that has one only on its other side.
+pub const LARGE: f64 = 1e15;
+/// The most characters that a text may be required to have.
+const LONGEST_MINIMUM: u64 = 10_000;
+
 pub type Narrowed<T> = Result<T, &'static str>;
 
 pub fn number(checks: &[&Check]) -> Narrowed<Way> {
@@ -26,6 +31,14 @@ pub fn number(checks: &[&Check]) -> Narrowed<Way> {
                 let max = limit - margin(*limit, *exclusive);
                 number.max = Some(number.max.map_or(max, |other| other.min(max)));
             }
+            Check::HandedOver(handover) if matches!(bound_of(handover), Some(("maximum" | "exclusiveMaximum", limit)) if limit > LARGE) =>
+            {
+                number.max = Some(number.max.unwrap_or(LARGE).min(LARGE));
+            }
+            Check::HandedOver(handover) if matches!(bound_of(handover), Some(("minimum" | "exclusiveMinimum", limit)) if limit < -LARGE) =>
+            {
+                number.min = Some(number.min.unwrap_or(-LARGE).max(-LARGE));
+            }
             Check::HandedOver(handover) if is_met_by_integers(handover) => number.is_integer = true,
             Check::HandedOver(handover) if !is_only_for_text(handover) => {
                 return Err(handover.keyword);
@@ -38,9 +51,20 @@ pub fn number(checks: &[&Check]) -> Narrowed<Way> {
         number.max = number.max.map(f64::floor);
     }
     match (number.min, number.max) {
-        (Some(min), Some(max)) if min > max => Err("minimum"),
+        (Some(min), Some(max)) if min > max => Err(if number.is_integer {
+            "multipleOf"
+        } else {
+            "minimum"
+        }),
         _ => Ok(Way::Number(number)),
     }
+}
+
+fn bound_of(handover: &Handover) -> Option<(&'static str, f64)> {
+    Some((
+        handover.keyword,
+        handover.argument(handover.keyword)?.as_f64()?,
+    ))
 }
 
 fn margin(limit: f64, is_exclusive: bool) -> f64 {
@@ -61,50 +85,42 @@ pub fn text(checks: &[&Check], purpose: Purpose) -> Narrowed<Way> {
         purpose,
         ..Text::default()
     };
-    let mut pattern = None;
+    let mut conditions = Vec::new();
     for check in checks {
         match check {
             Check::MinLength(min) => text.min = text.min.max(*min),
             Check::MaxLength(max) => text.max = Some(text.max.unwrap_or(*max).min(*max)),
-            Check::HandedOver(handover) if is_unknown_format(handover) => {}
-            Check::HandedOver(handover) => {
-                let is_read_by_a_rule = matches!(purpose, Purpose::Template | Purpose::Regex);
-                let found =
-                    pattern_of(handover).filter(|_| pattern.is_none() && !is_read_by_a_rule);
-                pattern = Some(found.ok_or(handover.keyword)?);
+            Check::HandedOver(handover) if !is_unknown_format(handover) => {
+                conditions.push(handover)
             }
             _ => {}
         }
     }
-    if text.max.is_some_and(|max| max < text.min) {
+    let has_own_form = matches!(purpose, Purpose::Template | Purpose::Regex);
+    let longest = if has_own_form { 1 } else { LONGEST_MINIMUM };
+    if text.min > text.max.unwrap_or(longest).min(longest) {
         return Err("minLength");
     }
-    if matches!(purpose, Purpose::Template | Purpose::Regex) && (text.min > 1 || text.max.is_some())
-    {
-        return Err(if text.min > 1 {
-            "minLength"
-        } else {
-            "maxLength"
-        });
-    }
-    if let Some(pattern) = pattern {
-        let may_be_script = pattern.text.contains(':') && !pattern.text.starts_with("http");
-        if purpose == Purpose::NoScript && may_be_script {
-            return Err("pattern");
+    match conditions[..] {
+        [] if has_own_form && text.max.is_some() => return Err("maxLength"),
+        [] => {}
+        [only] if !has_own_form => {
+            text.pattern = Some(pattern_for(&text, only).ok_or(only.keyword)?)
         }
-        // Not every engine holds a text to a pattern and to a length.
-        if pattern.min < text.min {
-            return Err("minLength");
-        }
-        if text
-            .max
-            .is_some_and(|max| pattern.max.is_none_or(|most| most > max))
-        {
-            return Err("maxLength");
-        }
-        text.pattern = Some(pattern.text);
+        [.., last] => return Err(last.keyword),
     }
     Ok(Way::Text(text))
+}
+
+/// Not every engine holds a text to a pattern and to a length, so the pattern must keep to the length itself.
+fn pattern_for(text: &Text, condition: &Handover) -> Option<String> {
+    let pattern = pattern_of(condition, text.max)?;
+    let is_short_enough = text
+        .max
+        .is_none_or(|max| pattern.max.is_some_and(|most| most <= max));
+    let may_be_script = pattern.text.contains(':') && !pattern.text.starts_with("http");
+    let is_safe = text.purpose != Purpose::NoScript || !may_be_script;
+    (pattern.min >= text.min && is_short_enough && is_safe).then_some(pattern.text)
 }
 
 /// A format that the validator does not know asks for nothing.
@@ -112,13 +128,13 @@ fn is_unknown_format(handover: &Handover) -> bool {
     handover.keyword == "format" && handover.accepts_string("[{ ~")
 }
 
-fn pattern_of(handover: &Handover) -> Option<Pattern> {
+fn pattern_of(handover: &Handover, max: Option<u64>) -> Option<Pattern> {
     if is_only_for_text(handover) {
         return one_of_formats(handover.argument("then")?);
     }
     let argument = handover.argument(handover.keyword)?.as_str()?;
     match handover.keyword {
-        "pattern" => patterns::narrowed(argument),
+        "pattern" => patterns::narrowed(argument, max),
         "format" => patterns::of_format(argument),
         _ => None,
     }
@@ -136,5 +152,5 @@ fn one_of_formats(schema: &Value) -> Option<Pattern> {
     let expected = json!({ "oneOf": formats.map(|name| json!({ "format": name })) });
     let patterns = formats.into_iter().filter_map(patterns::of_format);
     let texts: Vec<_> = patterns.map(|pattern| pattern.text).collect();
-    patterns::narrowed(&texts.join("|")).filter(|_| *schema == expected)
+    patterns::narrowed(&format!("^({})$", texts.join("|")), None).filter(|_| *schema == expected)
 }

@@ -7,7 +7,7 @@ use serde_json::json;
 use super::outline::{Purpose, Text};
 use crate::protocol::url::SCHEMES;
 
-/// The most characters in a text whose catalog gives no bound.
+/// The most characters in a text, unless its catalog requires more.
 const MAX_TEXT: u64 = 500;
 
 /// One character of a JSON string. It has no `\u`, in which anything could hide.

@@ -29,19 +29,37 @@ pub fn build(subject: &Subject<'_>, options: &PackOptions) -> anyhow::Result<Str
         !(options.for_grammar && subject.tool.is_some()),
         "the grammar is for messages, and not for a tool"
     );
-    let components = components(subject, &options.only)?;
+    let mut components = components(subject, &options.only)?;
     ensure_examples_show_something(subject, &options.examples)?;
-    let stamp = Stamp {
-        catalog: subject.id.into(),
-        sha256: subject.contract.sha256(),
-        protocol: Some(subject.contract.dialect),
-        only: options.only.clone(),
-        tool: subject.tool.map(String::from),
-    };
     let rewriter = options
         .for_grammar
         .then(|| Rewriter::new(subject.contract, &options.only));
     let rewriter = rewriter.transpose()?;
+    let example_of = |component: &Component<'_>| {
+        let id = component.id();
+        let example = subject.component(&id, component.name, &component.example(&id));
+        match &rewriter {
+            Some(rewriter) => rewriter.component(&serde_json::from_str(&example).ok()?),
+            None => Some(example),
+        }
+    };
+    // What the grammar cannot write is not taught.
+    let mut only = options.only.clone();
+    if rewriter.is_some()
+        && components
+            .extract_if(.., |it| example_of(it).is_none())
+            .count()
+            > 0
+    {
+        only = components.iter().map(|it| it.name.to_owned()).collect();
+    }
+    let stamp = Stamp {
+        catalog: subject.id.into(),
+        sha256: subject.contract.sha256(),
+        protocol: Some(subject.contract.dialect),
+        only,
+        tool: subject.tool.map(String::from),
+    };
     let mut pack = format!("{}\n", stamp.line());
     opening::write(&mut pack, subject, &components)?;
     let instructions = subject.contract.instructions();
@@ -52,18 +70,14 @@ pub fn build(subject: &Subject<'_>, options: &PackOptions) -> anyhow::Result<Str
     pack += "\n## Components\n\nA `?` marks an optional property. `id` is a component's id, and `[T]` is an array of T.\n";
     let mut told = Told::new();
     for component in &components {
-        let id = component.id();
-        let mut example = Some(subject.component(&id, component.name, &component.example(&id)));
-        if let Some(rewriter) = &rewriter {
-            example =
-                example.and_then(|text| rewriter.component(&serde_json::from_str(&text).ok()?));
-        }
-        if let Some(example) = example {
-            describe(&mut pack, subject.contract, component, &mut told)?;
-            writeln!(pack, "\n```json\n{example}\n```")?;
-        }
+        describe(&mut pack, subject.contract, component, &mut told)?;
+        let example = example_of(component).unwrap_or_default();
+        writeln!(pack, "\n```json\n{example}\n```")?;
     }
-    functions(&mut pack, subject)?;
+    let call_key = subject.contract.dialect.call_key();
+    if rewriter.as_ref().is_none_or(|it| it.has_key(call_key)) {
+        functions(&mut pack, subject)?;
+    }
     let answers = screen::whole_answer(subject, &components, rewriter.as_ref())
         .into_iter()
         .chain(options.examples.iter().cloned());

@@ -162,7 +162,8 @@ fn rules(subject: &Subject<'_>, components: &[Component<'_>]) -> Vec<String> {
             written(&action)
         ));
     }
-    if contract.functions().contains_key("openUrl") && components.iter().any(calls_locally) {
+    let may_open = contract.functions().contains_key("openUrl") && !subject.for_grammar;
+    if may_open && components.iter().any(calls_locally) {
         let call = json!({ contract.dialect.call_key(): "openUrl", "args": { "url": "https://example.com" } });
         let action = written(&json!({ "functionCall": call }));
         rules.push(format!(

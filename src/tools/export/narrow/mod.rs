@@ -24,6 +24,8 @@ use crate::{
     schema::{self, Check, Kinds, Shape, Shapes, Slot, Tag},
 };
 
+/// Schemas that refer to each other can have very many paths. Past this many, none is tried again.
+const MAX_CUTS: usize = 1000;
 /// The roles that narrow a value in a grammar.
 const NARROWING: Tag = role::CHILD
     .with(role::EXPRESSION)
@@ -43,6 +45,8 @@ pub struct Narrower<'a> {
     made: HashMap<(Source, Within), Option<ValueId>>,
     /// Those that are being made.
     open: HashSet<ValueId>,
+    /// How often a value has been kept from holding itself.
+    cuts: usize,
     /// The keys that lead to the value that is being made.
     place: Vec<&'a str>,
     pub outline: Outline,
@@ -83,6 +87,7 @@ impl<'a> Narrower<'a> {
             order: Order::new(contract.written()),
             made: HashMap::new(),
             open: HashSet::new(),
+            cuts: 0,
             place: Vec::new(),
             outline: Outline::default(),
             notes: BTreeSet::new(),
@@ -166,6 +171,7 @@ impl<'a> Narrower<'a> {
             return None;
         };
         Some(Component {
+            name: self.place.concat(),
             value,
             is_only_root: parents.is_some(),
         })
@@ -180,8 +186,14 @@ impl<'a> Narrower<'a> {
     ) -> Option<ValueId> {
         if let Some(&made) = self.made.get(&(source, within)) {
             // In a grammar no value holds itself, since JSON may nest only so deep.
-            return made.filter(|value| !(self.is_grammar && self.open.contains(value)));
+            if self.is_grammar && made.is_some_and(|value| self.open.contains(&value)) {
+                self.note("it is left out where it would hold itself");
+                self.cuts += 1;
+                return None;
+            }
+            return made;
         }
+        let cuts = self.cuts;
         let name = self.place.last().copied().unwrap_or("message");
         let value = self.outline.reserve(name);
         self.made.insert((source, within), Some(value));
@@ -189,7 +201,12 @@ impl<'a> Narrower<'a> {
         let ways = make(self);
         self.open.remove(&value);
         let made = (!ways.is_empty()).then(|| self.outline.fill(value, ways));
-        self.made.insert((source, within), made);
+        if made.is_none() && self.cuts > cuts && self.cuts < MAX_CUTS {
+            // From another place, it may have a way.
+            self.made.remove(&(source, within));
+        } else {
+            self.made.insert((source, within), made);
+        }
         made
     }
 
@@ -324,12 +341,18 @@ impl<'a> Narrower<'a> {
                 })
             }));
         };
+        let has_several = list
+            .checks
+            .iter()
+            .any(|check| matches!(check, Check::MinItems(2..)));
         let mut min = 0;
         let mut max = list.max_items;
         for check in &list.checks {
             match check {
                 Check::MinItems(least) => min = min.max(*least),
-                Check::HandedOver(handover) if handover.keyword == "uniqueItems" => {
+                Check::HandedOver(handover)
+                    if handover.keyword == "uniqueItems" && !has_several =>
+                {
                     self.note(
                         "a list has at most one item, since \"uniqueItems\" cannot be expressed",
                     );

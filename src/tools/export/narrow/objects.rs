@@ -53,7 +53,7 @@ impl<'a> Narrower<'a> {
         ways
     }
 
-    fn is_offered(&self, table: &Table, roles: Tag, wants: Kinds, within: Within) -> bool {
+    fn is_offered(&mut self, table: &Table, roles: Tag, wants: Kinds, within: Within) -> bool {
         if !self.is_grammar {
             let mut kinds = table
                 .legal()
@@ -71,6 +71,13 @@ impl<'a> Narrower<'a> {
             .members
             .get(self.contract.dialect.call_key().as_bytes());
         let names = name.and_then(|slot| self.shapes().shape(slot.shape).names.as_ref());
+        let mut functions = self.vocabulary.functions.iter().flat_map(|all| all.names());
+        if names.is_none() && functions.next().is_some() {
+            self.notes.insert(
+                "Calls are left out where the catalog's schema does not name their functions."
+                    .to_owned(),
+            );
+        }
         let is_fit = |name: &str| {
             self.vocabulary
                 .function(name.as_bytes())
@@ -92,7 +99,9 @@ impl<'a> Narrower<'a> {
             // Any key may be named like a URL, and a grammar counts no children under keys that it does not know.
             within.may_be_url = self.is_grammar;
             within.has_no_children = self.is_grammar;
+            self.place.push("*");
             let values = self.slot(table.others[0], within);
+            self.place.pop();
             return vec![values.map_or(Way::Object(Vec::new()), Way::Map)];
         }
         if !table.patterns.is_empty() {
