@@ -1,6 +1,6 @@
 //! `emitgate serve` under load, on Linux. The scripted upstream and the clients are in this process, on one thread.
 //!
-//! With `LITELLM` set to that program's path, its proxy is measured on the same upstream.
+//! With `LITELLM` set to that program's path, it compares the two proxies on the same upstream instead.
 
 use std::{
     convert::Infallible,
@@ -25,6 +25,8 @@ const PROSE_TOKENS: usize = 150;
 /// Linux gives a process's CPU time in these.
 const TICK: Duration = Duration::from_millis(10);
 
+/// LiteLLM wants one of its clients.
+static KEY: LazyLock<String> = LazyLock::new(|| format!("sk-{:032x}", fastrand::u128(..)));
 static START: LazyLock<Instant> = LazyLock::new(Instant::now);
 
 /// A screen that only this stream has.
@@ -94,6 +96,7 @@ async fn read(client: &reqwest::Client, url: &str, number: u64) -> Vec<u64> {
     let request = json!({ "model": "scripted", "stream": true, "messages": [said] });
     let asked = client
         .post(format!("{url}/v1/chat/completions"))
+        .bearer_auth(&*KEY)
         .header(CONTENT_TYPE, "application/json");
     let mut reply = asked.body(request.to_string()).send().await.unwrap();
     let mut unread = String::new();
@@ -213,7 +216,7 @@ async fn start_litellm(program: &str, upstream: &str) -> Proxy {
             "--api_base",
             &format!("{upstream}/v1"),
         ]);
-        command.args(["--telemetry", "False"]);
+        command.env("LITELLM_MASTER_KEY", &*KEY);
         command.env("OPENAI_API_KEY", "unused");
         command.env("LITELLM_LOCAL_MODEL_COST_MAP", "True");
         command.env("no_proxy", "127.0.0.1");
@@ -243,6 +246,18 @@ async fn main() {
     })
     .await;
 
+    if let Ok(program) = env::var("LITELLM") {
+        let theirs = start_litellm(&program, &upstream).await;
+        for streams in [20, 100] {
+            let (_, our_cpu) = ours.measure(streams).await;
+            let (_, their_cpu) = theirs.measure(streams).await;
+            let share = our_cpu.div_duration_f64(their_cpu);
+            println!(
+                "{streams} streams: {our_cpu:.1?} of CPU a chunk, LiteLLM {their_cpu:.1?}: {share:.3}"
+            );
+        }
+        return;
+    }
     println!("100 streams: the delay of a word in µs, by median and 99th percentile");
     for _ in 0..3 {
         let direct = round(&upstream, 100).await;
@@ -257,16 +272,5 @@ async fn main() {
         let (delays, cpu) = ours.measure(1000).await;
         let (time, delay, memory) = (start.elapsed(), percentile(&delays, 99), ours.megabytes());
         println!("  {time:.1?}, 99th percentile {delay} µs, {cpu:.1?} of CPU a chunk, {memory} MB");
-    }
-    if let Ok(program) = env::var("LITELLM") {
-        let theirs = start_litellm(&program, &upstream).await;
-        for streams in [20, 100] {
-            let (_, our_cpu) = ours.measure(streams).await;
-            let (_, their_cpu) = theirs.measure(streams).await;
-            let share = our_cpu.div_duration_f64(their_cpu);
-            println!(
-                "{streams} streams: {our_cpu:.1?} of CPU a chunk, LiteLLM {their_cpu:.1?}: {share:.3}"
-            );
-        }
     }
 }

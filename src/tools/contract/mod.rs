@@ -6,6 +6,7 @@
 pub mod diff;
 mod example;
 mod form;
+mod judges;
 pub mod lint;
 
 use std::{
@@ -16,12 +17,13 @@ use std::{
 use serde_json::{Map, Value};
 
 pub use form::Form;
+use judges::Judges;
 
 use crate::{
     CatalogFile, Catalogs, Dialect, OnError, Options, ToolError,
     fault::wording::{list, quote, suggest},
-    json::{Document, escape_segment},
-    schema::{self, Compiler, Documents, Shapes, Tagging, keyword::alias},
+    json::escape_segment,
+    schema::{Documents, keyword::alias},
 };
 
 type Schema = Map<String, Value>;
@@ -51,6 +53,7 @@ pub struct Contract {
     functions: BTreeMap<String, String>,
     /// Where each schema from the author's main file stands in it, by the schema's address.
     origins: HashMap<usize, String>,
+    judges: Judges,
 }
 
 impl Contract {
@@ -128,6 +131,7 @@ impl Contract {
             components,
             functions,
             origins,
+            judges: Judges::default(),
         })
     }
 
@@ -145,6 +149,7 @@ impl Contract {
             components: BTreeMap::new(),
             functions: BTreeMap::new(),
             origins,
+            judges: Judges::default(),
         })
     }
 
@@ -245,17 +250,8 @@ impl Contract {
 
     /// Tells whether values fit all of these schemas.
     fn judge(&self, schemas: &[&Value]) -> impl Fn(&Value) -> bool + use<> {
-        let mut shapes = Shapes::default();
-        let mut compiler = Compiler::new(&mut shapes, &self.documents, Tagging::NONE);
-        let ids: Vec<_> = schemas.iter().map(|schema| compiler.add(schema)).collect();
-        compiler.finish();
-        move |value| {
-            let fits = |document: Document| {
-                ids.iter()
-                    .all(|&id| !schema::fails(&shapes, document.tape(), shapes.slot(id), 0))
-            };
-            Document::parse(value.to_string().into(), usize::MAX).is_some_and(fits)
-        }
+        let judge = self.judges.of(&self.documents, schemas);
+        move |value| judge.takes(value)
     }
 }
 
