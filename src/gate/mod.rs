@@ -195,7 +195,7 @@ impl Gate {
     }
 
     /// Says that the text from here on is the arguments of the render tool, or no longer is.
-    #[cfg(feature = "_recording")]
+    #[cfg(feature = "cli")]
     pub(crate) fn set_in_call(&mut self, is_in_call: bool) -> Vec<Event> {
         self.pipeline.take(Decoded::InCall(is_in_call));
         self.pipeline.take_events()
