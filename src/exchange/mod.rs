@@ -26,7 +26,6 @@ pub use stream::GateReadExt;
 pub use stream::{GateStreamExt, Guarded};
 
 /// Why an answer has ended, when its reader has given it up under fail-fast.
-#[cfg(any(feature = "stream", feature = "_recording"))]
 pub(crate) fn stopped_early() -> crate::Stop {
     crate::Stop::Cut("stopped at the first error".to_owned())
 }

@@ -8,7 +8,7 @@ use hashbrown::HashSet;
 use super::{calls, for_relaying, spoils, transcript::Transcript};
 use crate::{
     Catalogs, Event, Exchange, Fault, Gate, Message, Next, Options, Outcome, Request, Stop,
-    frame::Form,
+    exchange::stopped_early, frame::Form,
 };
 
 /// What the guards of a model's stream share, whatever form its events have.
@@ -181,7 +181,7 @@ impl Answers {
     /// Ends an answer, which had these calls for UI. The model is then to be asked again, unless there is an outcome.
     pub fn end(&mut self, calls: Vec<Call>, stop: Option<Stop>) {
         let stop = match stop {
-            _ if self.has_stopped() => Stop::Cut("stopped at the first error".to_owned()),
+            _ if self.has_stopped() => stopped_early(),
             stop => stop.unwrap_or_else(Stop::unfinished),
         };
         self.has_ui |= !calls.is_empty() || self.has_stopped();

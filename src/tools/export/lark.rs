@@ -179,10 +179,7 @@ impl Printer<'_> {
     /// The rules that read the counts. A count can only be compared with a constant.
     fn ids(&mut self) {
         let numbers = 0..self.max_components;
-        let id = |number: u32| match number {
-            0 => literal("\"root\""),
-            _ => literal(&format!("\"c{number}\"")),
-        };
+        let id = |number: u32| literal(&terminals::id(number as usize));
         for (name, count) in [("promised", PROMISED), ("defined", DEFINED)] {
             let choices = numbers
                 .clone()

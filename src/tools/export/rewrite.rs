@@ -6,7 +6,7 @@ use super::{
     Target,
     narrow::Narrower,
     outline::{Member, Outline, Screen, ValueId, Way},
-    terminals::RESERVED_KEYS,
+    terminals::{self, RESERVED_KEYS},
 };
 use crate::{Contract, ToolError};
 
@@ -89,20 +89,16 @@ impl Rewriter {
     }
 
     fn write_as(&self, way: &Way, value: &Value, ids: &mut Ids) -> Option<String> {
-        let id = |number: usize| match number {
-            0 => json!("root").to_string(),
-            _ => json!(format!("c{number}")).to_string(),
-        };
         Some(match (way, value) {
             (Way::As(other), _) => self.write(*other, value, ids)?,
             (Way::Constants(values), _) if values.contains(value) => value.to_string(),
             (Way::Number(_), Value::Number(_)) | (Way::Text(_), Value::String(_)) => {
                 value.to_string()
             }
-            (Way::OwnId, _) => id(ids.own),
+            (Way::OwnId, _) => terminals::id(ids.own),
             (Way::Child, Value::String(child)) => {
                 ids.promised.push(child.clone());
-                id(ids.promised.len() - 1)
+                terminals::id(ids.promised.len() - 1)
             }
             (Way::Path { .. }, Value::String(path)) => {
                 json!(path[path.rfind('/').unwrap_or(0)..]).to_string()

@@ -25,6 +25,14 @@ pub fn literal(text: &str) -> String {
     json!(text).to_string()
 }
 
+/// The id of the component with this number, as JSON.
+pub fn id(number: usize) -> String {
+    match number {
+        0 => r#""root""#.to_owned(),
+        _ => format!(r#""c{number}""#),
+    }
+}
+
 pub fn text(text: &Text) -> String {
     let max = text.max.unwrap_or(u64::MAX).min(MAX_TEXT.max(text.min));
     let min = text.min;

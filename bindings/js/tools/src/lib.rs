@@ -5,7 +5,8 @@ mod engine;
 
 use std::{io, path::Path};
 
-use emitgate::{PackOptions, Recipe, Settings};
+use emitgate::{Recipe, Settings};
+use serde::de::DeserializeOwned;
 use serde_json::json;
 use wasm_bindgen::prelude::*;
 
@@ -26,8 +27,7 @@ impl Contract {
         for capabilities in clients {
             catalogs = catalogs.for_client(&serde_json::from_str(&capabilities)?)?;
         }
-        // Read as a value, so that an error names no line in JSON that the user never saw.
-        let options = serde_json::from_value(serde_json::from_str(options)?)?;
+        let options = read_options(options)?;
         let contract = emitgate::Contract::new(&catalogs, id.as_deref(), &options)?;
         Ok(Self(contract))
     }
@@ -41,11 +41,11 @@ impl Contract {
     }
 
     pub fn pack(&self, options: &str) -> Result<String, JsError> {
-        Ok(self.0.pack(&read_pack_options(options)?)?)
+        Ok(self.0.pack(&read_options(options)?)?)
     }
 
     pub fn tool_definition(&self, options: &str) -> Result<String, JsError> {
-        Ok(self.0.tool_definition(&read_pack_options(options)?)?)
+        Ok(self.0.tool_definition(&read_options(options)?)?)
     }
 
     pub fn check_pack(&self, pack: &str, tool: Option<String>) -> Result<String, JsError> {
@@ -54,7 +54,7 @@ impl Contract {
 
     pub fn export(&self, target: &str, options: &str) -> Result<String, JsError> {
         let target = serde_json::from_value(json!(target))?;
-        let options = serde_json::from_value(serde_json::from_str(options)?)?;
+        let options = read_options(options)?;
         Ok(json!(self.0.export(target, &options)?).to_string())
     }
 
@@ -67,7 +67,8 @@ impl Contract {
     }
 }
 
-fn read_pack_options(options: &str) -> serde_json::Result<PackOptions> {
+/// Reads them as a value first, so that an error names no line in JSON that the user never saw.
+fn read_options<T: DeserializeOwned>(options: &str) -> serde_json::Result<T> {
     serde_json::from_value(serde_json::from_str(options)?)
 }
 
